@@ -1,0 +1,28 @@
+"""jamscope tells what is jamming a receiver, and says "unknown" when it has not seen the like."""
+
+from jamscope.config.config import Config, init
+from jamscope.config.pipeline import CLEAR, UNKNOWN, Pipeline, SignalType
+from jamscope.config.settings import Range, setting
+from jamscope.data.batch import Batch
+from jamscope.errors import ConfigError, JamscopeError
+from jamscope.hookspecs import hookimpl
+from jamscope.iq.recording import IQRecording
+from jamscope.iq.scene import Radar, Scene, phasor
+from jamscope.iq.window import Window
+from jamscope.learning.activations import Activations, Decision
+from jamscope.learning.dataset import Dataset
+from jamscope.learning.descent import Descent
+from jamscope.model.verdict import Verdict
+from jamscope.protocols import Array, Arrays, Backend, Example, Recording, Split, Weights
+from jamscope.data.files import ReadOptions
+from jamscope.data.simulation import simulate
+from jamscope.evaluation.evaluate import evaluate, evaluate_on
+from jamscope.evaluation.metrics import Evaluation, Share
+from jamscope.iq.window import write_sigmf
+from jamscope.learning.calibration import Calibrated, require_examples
+from jamscope.learning.training import train
+from jamscope.model.events import Event, Events
+from jamscope.model.model import Model
+from jamscope.model.recognizer import Recognizer, Scan
+from jamscope.model.store import load, save
+from jamscope.report import write_report

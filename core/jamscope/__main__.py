@@ -1,0 +1,3 @@
+from jamscope.cli.app import main
+
+main()

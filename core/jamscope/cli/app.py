@@ -1,0 +1,39 @@
+"""The `jamscope` command."""
+
+import logging
+import sys
+
+import typer
+
+from jamscope.cli import catalogue, learning, recognition
+from jamscope.cli.terminal import Notes, print_error
+from jamscope.errors import JamscopeError
+
+app = typer.Typer(
+    help='Tells what is jamming a receiver, and says "unknown" when it has not seen the like.',
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    recognition.demo,
+    recognition.recognize,
+    learning.simulate,
+    learning.train,
+    learning.evaluate,
+    catalogue.plugins,
+    catalogue.init,
+):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for package in ("jamscope", "jamscope_plugins"):
+        logging.getLogger(package).handlers = [Notes()]
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="jamscope")
+    except (JamscopeError, OSError) as error:
+        print_error(error)
+        sys.exit(2)

@@ -1,0 +1,79 @@
+"""`simulate`, `train` and `evaluate`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import jamscope
+from jamscope import Config, ReadOptions
+from jamscope.cli.options import (
+    Channel, ConfigFile, Count, Data, Force, Format, Json, ModelName, Plugins, Rate, Report, Seed
+)
+from jamscope.cli.terminal import print_json, print_table
+from jamscope.report import check_report
+
+log = logging.getLogger(__name__)
+PipelineName = Annotated[str, typer.Argument(help="A pipeline in engine.toml, such as radar or gnss.")]
+
+
+def simulate(
+    pipeline: PipelineName,
+    out: Annotated[Path, typer.Option(help="The folder to write in.")],
+    types: Annotated[str, typer.Option(help="Such as rgpo,rgpo+noise_fm,clear. Default: the known types.")] = "",
+    count: Annotated[int, typer.Option(min=1, max=1_000_000, help="Examples of each type.")] = 10,
+    seed: Seed = None,
+    config: ConfigFile = None,
+    plugin: Plugins = None,
+) -> None:
+    """Write labelled examples, which --data reads back."""
+    names = [name for name in types.split(",") if name.strip()]
+    written = jamscope.simulate(pipeline, out, types=names, count=count, seed=seed, config=Config(config, plugin or ()))
+    log.info("wrote %d examples in %s", written, out)
+
+
+def train(
+    pipeline: PipelineName,
+    out: Annotated[Path, typer.Option(help="The folder for the model.")],
+    data: Data = None,
+    rate: Rate = None,
+    format: Format = None,
+    channel: Channel = None,
+    force: Force = False,
+    config: ConfigFile = None,
+    plugin: Plugins = None,
+) -> None:
+    """Train a model, on simulation or on your recordings."""
+    options = ReadOptions(rate, format, channel)
+    jamscope.train(pipeline, out, data=data, options=options, force=force, config=Config(config, plugin or ()))
+    log.info("the model is in %s", out)
+
+
+def evaluate(
+    model: ModelName,
+    data: Data = None,
+    count: Count = None,
+    seed: Seed = None,
+    rate: Rate = None,
+    format: Format = None,
+    channel: Channel = None,
+    json: Json = False,
+    report: Report = None,
+    config: ConfigFile = None,
+    plugin: Plugins = None,
+) -> None:
+    """Measure a model, on fresh simulation or on your recordings."""
+    if report:
+        check_report(report)
+    loaded = jamscope.load(model, Config(config, plugin or ()))
+    result = jamscope.evaluate(loaded, data=data, options=ReadOptions(rate, format, channel), count=count, seed=seed)
+    if json:
+        print_json(result.as_dict())
+    else:
+        print_table(["measure", "result"], result.summary())
+        print()
+        print_table(["type", "right"], result.by_type().items())
+    if report:
+        jamscope.write_report(result, report)
+        log.info("the report is %s", report)

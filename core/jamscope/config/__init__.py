@@ -1,0 +1,1 @@
+"""engine.toml, and the pipelines that it defines."""

@@ -1,0 +1,1 @@
+"""Where examples come from, and how they travel: files, labelled folders, simulation and batches."""

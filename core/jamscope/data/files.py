@@ -1,0 +1,37 @@
+"""Opening a file with whichever reader accepts it."""
+
+from pathlib import Path
+
+import attrs
+
+from jamscope.errors import JamscopeError, suggest
+from jamscope.protocols import Reader, Recording
+from jamscope.registry import Registry
+
+
+@attrs.frozen
+class ReadOptions:
+    """What the user says about a file. It wins over what the file says about itself."""
+
+    rate: float | None = None
+    format: str | None = attrs.field(default=None, converter=attrs.converters.optional(str.lower))
+    channel: int | None = None
+
+
+def reader_for(path: Path, options: ReadOptions, registry: Registry) -> Reader | None:
+    readers: list[Reader] = [each.cls() for each in registry.all("reader")]
+    formats = {name for reader in readers for name in reader.formats}
+    if options.format and options.format not in formats:
+        raise JamscopeError(f"--format {options.format} is not a format; {suggest(options.format, formats)}")
+    return next((reader for reader in readers if reader.accepts(path, options)), None)
+
+
+def open_recording(file: str | Path, options: ReadOptions, registry: Registry) -> Recording:
+    path = Path(file)
+    if not path.is_file():
+        cause = "is a folder: name the recordings in it" if path.is_dir() else "is not a file: check the path"
+        raise JamscopeError(f"{path} {cause if path.exists() else 'does not exist: check the path'}")
+    if reader := reader_for(path, options, registry):
+        return reader.open(path, options)
+    formats = ", ".join(dict.fromkeys(name for each in registry.all("reader") for name in each.cls.formats))
+    raise JamscopeError(f"{path}: its name does not say how its samples are stored: pass --format, one of {formats}")

@@ -1,0 +1,86 @@
+"""One window of IQ samples: the example of the `radar` and `gnss` pipelines."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SIGMF_VERSION = "1.2.0"
+
+
+@attrs.frozen(eq=False)
+class Window:
+    """`samples` are complex64 at `rate` Hz, from sample number `start` of their recording."""
+
+    samples: np.ndarray
+    rate: float
+    start: int = 0
+    targets: Mapping[str, str] = attrs.field(factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    @property
+    def layout(self) -> object:
+        return len(self), self.rate
+
+    def labelled(self, label: str) -> Window:
+        return attrs.evolve(self, targets={**self.targets, "label": label})
+
+    def locate(self) -> dict[str, Any]:
+        return {"start": self.start, "count": len(self)}
+
+    def spectrogram(self, frame: int, hop: int) -> np.ndarray:
+        """Power (frequency from −rate/2 up, time), for people to look at."""
+        frames = np.lib.stride_tricks.sliding_window_view(self.samples, frame)[::hop]
+        return np.abs(np.fft.fftshift(np.fft.fft(frames * np.hanning(frame)), axes=1).T).astype(np.float64) ** 2
+
+    def draw(self, axes: Axes) -> None:
+        """A spectrogram of the part of the band that holds the signal."""
+        frame = max(8, int(np.sqrt(len(self)) / 2))
+        power = self.spectrogram(frame, max(1, len(self) // 1000))
+        decibels = 10 * np.log10(power / power.max() + 1e-12)
+        extent = (0, len(self) / self.rate * 1e6, -self.rate / 2e6, self.rate / 2e6)
+        floor = max(float(np.quantile(decibels, 0.3)), -45)
+        axes.imshow(decibels, origin="lower", aspect="auto", extent=extent, vmin=floor, vmax=0, cmap="magma")
+        strong = np.flatnonzero(decibels.max(axis=1) > floor / 3)
+        low, high = (np.array([strong[0], strong[-1]]) / frame - 0.5) * self.rate / 1e6
+        margin = max((high - low) / 2, self.rate / 30e6)
+        axes.set(ylim=(max(low - margin, extent[2]), min(high + margin, extent[3])), xlabel="µs", ylabel="MHz")
+
+    def write(self, folder: Path, index: int) -> None:
+        label = self.targets["label"]
+        (folder / label).mkdir(exist_ok=True)
+        write_sigmf(folder / label / f"{label}_{index:05}", [self], replace=False)
+
+
+def write_sigmf(stem: Path, windows: list[Window], *, replace: bool) -> Path:
+    """Writes simulated windows of one rate end to end, each with its label. Returns the metadata's path."""
+    starts = np.cumsum([0, *map(len, windows)]).tolist()
+    metadata = {
+        "global": {
+            "core:datatype": "cf32_le",
+            "core:sample_rate": windows[0].rate,
+            "core:version": SIGMF_VERSION,
+            "core:description": "Simulated by jamscope",
+        },
+        "captures": [{"core:sample_start": 0}],
+        "annotations": [
+            {"core:sample_start": start, "core:sample_count": len(window), "core:label": window.targets["label"]}
+            for start, window in zip(starts, windows, strict=False)
+        ],
+    }
+    with Path(f"{stem}.sigmf-data").open("wb" if replace else "xb") as data:
+        for window in windows:
+            data.write(window.samples.astype("<c8").tobytes())
+    path = Path(f"{stem}.sigmf-meta")
+    path.write_text(json.dumps(metadata, indent=2), "utf-8")
+    return path

@@ -1,0 +1,1 @@
+"""Training: data sets, the gradient loop, activations and calibration."""

@@ -1,0 +1,46 @@
+"""Features with their targets, ready to learn from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+Vocabulary = dict[str, list[str]]  # each target's classes, in the order of its logits
+
+
+@attrs.frozen(eq=False)
+class Dataset:
+    """`features` (N, ...), and for each target the wanted probabilities (N, classes)."""
+
+    features: np.ndarray
+    targets: dict[str, np.ndarray]
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.asarray(self.targets["label"].argmax(axis=1))
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def __getitem__(self, rows: Any) -> "Dataset":
+        return Dataset(self.features[rows], {name: wanted[rows] for name, wanted in self.targets.items()})
+
+    @staticmethod
+    def encode(features: np.ndarray, targets: Sequence[Mapping[str, str]], vocabulary: Vocabulary) -> "Dataset":
+        """A sum `a+b` that is not a class of its own is wanted as half `a` and half `b`."""
+        wanted = {name: np.zeros((len(targets), len(classes)), np.float32) for name, classes in vocabulary.items()}
+        for row, example in enumerate(targets):
+            for name, value in example.items():
+                parts = [value] if value in vocabulary[name] else value.split("+")
+                for part in parts:
+                    wanted[name][row, vocabulary[name].index(part)] += 1 / len(parts)
+        return Dataset(features, wanted)
+
+
+def vocabulary_of(targets: Iterable[Mapping[str, str]]) -> Vocabulary:
+    seen: dict[str, dict[str, None]] = {}
+    for example in targets:
+        for name, value in example.items():
+            seen.setdefault(name, {})[value] = None
+    return {name: list(classes) for name, classes in seen.items()}

@@ -1,0 +1,91 @@
+"""A trained model, ready to recognise."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from jamscope.config.config import Config
+from jamscope.config.pipeline import UNKNOWN, Pipeline
+from jamscope.data.batch import Batch, batches
+from jamscope.data.files import ReadOptions, open_recording
+from jamscope.iq.recording import IQRecording
+from jamscope.learning.activations import Activations
+from jamscope.learning.dataset import Vocabulary
+from jamscope.model.stages import inspect, prepare
+from jamscope.model.verdict import Verdict
+from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Recording
+
+
+@attrs.frozen(eq=False, repr=False)
+class Model:
+    """The decider is never stored: it is fitted from `fitting` and `calibration`, so any other can take its place."""
+
+    name: str
+    pipeline: Pipeline
+    vocabulary: Vocabulary
+    weights: Arrays
+    fitting: Activations
+    calibration: Activations
+    config: Config
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}: {', '.join(self.labels)}>"
+
+    @property
+    def labels(self) -> list[str]:
+        return self.vocabulary["label"]
+
+    @cached_property
+    def backend(self) -> Backend:
+        return self.config.backend(self.pipeline.backbone)
+
+    @cached_property
+    def network(self) -> Callable[[Array], Activations]:
+        return self.pipeline.backbone.bind(self.weights, self.backend)
+
+    @cached_property
+    def decider_state(self) -> Arrays:
+        return self.pipeline.decider.fit(self.fitting, self.calibration)
+
+    def deciding_with(self, decider: Decider) -> "Model":
+        return attrs.evolve(self, pipeline=attrs.evolve(self.pipeline, decider=decider))
+
+    def recognize(
+        self,
+        source: np.ndarray | str | Path,
+        rate: float | None = None,
+        *,
+        format: str | None = None,
+        channel: int | None = None,
+    ) -> Iterator[Verdict]:
+        """A verdict for each example in a file, or in an array of complex samples at `rate` Hz."""
+        if isinstance(source, str | Path):
+            recording = open_recording(source, ReadOptions(rate, format, channel), self.config.registry)
+            return self.scan(recording, str(source))
+        return self.scan(IQRecording.of(source, rate))
+
+    def scan(self, recording: Recording, file: str | None = None) -> Iterator[Verdict]:
+        self.pipeline.scenario.check(recording)
+        return self.judge(self.pipeline.scenario.cut(recording), file)
+
+    def judge(self, examples: Iterable[Example], file: str | None = None) -> Iterator[Verdict]:
+        origin = {"file": file, "model": self.name, "decider": self.pipeline.decider.name}
+        for batch in batches(examples, self.backend):
+            yield from (verdict.adding(origin) for verdict in self._judge(batch))
+
+    def _judge(self, batch: Batch) -> list[Verdict]:
+        decider, state = self.pipeline.decider, self.decider_state
+        verdicts, unsettled, features = prepare(self.pipeline, batch)
+        if unsettled:
+            activations = self.network(features)
+            decision = decider.apply(state, activations)
+            for row, index in enumerate(unsettled):
+                named = {name: self.vocabulary[name][logits[row].argmax()] for name, logits in activations.heads.items()}
+                nearest = self.labels[decision.nearest[row]]
+                label, score = UNKNOWN if decision.unknown[row] else nearest, float(decision.score[row])
+                fields = {"label": label, "nearest": nearest, "score": score, "source": decider.name}
+                verdicts[index] = verdicts[index].adding(named | fields)
+        return inspect(self.pipeline.after, batch, verdicts)

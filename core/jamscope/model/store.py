@@ -1,0 +1,143 @@
+"""Models on disk: a folder of JSON and safetensors, so that opening one never runs code."""
+
+import hashlib
+import json
+import logging
+import shutil
+import tempfile
+from importlib.metadata import entry_points
+from pathlib import Path
+
+import attrs
+import numpy as np
+import safetensors.numpy
+
+from jamscope.config.config import Config
+from jamscope.config.parser import Parser
+from jamscope.errors import JamscopeError, suggest
+from jamscope.learning.activations import Activations
+from jamscope.model.model import Model
+from jamscope.protocols import Arrays
+
+log = logging.getLogger(__name__)
+FORMAT = 1
+CARD = "model.json"
+PARTS = ("weights", "fitting", "calibration")
+MAX_CARD_BYTES = 16 << 20
+
+
+def shipped_models() -> dict[str, Path]:
+    """By name, in the order in which they are tried on a file."""
+    return {name: path for point in entry_points(group="jamscope.models") for name, path in point.load().items()}
+
+
+def load(model: str | Path, config: Config | None = None) -> Model:
+    """A shipped model by name, or the model in a folder."""
+    shipped, folder = shipped_models(), Path(model)
+    if (folder / CARD).is_file():
+        if str(model) in shipped:
+            log.warning("using the folder ./%s, not the shipped model of that name", model)
+    elif str(model) in shipped:
+        folder = shipped[str(model)]
+    elif folder.exists():
+        raise JamscopeError(f"{folder} is not a model: it has no {CARD}. `jamscope train` makes one")
+    else:
+        raise JamscopeError(f"{model} is neither a folder nor a shipped model; {suggest(str(model), shipped)}")
+    return read(folder, str(model), config or Config())
+
+
+def read(folder: Path, name: str, config: Config) -> Model:
+    parser = Parser(config.registry)
+    try:
+        if (folder / CARD).stat().st_size > MAX_CARD_BYTES:
+            raise ValueError(f"{CARD} is over {MAX_CARD_BYTES >> 20} MB")
+        card = json.loads((folder / CARD).read_bytes())
+        if card["format"] != FORMAT:
+            raise JamscopeError(f"{folder} is in model format {card['format']}, not {FORMAT}: upgrade jamscope")
+        weights, *sets = (_arrays(folder / f"{part}.safetensors", card["sha256"][part]) for part in PARTS)
+        vocabulary = {target: [str(each) for each in classes] for target, classes in card["targets"].items()}
+        fitting, calibration = map(_activations, sets)
+        if {k: len(v) for k, v in vocabulary.items()} != {k: v.shape[1] for k, v in fitting.heads.items()}:
+            raise ValueError("its labels do not match its network")
+        table = dict(card["pipeline"])
+        if decider := config.decider(card["name"]):  # the stored one need not even be installed
+            table["decider"] = decider.name
+        pipeline = parser.pipeline(card["name"], table, f"{folder / CARD}: pipeline")
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"{CARD} lacks {error}" if isinstance(error, KeyError) else error
+        raise JamscopeError(f"the model {folder} is damaged ({cause}): restore it, or train it again") from error
+    parser.problems.report()
+    assert pipeline
+    pipeline = attrs.evolve(pipeline, decider=decider or pipeline.decider)
+    return Model(name, pipeline, vocabulary, weights, fitting, calibration, config)
+
+
+def check_free(folder: Path, force: bool) -> None:
+    """Raises unless a model may be written here. Not even `force` replaces anything but a model."""
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        if not (folder / CARD).is_file():
+            raise JamscopeError(f"{folder} exists and is not a model: choose another --out")
+        if not force:
+            raise JamscopeError(f"{folder} holds a model already: pass --force to replace it")
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder.resolve().parent).close()
+
+
+def save(model: Model, out: str | Path, *, force: bool = False) -> None:
+    """Writes the model beside `out` and then renames it, so that a failure leaves what was there."""
+    check_free(Path(out), force)
+    folder = Path(out).resolve()
+    arrays = (model.weights, _flat(model.fitting), _flat(model.calibration))
+    blobs = {
+        part: safetensors.numpy.save({key: np.asarray(value, order="C") for key, value in each.items()})
+        for part, each in zip(PARTS, arrays, strict=True)
+    }
+    card = {
+        "format": FORMAT,
+        "name": model.pipeline.name,
+        "seed": model.config.engine.seed,
+        "targets": model.vocabulary,
+        "pipeline": model.pipeline.table(),
+        "sha256": {part: hashlib.sha256(blob).hexdigest() for part, blob in blobs.items()},
+    }
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
+        new, old = Path(scratch, "new"), Path(scratch, "old")
+        if folder.exists():  # the user's other files in it stay
+            shutil.copytree(folder, new, symlinks=True, ignore=lambda at, _: _OURS if Path(at) == folder else ())
+        new.mkdir(exist_ok=True)
+        (new / CARD).write_text(json.dumps(card, indent=1, ensure_ascii=False) + "\n", "utf-8")
+        for part, blob in blobs.items():
+            (new / f"{part}.safetensors").write_bytes(blob)
+        try:
+            if folder.exists():
+                folder.rename(old)
+            new.rename(folder)
+        finally:
+            if old.exists() and not folder.exists():
+                old.rename(folder)
+
+
+_OURS = (CARD, *(f"{part}.safetensors" for part in PARTS))
+
+
+def _arrays(path: Path, digest: str) -> Arrays:
+    blob = path.read_bytes()
+    if hashlib.sha256(blob).hexdigest() != digest:
+        raise ValueError(f"{path.name} does not match its checksum")
+    try:
+        return safetensors.numpy.load(blob)
+    except safetensors.SafetensorError as error:
+        raise ValueError(f"{path.name}: {error}") from error
+
+
+def _flat(activations: Activations) -> Arrays:
+    """Half precision is ample for deciders, unless a backbone's values are past its range."""
+    fits = np.abs(activations.embedding).max() < np.finfo(np.float16).max
+    heads = {f"logits.{target}": logits for target, logits in activations.heads.items()}
+    embedding = activations.embedding.astype(np.float16 if fits else np.float32)
+    return {"embedding": embedding, "labels": activations.labels.astype(np.int32), **heads}
+
+
+def _activations(arrays: Arrays) -> Activations:
+    heads = {key.removeprefix("logits."): value for key, value in arrays.items() if key.startswith("logits.")}
+    return Activations(arrays["embedding"].astype(np.float32), heads, arrays["labels"])

@@ -1,0 +1,9 @@
+"""Backbones: the networks that learn."""
+
+import jamscope
+from jamscope_plugins.backbones.resnet import ResNet
+
+
+@jamscope.hookimpl
+def jamscope_backbones() -> list[type]:
+    return [ResNet]

@@ -1,0 +1,9 @@
+"""Backends: where kernels and networks run."""
+
+import jamscope
+from jamscope_plugins.backends.torch import Torch
+
+
+@jamscope.hookimpl
+def jamscope_backends() -> list[type]:
+    return [Torch]

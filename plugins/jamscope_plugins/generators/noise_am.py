@@ -1,0 +1,19 @@
+import attrs
+import numpy as np
+
+from jamscope import Range, Scene, setting
+from jamscope_plugins.generators.draws import log_uniform, real_noise
+
+
+@attrs.frozen
+class NoiseAM:
+    """A carrier times (1 + depth × unit Gaussian noise)."""
+
+    name = "noise_am"
+    width: Range = setting((2e6, 10e6), above=0)
+    depth: Range = setting((0.3, 1.0), above=0)
+    order: Range = setting((16.0, 16.0), at_least=1, at_most=32)
+
+    def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
+        noise = real_noise(scene, rng, rng.uniform(*self.width) / 2, log_uniform(rng, self.order))
+        return scene.on_carrier(1 + rng.uniform(*self.depth) * noise)

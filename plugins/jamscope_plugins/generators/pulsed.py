@@ -1,0 +1,42 @@
+import attrs
+import numpy as np
+
+from jamscope import Range, Scene, setting
+from jamscope_plugins.generators.draws import log_uniform, turn
+
+
+@attrs.frozen
+class Pulsed:
+    """Bursts of one carrier, rounded or square, regular or not. Times are in samples.
+
+    Lengths run from `shortest` to `duty` × the period: uniform, or log-uniform in the share `brief`
+    of the examples. Irregular bursts also differ in level, by up to `fading_db`.
+    """
+
+    name = "pulsed"
+    period: Range = setting((100.0, 1500.0), at_least=2)
+    shortest: float = setting(3.0, at_least=1)
+    duty: float = setting(0.4, above=0, below=1)
+    brief: float = setting(0.0, at_least=0, at_most=1)
+    fading_db: float = setting(0.0, at_least=0)
+
+    def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
+        count, period = len(scene.time), log_uniform(rng, self.period)
+        lengths = (self.shortest, max(self.shortest, self.duty * period))
+        length = round(log_uniform(rng, lengths) if rng.random() < self.brief else rng.uniform(*lengths))
+        burst = self._burst(length, rng)
+        irregularity = rng.choice([0, rng.random()])
+        envelope = np.zeros(count + 2 * length, np.complex64)
+        start = rng.uniform(0, period)
+        while start < count + length:
+            level = 10 ** (-irregularity * rng.uniform(0, self.fading_db) / 20)
+            envelope[int(start) : int(start) + length] += level * (turn(rng) if irregularity else 1) * burst
+            start += length + (period - length) * (1 + irregularity * rng.uniform(-1, 1))
+        return scene.on_carrier(envelope[length:-length])
+
+    @staticmethod
+    def _burst(length: int, rng: np.random.Generator) -> np.ndarray:
+        """A square, or edges rounded over any part of it, up to a whole raised cosine."""
+        position = (np.arange(length) + 0.5) / length
+        edge = rng.choice([1e-9, rng.uniform(0.05, 0.5), 0.5], p=[0.5, 0.25, 0.25])
+        return np.asarray(np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / edge, 1)) ** 2)

@@ -1,0 +1,17 @@
+import attrs
+import numpy as np
+
+from jamscope import Range, Scene, setting
+from jamscope_plugins.generators.draws import band_noise, log_uniform
+
+
+@attrs.frozen
+class RFNoise:
+    """Band-limited complex Gaussian noise."""
+
+    name = "rf_noise"
+    width: Range = setting((2e6, 10e6), above=0)
+    order: Range = setting((16.0, 16.0), at_least=1, at_most=32)
+
+    def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
+        return scene.on_carrier(band_noise(scene, rng, rng.uniform(*self.width), log_uniform(rng, self.order)))

@@ -1,0 +1,18 @@
+import attrs
+import numpy as np
+
+from jamscope import Range, Scene, phasor, setting
+
+
+@attrs.frozen
+class SlowSweep:
+    """A rising sawtooth sweep around the carrier. For evaluation only."""
+
+    name = "slow_sweep"
+    width: Range = setting((10e6, 40e6), above=0)
+    period: Range = setting((20e-6, 150e-6), above=0)
+
+    def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
+        position = (scene.time / rng.uniform(*self.period) + rng.random()) % 1
+        frequency = scene.carrier + rng.uniform(*self.width) * (position - 0.5)
+        return phasor(np.cumsum(frequency) / scene.rate)

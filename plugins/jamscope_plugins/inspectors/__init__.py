@@ -1,0 +1,9 @@
+"""Inspectors: fields for a verdict, without the network."""
+
+import jamscope
+from jamscope_plugins.inspectors.presence import Presence
+
+
+@jamscope.hookimpl
+def jamscope_inspectors() -> list[type]:
+    return [Presence]

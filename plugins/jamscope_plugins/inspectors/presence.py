@@ -1,0 +1,84 @@
+"""Is anything there? A far stricter test than a decider's, so that a quiet channel raises no alarms."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import scipy.fft
+
+from jamscope import CLEAR, Batch, Verdict, setting
+from jamscope_plugins.spectra.occupancy import Occupancy, smooth
+from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, standardise
+
+SIGMAS = 6  # how far past the noise's own spread a statistic must go
+RARE = 18  # and a lone exponential value: ln(values) + this, which noise reaches once in 6e7 windows
+
+
+@attrs.frozen
+class Presence(Framing):
+    """Says `clear` for noise alone, and otherwise measures the occupied band and the level.
+
+    Something is there if part of the spectrum stands higher than ±`ripple_db` explains, or if its power
+    comes and goes (spectral kurtosis). A DC offset and `spurs` steady lines, each under `spur_db` of the
+    total noise, are the receiver's own. `envelope` also looks within frames, for fast sweeps and bursts.
+    """
+
+    name = "presence"
+    ripple_db: float = setting(1.5, at_least=0)
+    spurs: int = setting(2, at_least=0, at_most=100)
+    spur_db: float = setting(-8.0, at_most=100)
+    envelope: bool = False
+
+    def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
+        bins, rate = self.frame_length(batch.examples[0]), batch.examples[0].rate
+        cells = batch.derive(PowerSTFT(bins, bins, bins))
+        band = Occupancy.of(cells, self.ripple_db, self.spurs, self.spur_db)
+        present, floor = _stands_out(band) | _comes_and_goes(band), cells.floor
+        if self.envelope:
+            present |= _envelope_is_odd(standardise(batch.examples)[0])
+            # A fast sweep fills every cell of a long frame, but leaves the noise showing in a short one.
+            brief = max(bins // 4, 8)
+            floor = np.minimum(floor, 1.3 * batch.derive(PowerSTFT(brief, brief, brief)).floor)
+        occupied = band.occupied(floor[:, None] * 10 ** ((self.ripple_db + 1) / 10))
+        occupied |= ~occupied.any(axis=1, keepdims=True)
+        low, high = occupied.argmax(axis=1) - 0.5, bins - 0.5 - occupied[:, ::-1].argmax(axis=1)
+        low_hz, high_hz = np.clip((np.array([low, high]) - bins // 2) / bins, -0.5, 0.5) * rate
+        excess = np.sum(occupied * np.maximum(band.mean / floor[:, None] - 1, 0), axis=1) / bins
+        level_db = 10 * np.log10(excess + 1e-4)
+        return [
+            {"low_hz": float(low_hz[row]), "high_hz": float(high_hz[row]), "level_db": round(float(level_db[row]), 2)}
+            if present[row]
+            else {"label": CLEAR}
+            for row in range(len(present))
+        ]
+
+
+def _stands_out(band: Occupancy) -> np.ndarray:
+    # Five neighbouring bins under a Hann taper are worth about three independent ones.
+    return np.asarray((smooth(band.mean, 5) > band.ceiling * (1 + SIGMAS / np.sqrt(3 * band.frames))).any(axis=1))
+
+
+def _comes_and_goes(band: Occupancy) -> np.ndarray:
+    width = 8
+    spread = 2 / np.sqrt(band.frames * width / 1.5)
+    largest = np.log(band.frames * band.mean.shape[1]) + RARE
+    one_outlier = 1.5 * largest**2 / (band.frames * width) / (1 + largest / band.frames) ** 2
+    return np.asarray((smooth(band.kurtosis, width) > 2 + SIGMAS * spread / 2 + one_outlier).any(axis=1))
+
+
+def _envelope_is_odd(samples: np.ndarray) -> np.ndarray:
+    """Gaussian noise has an exponential power with no rhythm. Is this steadier, burstier or periodic?"""
+    rails = np.stack([samples.real**2, samples.imag**2])
+    power, count = rails.sum(axis=0), samples.shape[1]
+    # In noise, even clipped, I² and Q² are independent. Under a steady envelope one falls as the other rises.
+    rails -= rails.mean(axis=2, keepdims=True)
+    steady = rails.prod(axis=0).mean(axis=1) < -1.1 * SIGMAS / np.sqrt(count) * rails.std(axis=2).prod(axis=0)
+    limit = np.log(count) + RARE
+    # A filter's roll-off makes neighbours alike, so that w samples are worth about 0.75 w.
+    bursts = [
+        smooth(power, width).max(axis=1) > 1 + np.sqrt(2 * limit / worth) + 0.75 * limit / worth
+        for width, worth in ((2, 1.5), (6, 4.5), (16, 12))
+    ]
+    rhythm = np.abs(scipy.fft.rfft(power - 1)[:, 1:]).max(axis=1) ** 2 / count > 1.5 * limit
+    return np.asarray(steady | rhythm | np.any(bursts, axis=0))

@@ -1,0 +1,167 @@
+"""Windows of IQ samples: simulated through a receiver, or cut from a recording."""
+
+import logging
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from jamscope import CLEAR, IQRecording, JamscopeError, Range, Recording, Scene, SignalType, Split, Window, setting, write_sigmf
+from jamscope_plugins.scenarios.receiver import Receiver
+from jamscope_plugins.scenarios.victim import Victim
+
+log = logging.getLogger(__name__)
+MAX_SAMPLES = 1 << 25
+ON = 1e-3  # a waveform is on wherever its power is above this share of its mean
+
+
+@attrs.frozen
+class Capture:
+    """Windows of IQ samples, `duration` seconds or else `samples` long.
+
+    The JNR is the waveform's power while it is on, over the noise in `rate` Hz. The share `retuned`
+    of the examples has the same noise density at one of `rates`, with the signal anywhere in the band.
+    The splits' sizes are per type; `sums` of two known types and `test_clear` noise come on top.
+    """
+
+    name = "capture"
+    rate: float = setting(400e6, above=0)
+    duration: float = setting(600e-6, above=0)
+    samples: int | None = setting(None, at_least=256, at_most=MAX_SAMPLES)
+    min_rate: float = setting(80e6, at_least=0)
+    jnr_db: Range = setting((-5.0, 10.0), at_least=-100, at_most=100)
+    carrier: Range = (80e6, 120e6)
+    retuned: float = setting(0.0, at_least=0, at_most=1)
+    rates: tuple[float, ...] = setting((), above=0)
+    radar: Victim = Victim()
+    receiver: Receiver = Receiver()
+    part_db: Range = (-3.0, 3.0)
+    train: int = setting(1000, at_least=1)
+    sums: int = setting(0, at_least=0)
+    fit: int = setting(200, at_least=0)
+    calibration: int = setting(200, at_least=1)
+    test: int = setting(200, at_least=1)
+    test_clear: int = setting(0, at_least=0)
+
+    def __attrs_post_init__(self) -> None:
+        if not all(256 <= self._length(rate) <= MAX_SAMPLES for rate in (self.rate, *self.rates)):
+            raise ValueError(f"a window must hold from 256 to {MAX_SAMPLES:,} samples; duration is in seconds")
+        if max(map(abs, self.carrier)) > self.rate / 2:
+            raise ValueError(f"carrier must stay within ±{self.rate / 2:g} Hz, half of the rate")
+
+    def plan(
+        self, split: Split, types: Sequence[SignalType], seed: int, count: int | None = None
+    ) -> list[Callable[[], Window]]:
+        count = getattr(self, split, self.test) if count is None else count
+        wanted = [(each, index) for each in types for index in range(count)]
+        if split == "test":
+            wanted += [(SignalType(CLEAR, ()), index) for index in range(self.test_clear * count // self.test)]
+        plan: list[Callable[[], Window]] = [partial(self._seeded, seed, split, each, index) for each, index in wanted]
+        if split == "train" and (pairs := [a + b for at, a in enumerate(types) for b in types[:at]]):
+            # Every other round of pairs shares one carrier: the nearest that a sum comes to a known type.
+            scenarios = (self, attrs.evolve(self, carrier=(sum(self.carrier) / 2,) * 2))
+            for index in range(self.sums * count // self.train):
+                lap, pair = divmod(index, len(pairs))
+                plan.append(partial(scenarios[lap % 2]._seeded, seed, split, pairs[pair], index))
+        return plan
+
+    def simulate(self, signal: SignalType, rng: np.random.Generator, noise: np.random.Generator) -> Window:
+        """`rng` draws the signal, and `noise` the noise and the receiver."""
+        rate, carriers = self._tune(len(signal.parts), rng)
+        length = self._length(rate)
+        samples = noise.standard_normal(2 * length, np.float32).view(np.complex64) * 0.5**0.5
+        if signal.parts:
+            time, radar = np.arange(length) / rate, self.radar.draw(length / rate, rng)
+            levels_db = [0, *rng.uniform(*self.part_db, len(carriers) - 1).tolist()]
+            waveform = np.zeros(length, np.complex64)
+            for part, carrier, level_db in zip(signal.parts, carriers, levels_db, strict=True):
+                made = np.asarray(part.generate(Scene(rate, time, carrier, radar), rng), np.complex64)
+                if made.shape != time.shape or not 0 < (power := _power_on(made)) < np.inf:
+                    raise JamscopeError(
+                        f"the generator {part.name} must return one finite value for each of scene.time, not all zero"
+                    )
+                waveform += made * (10 ** (level_db / 10) / power) ** 0.5
+            jnr = 10 ** (rng.uniform(*self.jnr_db) / 10) * self.rate / rate
+            samples += waveform * (jnr / (_power_on(waveform) if len(carriers) > 1 else 1)) ** 0.5
+        return Window(self.receiver.receive(samples, noise), rate, targets={"label": signal.name})
+
+    def check(self, recording: Recording) -> None:
+        if not isinstance(recording, IQRecording):
+            raise JamscopeError(f"{recording.name} does not hold IQ samples, which this model needs")
+        if self.samples is None and recording.rate < self.min_rate:
+            raise JamscopeError(
+                f"{recording.name} is at {recording.rate / 1e6:g} MS/s, and this model needs "
+                f"{self.min_rate / 1e6:g} MS/s or more: check --rate, or choose another --model"
+            )
+        longest, length = max(map(len, recording.stretches)), self._length(recording.rate)
+        if not 256 <= length <= MAX_SAMPLES:
+            raise JamscopeError(f"{recording.name}: at {recording.rate:g} Hz a window is {length:,} samples: check --rate")
+        if longest < length:
+            raise JamscopeError(f"{recording.name} is too short: it has {longest:,} samples, and a window is {length:,}")
+
+    def cut(self, recording: Recording, span: range | None = None) -> Iterator[Window]:
+        assert isinstance(recording, IQRecording)
+        length, dead, live = self._length(recording.rate), 0, 0
+        for start in self._starts(recording, range(len(recording)) if span is None else span):
+            samples = recording.read(start, length)
+            if not (finite := np.isfinite(samples.view(np.float32))).all():
+                raise JamscopeError(
+                    f"{recording.name} has NaN or infinite values, first at sample {start + finite.argmin() // 2:,}: "
+                    "check --format, or cut the damaged part out"
+                )
+            if samples[0] == samples[-1] and (samples == samples[0]).all():
+                dead += 1
+            else:
+                live += 1
+                yield Window(samples, recording.rate, start)
+        if dead and not live and span is None:
+            raise JamscopeError(f"{recording.name} holds no signal, not even noise: its samples are all the same")
+        if dead:
+            log.warning("%s: %d windows hold one constant value, and get no verdict", recording.name, dead)
+
+    def demonstrate(self, types: Sequence[SignalType], seed: int, folder: Path) -> Path:
+        """Each type for four windows, with three of noise between, through one steady receiver."""
+        rate = min(self.rates, default=self.rate)
+        steady = attrs.evolve(
+            self, rate=rate, carrier=(-rate / 5, rate / 5), jnr_db=(8, 14), retuned=0, receiver=Receiver()
+        )
+        noise, quiet = np.random.default_rng(seed), [SignalType(CLEAR, ())] * 3
+        turns = [(at, each) for at, signal in enumerate(types, 1) for each in quiet + [signal] * 4]
+        windows = [steady.simulate(each, np.random.default_rng([seed, at]), noise) for at, each in turns]
+        return write_sigmf(folder / "demo", windows, replace=True)
+
+    def _starts(self, recording: IQRecording, span: range) -> Iterator[int]:
+        """Windows end to end, and for any samples left over, one that ends with the stretch."""
+        length = self._length(recording.rate)
+        for stretch in recording.stretches:
+            first, end = max(stretch.start, span.start), min(stretch.stop, span.stop)
+            if end - first >= length:
+                yield from range(first, end - length, length)
+                yield end - length
+            elif end > first:
+                log.warning("%s: samples %d to %d are less than a window, and are left out", recording.name, first, end)
+
+    def _length(self, rate: float) -> int:
+        return self.samples or round(self.duration * rate)
+
+    def _seeded(self, seed: int, split: str, signal: SignalType, index: int) -> Window:
+        names = [zlib.crc32(name.encode()) for name in (split, signal.name)]
+        return self.simulate(signal, *np.random.default_rng([seed, *names, index]).spawn(2))
+
+    def _tune(self, parts: int, rng: np.random.Generator) -> tuple[float, list[float]]:
+        """The rate, and each part's carrier. A fifth of the retuned receivers sit right on the signal."""
+        carriers = rng.uniform(*self.carrier, max(parts, 1))
+        if rng.random() >= self.retuned:
+            return self.rate, carriers[:parts].tolist()
+        rate = float(rng.choice(self.rates or [self.rate]))
+        room = max(0.45 * rate - self.radar.bandwidth[1] / 2 - np.ptp(carriers) / 2, 0)
+        carriers += (rng.random() > 0.2) * rng.uniform(-room, room) - carriers.mean()
+        return rate, carriers[:parts].tolist()
+
+
+def _power_on(waveform: np.ndarray) -> float:
+    power = waveform.real**2 + waveform.imag**2
+    return float(power.sum()) / max(int(np.count_nonzero(power > ON * power.mean())), 1)

@@ -1,0 +1,1 @@
+"""Spectral estimates that the `stft` transform and the `presence` inspector share."""
