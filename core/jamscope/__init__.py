@@ -4,25 +4,83 @@ from jamscope.config.config import Config, init
 from jamscope.config.pipeline import CLEAR, UNKNOWN, Pipeline, SignalType
 from jamscope.config.settings import Range, setting
 from jamscope.data.batch import Batch
+from jamscope.data.files import ReadOptions
+from jamscope.data.simulation import simulate
 from jamscope.errors import ConfigError, JamscopeError
+from jamscope.evaluation.bench import Bench
+from jamscope.evaluation.evaluate import evaluate, evaluate_on
+from jamscope.evaluation.metrics import Evaluation, Share
+from jamscope.evaluation.standing import Standing, write_scores
 from jamscope.hookspecs import hookimpl
 from jamscope.iq.recording import IQRecording
 from jamscope.iq.scene import Radar, Scene, phasor
-from jamscope.iq.window import Window
+from jamscope.iq.window import Window, write_sigmf
 from jamscope.learning.activations import Activations, Decision
+from jamscope.learning.calibration import Calibrated, require_examples
 from jamscope.learning.dataset import Dataset
 from jamscope.learning.descent import Descent
-from jamscope.model.verdict import Verdict
-from jamscope.protocols import Array, Arrays, Backend, Example, Recording, Split, Weights
-from jamscope.data.files import ReadOptions
-from jamscope.data.simulation import simulate
-from jamscope.evaluation.evaluate import evaluate, evaluate_on
-from jamscope.evaluation.metrics import Evaluation, Share
-from jamscope.iq.window import write_sigmf
-from jamscope.learning.calibration import Calibrated, require_examples
+from jamscope.learning.head import fit_head
 from jamscope.learning.training import train
 from jamscope.model.events import Event, Events
 from jamscope.model.model import Model
 from jamscope.model.recognizer import Recognizer, Scan
 from jamscope.model.store import load, save
+from jamscope.model.verdict import Verdict
+from jamscope.progress import track
+from jamscope.protocols import Array, Arrays, Backend, Example, Recording, Split, Weights
 from jamscope.report import write_report
+
+__all__ = [
+    "CLEAR",
+    "UNKNOWN",
+    "Activations",
+    "Array",
+    "Arrays",
+    "Backend",
+    "Batch",
+    "Bench",
+    "Calibrated",
+    "Config",
+    "ConfigError",
+    "Dataset",
+    "Decision",
+    "Descent",
+    "Evaluation",
+    "Event",
+    "Events",
+    "Example",
+    "IQRecording",
+    "JamscopeError",
+    "Model",
+    "Pipeline",
+    "Radar",
+    "Range",
+    "ReadOptions",
+    "Recognizer",
+    "Recording",
+    "Scan",
+    "Scene",
+    "Share",
+    "SignalType",
+    "Split",
+    "Standing",
+    "Verdict",
+    "Weights",
+    "Window",
+    "evaluate",
+    "evaluate_on",
+    "fit_head",
+    "hookimpl",
+    "init",
+    "load",
+    "phasor",
+    "require_examples",
+    "save",
+    "setting",
+    "simulate",
+    "track",
+    "train",
+    "write_report",
+    "write_scores",
+    "write_sigmf",
+]

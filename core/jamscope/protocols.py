@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Array = Any  # a backend's own array, on its device
 Arrays = dict[str, np.ndarray]  # what fitting returns, and applying takes
 Weights = dict[str, Array]
-Split = Literal["train", "fit", "calibration", "test", "export"]
+Split = Literal["train", "fit", "calibration", "test", "bench", "export"]
 
 
 class Example(Protocol):

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jamscope.cli import catalogue, learning, recognition
+from jamscope.cli import bench, catalogue, learning, recognition
 from jamscope.cli.terminal import Notes, print_error
 from jamscope.errors import JamscopeError
 
@@ -22,6 +22,7 @@ for command in (
     learning.simulate,
     learning.train,
     learning.evaluate,
+    bench.bench,
     catalogue.plugins,
     catalogue.init,
 ):

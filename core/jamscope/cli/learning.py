@@ -9,7 +9,18 @@ import typer
 import jamscope
 from jamscope import Config, ReadOptions
 from jamscope.cli.options import (
-    Channel, ConfigFile, Count, Data, Force, Format, Json, ModelName, Plugins, Rate, Report, Seed
+    Channel,
+    ConfigFile,
+    Count,
+    Data,
+    Force,
+    Format,
+    Json,
+    ModelName,
+    Plugins,
+    Rate,
+    Report,
+    Seed,
 )
 from jamscope.cli.terminal import print_json, print_table
 from jamscope.report import check_report

@@ -63,9 +63,9 @@ class Config:
         assert engine
         return engine
 
-    def backend(self, backbone: Backbone) -> Backend:
-        """The chosen backend on the chosen device, if the backbone runs on it."""
-        engine = self.engine
+    def backend(self, backbone: Backbone, name: str | None = None) -> Backend:
+        """The backend of this name, or else the chosen one, on the chosen device, if the backbone runs on it."""
+        engine = attrs.evolve(self.engine, backend=name or self.engine.backend)
         if backbone.backends and engine.backend not in backbone.backends:
             raise ConfigError(
                 f"the backbone {backbone.name} does not run on {engine.backend}: "

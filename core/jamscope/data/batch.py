@@ -27,7 +27,7 @@ class Batch:
         """
         if kernel not in self._derived:
             self._derived[kernel] = kernel(self)
-        return self._derived[kernel]  # type: ignore[no-any-return]
+        return self._derived[kernel]
 
     def take(self, indices: list[int]) -> "Batch":
         if len(indices) == len(self.examples):

@@ -14,7 +14,7 @@ class ReadOptions:
     """What the user says about a file. It wins over what the file says about itself."""
 
     rate: float | None = None
-    format: str | None = attrs.field(default=None, converter=attrs.converters.optional(str.lower))
+    format: str | None = attrs.field(default=None, converter=lambda name: name and name.lower())
     channel: int | None = None
 
 
@@ -35,3 +35,10 @@ def open_recording(file: str | Path, options: ReadOptions, registry: Registry) -
         return reader.open(path, options)
     formats = ", ".join(dict.fromkeys(name for each in registry.all("reader") for name in each.cls.formats))
     raise JamscopeError(f"{path}: its name does not say how its samples are stored: pass --format, one of {formats}")
+
+
+def check_output(path: str | Path, *endings: str) -> None:
+    """Before long work. An output replaces only its own kind: `--report *.cf32` must not cost a recording."""
+    if Path(path).is_dir() or (Path(path).exists() and Path(path).suffix.lower() not in endings):
+        raise JamscopeError(f"{path} exists and is no {endings[0]} file, so it is not replaced: name a new one")
+    Path(path).parent.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from jamscope.config.parser import Parser
+from jamscope.config.pipeline import SignalType
 from jamscope.data.files import ReadOptions
 from jamscope.data.labelled import find_labelled, read_all
 from jamscope.data.simulation import draw
@@ -23,19 +25,21 @@ def evaluate(
     seed: int | None = None,
 ) -> Evaluation:
     """On the recordings at `data`, or on `count` examples of each of the pipeline's known and unknown types."""
-    return evaluate_on(model, examples_for(model, data, options, count, seed))
-
-
-def examples_for(
-    model: Model, data: str | Path | None, options: ReadOptions, count: int | None, seed: int | None
-) -> Iterator[Example]:
-    pipeline = model.pipeline
+    scenario = model.pipeline.scenario
     if data is not None:
-        return read_all(find_labelled(data, pipeline.scenario, options, model.config.registry), pipeline.scenario)
-    if not {each.name for each in pipeline.known}.intersection(model.labels):
-        raise JamscopeError(f"{model.name} knows none of the types that its pipeline simulates: pass --data")
+        return evaluate_on(model, read_all(find_labelled(data, scenario, options, model.config.registry), scenario))
     seed = model.config.engine.seed if seed is None else seed
-    return draw(pipeline.scenario.plan("test", [*pipeline.known, *pipeline.unknown], seed, count), "evaluating")
+    return evaluate_on(model, draw(scenario.plan("test", simulated_types(model), seed, count), "evaluating"))
+
+
+def simulated_types(model: Model) -> list[SignalType]:
+    types = [*model.pipeline.known, *model.pipeline.unknown]
+    if not {each.name for each in types}.intersection(model.labels):
+        raise JamscopeError(f"{model.name} knows none of the types that its pipeline simulates: pass --data")
+    parser = Parser(model.config.registry)
+    parser.require(types)
+    parser.problems.report()
+    return types
 
 
 def evaluate_on(model: Model, examples: Iterable[Example]) -> Evaluation:

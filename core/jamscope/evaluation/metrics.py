@@ -70,18 +70,28 @@ class Evaluation:
 
     def averages(self) -> dict[str, float | None]:
         """Means over the known labels and `unknown`, and the score's AUROC for unknown against known."""
-        from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+        from sklearn.metrics import precision_recall_fscore_support
 
-        found: dict[str, float | None] = dict.fromkeys(("precision", "recall", "f_score", "auroc"))
+        found: dict[str, float | None] = dict.fromkeys(("precision", "recall", "f_score"))
         jammed = self.truth != CLEAR
         if jammed.any():
             wanted, given = self.wanted[jammed], self.given[jammed]
             means = precision_recall_fscore_support(wanted, given, labels=np.unique(wanted), zero_division=0)
-            found |= {key: float(np.mean(each)) for key, each in zip(list(found)[:3], means, strict=False)}
-        scored = jammed & ~np.isnan(self.scores)
-        if 0 < self.known[scored].sum() < scored.sum():
-            found["auroc"] = float(roc_auc_score(~self.known[scored], self.scores[scored]))
-        return found
+            found |= {key: float(np.mean(each)) for key, each in zip(found, means, strict=False)}
+        return found | {"auroc": (self.auroc() or [None])[0]}
+
+    def auroc(self) -> tuple[float, tuple[float, float]] | None:
+        """The chance that an unknown example outscores a known one, and DeLong's 95% interval for it."""
+        scored = ~np.isnan(self.scores)
+        known, other = (np.sort(self.scores[scored & rows]) for rows in (self.known, self.wanted == UNKNOWN))
+        if not (len(known) and len(other)):
+            return None
+        places = [
+            (np.searchsorted(theirs, ours, "left") + np.searchsorted(theirs, ours, "right")) / (2 * len(theirs))
+            for ours, theirs in ((other, known), (known, other))
+        ]
+        area, margin = float(places[0].mean()), 1.96 * float(np.sqrt(sum(each.var() / len(each) for each in places)))
+        return area, (max(area - margin, 0.0), min(area + margin, 1.0))
 
     def by_type(self) -> dict[str, Share]:
         right = self.given == self.wanted

@@ -6,6 +6,8 @@ from typing import Any
 import attrs
 import numpy as np
 
+from jamscope.errors import JamscopeError
+
 
 @attrs.frozen(eq=False)
 class Activations:
@@ -25,7 +27,7 @@ class Activations:
 
     @property
     def nearest(self) -> np.ndarray:
-        return np.asarray(self.logits.argmax(axis=1))
+        return self.logits.argmax(axis=1)
 
     def __len__(self) -> int:
         return len(self.embedding)
@@ -47,3 +49,12 @@ class Decision:
     score: np.ndarray
     unknown: np.ndarray
     nearest: np.ndarray
+
+    def check(self, decider: str, activations: Activations) -> None:
+        """A decider's mistake must not pass as a verdict: NaN is never over a threshold."""
+        shapes = {np.shape(each) for each in (self.score, self.unknown, self.nearest)}
+        labels = np.arange(activations.logits.shape[1])
+        if shapes != {(len(activations),)} or not (np.isfinite(self.score) & np.isin(self.nearest, labels)).all():
+            raise JamscopeError(
+                f"the decider {decider} must give each example a finite score, a flag and a label's number"
+            )

@@ -83,4 +83,4 @@ def _standards(scores: np.ndarray, known: Activations) -> Arrays:
 
 
 def _standardise(state: Arrays, scores: np.ndarray, activations: Activations) -> np.ndarray:
-    return np.asarray((scores - state["centre"][activations.nearest]) / state["spread"][activations.nearest])
+    return (scores - state["centre"][activations.nearest]) / state["spread"][activations.nearest]

@@ -18,7 +18,7 @@ class Dataset:
 
     @property
     def labels(self) -> np.ndarray:
-        return np.asarray(self.targets["label"].argmax(axis=1))
+        return self.targets["label"].argmax(axis=1)
 
     def __len__(self) -> int:
         return len(self.features)

@@ -54,7 +54,9 @@ class Descent:
             total = sum(-xp.sum(wanted[name] * backend.log_softmax(logits[name])) for name in wanted) / len(features)
             if self.regularisation != "none":
                 kernels = [weight for weight in weights.values() if weight.ndim > 1]
-                total += self.penalty * sum(xp.sum(xp.abs(k) if self.regularisation == "l1" else k * k) for k in kernels)
+                total += self.penalty * sum(
+                    xp.sum(xp.abs(k) if self.regularisation == "l1" else k * k) for k in kernels
+                )
             return total, moments
 
         per_epoch = max(len(train) // self.batch, 1)
@@ -79,7 +81,7 @@ class Descent:
         return best[1]
 
     def _smooth(self, wanted: np.ndarray) -> np.ndarray:
-        return np.asarray(wanted * (1 - self.smoothing) + self.smoothing / wanted.shape[1])
+        return wanted * (1 - self.smoothing) + self.smoothing / wanted.shape[1]
 
 
 def _accuracy(network: Network, weights: Weights, data: Dataset, backend: Backend) -> float:

@@ -50,6 +50,9 @@ class Event:
         """The windows' mean `low_hz`, `high_hz` and `level_db`, where they were measured."""
         return tuple(self._sums[:3] / self._sums[3]) if self._sums[3] else None
 
+    def akin(self, other: "Event") -> bool:
+        return self.label == other.label or self.likeliest == other.likeliest
+
     def absorb(self, later: "Event") -> None:
         self.end = later.end
         self.votes += later.votes
@@ -89,9 +92,9 @@ class Events:
         new, gap, self._gap = Event.of(verdict), self._gap, 0
         if self._challenger and (gap or self._challenger.label != new.label):
             self._settle()
-        if not self._events or gap > BRIDGE or (gap and new.likeliest != self._events[-1].likeliest):
+        if not self._events or gap > BRIDGE or (gap and not new.akin(self._events[-1])):
             self._events.append(new)
-        elif new.label == self._events[-1].label and new.likeliest == self._events[-1].likeliest:
+        elif new.label == self._events[-1].label:
             self._settle()
             self._events[-1].absorb(new)
         else:
@@ -106,7 +109,7 @@ class Events:
             self._challenger.absorb(new)
         challenger = self._challenger = self._challenger or new
         last = self._events[-1]
-        akin = challenger.likeliest == last.likeliest or challenger.label == last.label
+        akin = challenger.akin(last)
         if challenger.windows >= (TAKE_OVER_AKIN if akin else TAKE_OVER):
             if last.windows < (TAKE_OVER if akin else 2):  # only a stumble at this event's start
                 self._settle()

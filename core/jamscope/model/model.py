@@ -30,6 +30,7 @@ class Model:
     fitting: Activations
     calibration: Activations
     config: Config
+    _backend: Backend | None = None  # instead of the config's
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {', '.join(self.labels)}>"
@@ -40,7 +41,7 @@ class Model:
 
     @cached_property
     def backend(self) -> Backend:
-        return self.config.backend(self.pipeline.backbone)
+        return self._backend or self.config.backend(self.pipeline.backbone)
 
     @cached_property
     def network(self) -> Callable[[Array], Activations]:
@@ -82,8 +83,11 @@ class Model:
         if unsettled:
             activations = self.network(features)
             decision = decider.apply(state, activations)
+            decision.check(decider.name, activations)
             for row, index in enumerate(unsettled):
-                named = {name: self.vocabulary[name][logits[row].argmax()] for name, logits in activations.heads.items()}
+                named = {
+                    name: self.vocabulary[name][logits[row].argmax()] for name, logits in activations.heads.items()
+                }
                 nearest = self.labels[decision.nearest[row]]
                 label, score = UNKNOWN if decision.unknown[row] else nearest, float(decision.score[row])
                 fields = {"label": label, "nearest": nearest, "score": score, "source": decider.name}

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 CARD = "model.json"
 PARTS = ("weights", "fitting", "calibration")
+FILES = (CARD, *(f"{part}.safetensors" for part in PARTS))
 MAX_CARD_BYTES = 16 << 20
 
 
@@ -54,11 +56,11 @@ def read(folder: Path, name: str, config: Config) -> Model:
         card = json.loads((folder / CARD).read_bytes())
         if card["format"] != FORMAT:
             raise JamscopeError(f"{folder} is in model format {card['format']}, not {FORMAT}: upgrade jamscope")
+        if card["sha256"]["card"] != _digest(card):
+            raise ValueError(f"{CARD} does not match its checksum; settings belong in engine.toml")
         weights, *sets = (_arrays(folder / f"{part}.safetensors", card["sha256"][part]) for part in PARTS)
-        vocabulary = {target: [str(each) for each in classes] for target, classes in card["targets"].items()}
+        vocabulary = card["targets"]
         fitting, calibration = map(_activations, sets)
-        if {k: len(v) for k, v in vocabulary.items()} != {k: v.shape[1] for k, v in fitting.heads.items()}:
-            raise ValueError("its labels do not match its network")
         table = dict(card["pipeline"])
         if decider := config.decider(card["name"]):  # the stored one need not even be installed
             table["decider"] = decider.name
@@ -98,12 +100,12 @@ def save(model: Model, out: str | Path, *, force: bool = False) -> None:
         "seed": model.config.engine.seed,
         "targets": model.vocabulary,
         "pipeline": model.pipeline.table(),
-        "sha256": {part: hashlib.sha256(blob).hexdigest() for part, blob in blobs.items()},
     }
+    card["sha256"] = {"card": _digest(card)} | {part: hashlib.sha256(blob).hexdigest() for part, blob in blobs.items()}
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         if folder.exists():  # the user's other files in it stay
-            shutil.copytree(folder, new, symlinks=True, ignore=lambda at, _: _OURS if Path(at) == folder else ())
+            shutil.copytree(folder, new, symlinks=True, ignore=lambda at, _: FILES if Path(at) == folder else ())
         new.mkdir(exist_ok=True)
         (new / CARD).write_text(json.dumps(card, indent=1, ensure_ascii=False) + "\n", "utf-8")
         for part, blob in blobs.items():
@@ -117,7 +119,10 @@ def save(model: Model, out: str | Path, *, force: bool = False) -> None:
                 old.rename(folder)
 
 
-_OURS = (CARD, *(f"{part}.safetensors" for part in PARTS))
+def _digest(card: dict[str, Any]) -> str:
+    """Of the card's values, so that line ends and spacing may change."""
+    values = {key: value for key, value in card.items() if key != "sha256"}
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 def _arrays(path: Path, digest: str) -> Arrays:

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jamscope.errors import JamscopeError
+from jamscope.data.files import check_output
 from jamscope.evaluation.metrics import Evaluation
 from jamscope.model.recognizer import Scan
 
 
 def check_report(path: str | Path) -> None:
-    """A report replaces only a page: `--report *.cf32` must not cost a recording."""
-    if Path(path).exists() and Path(path).suffix.lower() not in (".html", ".htm"):
-        raise JamscopeError(f"--report {path} exists and is not an .html file: name a new one")
+    check_output(path, ".html", ".htm")
 
 
 def write_report(result: Evaluation | Sequence[Scan], path: str | Path) -> None:

@@ -36,7 +36,9 @@ def _draw_scores(axes: Axes, evaluation: Evaluation) -> None:
     scored = np.isfinite(evaluation.scores)
     edges = np.histogram_bin_edges(evaluation.scores[scored], 80)
     for name, rows in (("known types", evaluation.known), ("other types", evaluation.wanted == UNKNOWN)):
-        axes.hist(evaluation.scores[rows & scored], edges.tolist(), alpha=0.6, label=f"{name} ({np.sum(rows & scored)})")
+        axes.hist(
+            evaluation.scores[rows & scored], edges.tolist(), alpha=0.6, label=f"{name} ({np.sum(rows & scored)})"
+        )
     if (rejected := scored & (evaluation.given == UNKNOWN)).any():
         axes.axvline(evaluation.scores[rejected].min(), color="black", linestyle="--", label="lowest score rejected")
     axes.set(xlabel=f"{evaluation.decider} score (higher is more unknown)", ylabel="examples")

@@ -31,5 +31,4 @@ def embed(figure: Figure, kind: str = "png") -> str:
 
 def write(path: str | Path, template: str, **values: Any) -> None:
     pages = jinja2.Environment(loader=jinja2.PackageLoader("jamscope.report"), autoescape=True, trim_blocks=True)
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(pages.get_template(template).render(values), "utf-8", "replace")

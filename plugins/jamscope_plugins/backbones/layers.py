@@ -34,6 +34,9 @@ class Layers:
         self._draw(name, (width, x.shape[1]), bias=0)
         return x @ self.weights[f"{name}.kernel"].T + self.weights[f"{name}.bias"]
 
+    def normed_dense(self, name: str, x: Array, width: int) -> Array:
+        return self.conv(name, x[:, :, None, None], width, 1, scale=3.0)[:, :, 0, 0]
+
     def _norm(self, name: str, x: Array) -> Array:
         scale, shift, mean, variance = (self.weights[f"{name}.{key}"] for key in ("scale", "shift", "mean", "variance"))
         if not self.training:

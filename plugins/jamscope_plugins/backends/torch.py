@@ -29,7 +29,7 @@ class Torch:
         return Torch("cuda" if has_gpu else "cpu")
 
     def asarray(self, array: np.ndarray) -> Array:
-        return self.xp.from_numpy(np.require(array, requirements="CW")).to(self.device)
+        return self.xp.from_numpy(np.require(array, requirements=["C", "W"])).to(self.device)
 
     def numpy(self, array: Array) -> np.ndarray:
         return np.asarray(array.detach().cpu())
@@ -60,7 +60,7 @@ class Torch:
         return x.log_softmax(-1)
 
     def jit(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        return self.xp.no_grad()(function)  # type: ignore[no-any-return]
+        return self.xp.no_grad()(function)
 
     def adam(self, loss: Callable[..., tuple[Array, Weights]], weights: Arrays) -> "Adam":
         return Adam(loss, {name: self.asarray(each.copy()).requires_grad_() for name, each in weights.items()})

@@ -1,6 +1,6 @@
 """Mahalanobis distance (Lee et al., 2018), with a covariance for each label.
 
-    score = log (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k),  where k is the likeliest label
+score = log (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k),  where k is the likeliest label
 """
 
 import attrs
@@ -20,7 +20,10 @@ class Mahalanobis(Calibrated):
         x = fitting.embedding.astype(np.float64)
         groups = [x[fitting.labels == label] for label in range(fitting.logits.shape[1])]
         sd = np.sqrt(np.mean([g.var(0) for g in groups], axis=0)) + 1e-6
-        W = [np.linalg.inv(np.linalg.cholesky(np.cov((g/sd).T) + self.ridge*np.eye(len(sd)))).T / sd[:, None] for g in groups]
+        W = [
+            np.linalg.inv(np.linalg.cholesky(np.cov((g / sd).T) + self.ridge * np.eye(len(sd)))).T / sd[:, None]
+            for g in groups
+        ]
         return {"mean": np.stack([g.mean(0) for g in groups]), "W": np.stack(W)}
 
     def score(self, state: Arrays, a: Activations) -> np.ndarray:

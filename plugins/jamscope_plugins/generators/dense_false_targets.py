@@ -18,6 +18,6 @@ class DenseFalseTargets(Deception):
         delays = np.arange(1, whole(rng, self.copies) + 1) * rng.uniform(*self.spacing)
 
         def reply(t: np.ndarray, start: float) -> np.ndarray:
-            return np.asarray(scene.radar.pulse(t - delays[:, None]).sum(axis=0))
+            return scene.radar.pulse(t - delays[:, None]).sum(axis=0)
 
         return self.over_echo(scene, rng, reply, scene.radar.width + delays[-1])

@@ -38,4 +38,4 @@ def band_noise(scene: Scene, rng: np.random.Generator, width: float, order: floa
 
 def real_noise(scene: Scene, rng: np.random.Generator, cutoff: float, order: float) -> np.ndarray:
     """Real Gaussian noise of unit variance, low-pass filtered at `cutoff` Hz."""
-    return np.float32(np.sqrt(2)) * band_noise(scene, rng, 2 * cutoff, order).real  # type: ignore[no-any-return]
+    return np.float32(np.sqrt(2)) * band_noise(scene, rng, 2 * cutoff, order).real

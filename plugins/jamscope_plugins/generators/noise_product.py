@@ -15,4 +15,4 @@ class NoiseProduct(Deception):
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         noise = band_noise(scene, rng, rng.uniform(*self.width), order=16)
-        return np.asarray(scene.echo() * (1 + rng.uniform(*self.ratio) * noise))
+        return scene.echo() * (1 + rng.uniform(*self.ratio) * noise)

@@ -39,4 +39,4 @@ class Pulsed:
         """A square, or edges rounded over any part of it, up to a whole raised cosine."""
         position = (np.arange(length) + 0.5) / length
         edge = rng.choice([1e-9, rng.uniform(0.05, 0.5), 0.5], p=[0.5, 0.25, 0.25])
-        return np.asarray(np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / edge, 1)) ** 2)
+        return np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / edge, 1)) ** 2

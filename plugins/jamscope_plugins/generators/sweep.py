@@ -37,7 +37,7 @@ class Sweep:
 
         def wander(every: float) -> np.ndarray:
             knots = np.arange(0, count + every, every)
-            return np.asarray(rough * rng.random() * np.interp(time, knots, rng.standard_normal(len(knots))))
+            return rough * rng.random() * np.interp(time, knots, rng.standard_normal(len(knots)))
 
         turns = np.cumsum(1 + 0.04 * wander(3 * period)) / (period * factor) + rng.random()
         height = _height(rng.choice(self.shapes), turns % 1, flyback=0.25 * rough * rng.random())
@@ -48,12 +48,12 @@ class Sweep:
         level = np.exp(level_db.astype(np.float32) * np.float32(np.log(10) / 20))
         spectrum = scipy.fft.fft(level * phasor(np.cumsum(frequency) / factor))
         in_band = scipy.fft.ifft(spectrum[scipy.fft.ifftshift(np.arange(count) - count // 2)]) / factor
-        return np.asarray(in_band[MARGIN : MARGIN + len(scene.time)])
+        return in_band[MARGIN : MARGIN + len(scene.time)]
 
 
 def _height(shape: Shape, position: np.ndarray, flyback: float) -> np.ndarray:
     """The frequency from 0 to 1, at each position (0 to 1) in the period."""
     if shape == "sine":
-        return np.asarray(0.5 - 0.5 * np.cos(2 * np.pi * position))
+        return 0.5 - 0.5 * np.cos(2 * np.pi * position)
     peak = {"saw_up": 1 - flyback, "saw_down": flyback, "triangle": 0.5}[shape]
-    return np.asarray(np.interp(position, [0, peak, 1], [0, 1, 0]))
+    return np.interp(position, [0, peak, 1], [0, 1, 0])

@@ -56,7 +56,7 @@ class Presence(Framing):
 
 def _stands_out(band: Occupancy) -> np.ndarray:
     # Five neighbouring bins under a Hann taper are worth about three independent ones.
-    return np.asarray((smooth(band.mean, 5) > band.ceiling * (1 + SIGMAS / np.sqrt(3 * band.frames))).any(axis=1))
+    return (smooth(band.mean, 5) > band.ceiling * (1 + SIGMAS / np.sqrt(3 * band.frames))).any(axis=1)
 
 
 def _comes_and_goes(band: Occupancy) -> np.ndarray:
@@ -64,7 +64,7 @@ def _comes_and_goes(band: Occupancy) -> np.ndarray:
     spread = 2 / np.sqrt(band.frames * width / 1.5)
     largest = np.log(band.frames * band.mean.shape[1]) + RARE
     one_outlier = 1.5 * largest**2 / (band.frames * width) / (1 + largest / band.frames) ** 2
-    return np.asarray((smooth(band.kurtosis, width) > 2 + SIGMAS * spread / 2 + one_outlier).any(axis=1))
+    return (smooth(band.kurtosis, width) > 2 + SIGMAS * spread / 2 + one_outlier).any(axis=1)
 
 
 def _envelope_is_odd(samples: np.ndarray) -> np.ndarray:
@@ -81,4 +81,4 @@ def _envelope_is_odd(samples: np.ndarray) -> np.ndarray:
         for width, worth in ((2, 1.5), (6, 4.5), (16, 12))
     ]
     rhythm = np.abs(scipy.fft.rfft(power - 1)[:, 1:]).max(axis=1) ** 2 / count > 1.5 * limit
-    return np.asarray(steady | rhythm | np.any(bursts, axis=0))
+    return steady | rhythm | np.any(bursts, axis=0)

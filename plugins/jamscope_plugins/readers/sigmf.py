@@ -33,7 +33,7 @@ class SigMF:
         is_meta = path.suffix.lower() == META
         meta = path if is_meta else path.with_suffix(META)
         if not meta.exists() and options.format and options.rate:
-            metadata = {"global": {"core:datatype": FORMATS[options.format]}, "captures": [], "annotations": []}
+            metadata: Any = {"global": {"core:datatype": FORMATS[options.format]}, "captures": [], "annotations": []}
         else:
             metadata = _validated(meta)
         facts: dict[str, Any] = metadata["global"]

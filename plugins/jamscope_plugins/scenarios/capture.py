@@ -9,7 +9,19 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from jamscope import CLEAR, IQRecording, JamscopeError, Range, Recording, Scene, SignalType, Split, Window, setting, write_sigmf
+from jamscope import (
+    CLEAR,
+    IQRecording,
+    JamscopeError,
+    Range,
+    Recording,
+    Scene,
+    SignalType,
+    Split,
+    Window,
+    setting,
+    write_sigmf,
+)
 from jamscope_plugins.scenarios.receiver import Receiver
 from jamscope_plugins.scenarios.victim import Victim
 
@@ -98,9 +110,13 @@ class Capture:
             )
         longest, length = max(map(len, recording.stretches)), self._length(recording.rate)
         if not 256 <= length <= MAX_SAMPLES:
-            raise JamscopeError(f"{recording.name}: at {recording.rate:g} Hz a window is {length:,} samples: check --rate")
+            raise JamscopeError(
+                f"{recording.name}: at {recording.rate:g} Hz a window is {length:,} samples: check --rate"
+            )
         if longest < length:
-            raise JamscopeError(f"{recording.name} is too short: it has {longest:,} samples, and a window is {length:,}")
+            raise JamscopeError(
+                f"{recording.name} is too short: it has {longest:,} samples, and a window is {length:,}"
+            )
 
     def cut(self, recording: Recording, span: range | None = None) -> Iterator[Window]:
         assert isinstance(recording, IQRecording)

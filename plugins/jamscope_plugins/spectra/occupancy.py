@@ -36,14 +36,14 @@ class Occupancy:
     @property
     def activity(self) -> np.ndarray:
         """The mean power of noise, and nearer to the peak power of pulses, whatever their duty."""
-        return np.asarray(self.mean * np.maximum(self.kurtosis / 2, 1))
+        return self.mean * np.maximum(self.kurtosis / 2, 1)
 
     def occupied(self, noise: np.ndarray) -> np.ndarray:
         """(N, bins): true where the activity is clearly over `noise` (N, 1), and near enough to its peak."""
         activity = self.activity
         stands_out = smooth(activity, 3) > noise * (1 + 4 / np.sqrt(self.frames))
         near_peak = activity > np.maximum(noise, activity.max(axis=1, keepdims=True) * 10 ** (-EDGE_DB / 10))
-        return np.asarray(stands_out & near_peak)
+        return stands_out & near_peak
 
 
 def smooth(spectra: np.ndarray, width: int) -> np.ndarray:

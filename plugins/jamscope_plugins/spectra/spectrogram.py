@@ -65,7 +65,7 @@ class PowerSTFT:
         """Periodic, with unit energy."""
         level = 0.5 if self.window == "hann" else 0.54
         taper = level - (1 - level) * np.cos(2 * np.pi * np.arange(self.length) / self.length)
-        return np.asarray(taper / np.linalg.norm(taper))
+        return taper / np.linalg.norm(taper)
 
     def __call__(self, batch: Batch) -> Spectrogram:
         backend, xp = batch.backend, batch.backend.xp

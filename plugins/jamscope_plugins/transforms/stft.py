@@ -83,7 +83,7 @@ def _centres(band: Occupancy, height: int) -> np.ndarray:
     reach = min(height * 7 // 8, (bins - 1) // 2)
     steps = np.arange(-reach, reach + 1)
     near = np.take_along_axis(band.occupied(band.ceiling), (peak[:, None] + steps) % bins, axis=1) * steps
-    return np.asarray((peak + (near.min(axis=1) + near.max(axis=1)) // 2) % bins)
+    return (peak + (near.min(axis=1) + near.max(axis=1)) // 2) % bins
 
 
 def _resampling(old: int, new: int) -> np.ndarray:

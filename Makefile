@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test
+
+demo: .venv/installed
+	$(BIN)/jamscope demo --open
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	@echo "Installing jamscope in .venv; the first time takes a few minutes."
+	$(INSTALL) --editable .
+	touch $@
+
+# libmr builds only against the NumPy and Cython that are already there. Without a C++ compiler it
+# does not build at all: its test is then skipped, except in CI.
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable ".[dev]"
+	$(INSTALL) --no-build-isolation libmr || test -z "$$CI"
+	touch $@

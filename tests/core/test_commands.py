@@ -1,0 +1,132 @@
+"""The main job, as a user runs it."""
+
+import os
+import re
+import subprocess
+import sys
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import jamscope
+from jamscope.cli.options import hertz
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def jammed(examples, noise):
+    """Noise, a sweep for three windows, and noise to an uneven end."""
+    sweep = np.tile(examples("gnss", "sweep", 1, seed=3, jnr_db=(15, 15))[0].samples, 3)
+    samples = np.concatenate([noise(8192), sweep, noise(9000, 1)])
+    samples.tofile("x.cf32")
+    return samples
+
+
+def test_the_demo_finds_what_it_simulated_and_writes_a_page_that_needs_nothing_else(run):
+    result = run("demo --out here")
+    page = Path("here/report.html").read_text("utf-8")
+    assert result.status == 0
+    assert all(label in result.out and label in page for label in [*jamscope.load("radar").labels, "unknown"])
+    assert {source[:11] for source in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:image/"}
+    assert run("evaluate --model radar --data here --json").rows[0]["accuracy"] > 0.85
+
+
+def test_json_has_a_line_for_each_window_with_every_key(run, jammed):
+    result = run("recognize x.cf32 --rate 10M --json")
+    assert "gnss model" in result.err
+    assert [row["label"] for row in result.rows] == ["clear"] * 2 + ["sweep"] * 3 + ["clear"] * 3
+    assert result.rows[-1]["start"] + result.rows[-1]["count"] == len(jammed)
+    quiet, loud = result.rows[1:3]
+    assert (quiet["source"], quiet["score"], quiet["file"], quiet["model"]) == ("presence", None, "x.cf32", "gnss")
+    assert (loud["source"], loud["nearest"], loud["parts"]) == (loud["decider"], "sweep", None)
+    from_python = [each.as_dict() | {"file": "x.cf32"} for each in jamscope.load("gnss").recognize(jammed, rate=10e6)]
+    assert from_python == result.rows
+
+
+def test_people_get_one_row_for_one_jammer(run, jammed):
+    (row,) = [line.split() for line in run("recognize x.cf32 --rate 10e6").out.splitlines() if "sweep" in line]
+    assert row[:3] == ["0.000819", "1.23", "sweep"]
+
+
+@pytest.mark.parametrize(("name", "rail", "zero"), [("ci16", "<i2", 0), ("ci8", "i1", 0), ("cu8", "u1", 127.5)])
+def test_the_format_changes_no_label(run, jammed, name, rail, zero):
+    rails = jammed.view(np.float32)
+    np.rint(rails / np.abs(rails).max() * 120 + zero).astype(rail).tofile(f"x.{name}")
+    labels = [[row["label"] for row in run(f"recognize x.{each} --rate 1M --json").rows] for each in ("cf32", name)]
+    assert labels[0] == labels[1]
+
+
+@pytest.mark.parametrize("text", ["10e6", "10M", "10MHz", "10 MS/s", "10000k", "1e+7", "0.01G"])
+def test_a_rate_as_people_type_it(text):
+    assert hertz(text) == 10e6
+
+
+def test_bad_input_gets_one_message_and_status_2(refused, jammed, write):
+    Path("empty.cf32").touch()
+    jammed[:100].tofile("short.cf32")
+    jammed.tofile("x.bin")
+    np.zeros(9000, np.complex64).tofile("zeros.cf32")
+    np.insert(jammed, 5000, np.nan).tofile("nan.cf32")
+    refused("recognize missing.cf32 --rate 1M", "missing.cf32", "does not exist")
+    refused("recognize empty.cf32 --rate 1M", "is empty")
+    refused("recognize short.cf32 --rate 1M", "too short", "4,096")
+    refused("recognize zeros.cf32 --rate 1M", "no signal")
+    refused("recognize nan.cf32 --rate 1M", "NaN", "5,000")
+    refused("recognize x.cf32", "no sample rate", "--rate")
+    refused("recognize x.bin --rate 1M", "--format")
+    refused("recognize x.bin --rate 1M --format cf23", "did you mean cf32?")
+    refused("recognize x.cf32 --rate 1M --model radar", "80 MS/s or more")
+    refused("recognize x.cf32 --rate 1M --model gnns", "did you mean gnss?")
+    refused("recognize x.cf32 --rate 1M --config none.toml", "none.toml")
+    refused("recognize x.cf32 --rate 1M --report x.bin", "not replaced")
+    refused("simulate gnss --out d --types swep", "did you mean sweep?")
+    write("engine.toml", '[pipelines.gnss]\ndecidr = "knn"')
+    refused("recognize x.cf32 --rate 1M", "did you mean decider?")
+
+
+def test_one_bad_file_does_not_stop_the_others(run, jammed):
+    result = run("recognize missing.cf32 x.cf32 --rate 1M --json")
+    assert (result.status, len(result.rows)) == (2, 8)
+
+
+def test_simulate_replaces_nothing(run, refused):
+    run("simulate gnss --out d --count 1")
+    refused("simulate gnss --out d --count 1 --seed 9", "exists already")
+
+
+def test_a_files_name_stays_text(run, jammed):
+    name = "<script>[red]\x1b[2J.cf32"
+    Path("x.cf32").rename(name)
+    result = run(["recognize", name, "--rate", "1M", "--report", "r.html"])
+    assert "<script>[red]\\x1b[2J" in result.out
+    assert "\x1b" not in result.out + result.err
+    assert "<script>" not in Path("r.html").read_text("utf-8")
+
+
+def test_memory_does_not_grow_with_the_recording(noise):
+    recognizer, peaks = jamscope.Recognizer("gnss"), []
+    block = (noise(1 << 21) * 20).view(np.float32).astype(np.int8).tobytes()
+    for blocks in (1, 2, 20):  # the first fits the decider
+        Path("x.ci8").write_bytes(block * blocks)
+        tracemalloc.start()
+        assert recognizer.open("x.ci8", jamscope.ReadOptions(1e6)).run().events.windows == 512 * blocks
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.1 * peaks[1]
+
+
+def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path, jammed):
+    def python(*arguments, **environment):
+        done = subprocess.run(
+            [sys.executable, *arguments], env=os.environ | environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    python("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--target", "site", ROOT)
+    inside = {"PYTHONPATH": str(tmp_path / "site")}
+    assert python("-c", "import jamscope_plugins as p; print(p.__file__)", **inside).startswith(inside["PYTHONPATH"])
+    assert "sweep" in python("-m", "jamscope", "recognize", "x.cf32", "--rate", "1M", "--report", "r.html", **inside)

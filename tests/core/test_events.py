@@ -1,0 +1,38 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jamscope import Events, Verdict
+
+
+def events(text):
+    """A window for each letter: "." is clear, and a capital is unknown, nearest to its small letter."""
+    found = Events()
+    for at, letter in enumerate(text):
+        label = "clear" if letter == "." else "unknown" if letter.isupper() else letter
+        found.add(Verdict(start=at, count=1, label=label, nearest=letter.lower()))
+    return [(each.label, each.start, each.end) for each in found.all()]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("....", []),
+        ("aaaAaab..aaAAAAaa", [("a", 0, 17)]),
+        ("baaaaa", [("a", 0, 6)]),
+        ("aaa...aaa", [("a", 0, 3), ("a", 6, 9)]),
+        ("aaaabbbb", [("a", 0, 4), ("b", 4, 8)]),
+        ("a.b.A", [("a", 0, 1), ("b", 2, 3), ("unknown", 4, 5)]),
+        ("aaaaBBBB", [("a", 0, 4), ("unknown", 4, 8)]),
+        ("AABBBCCCAB", [("unknown", 0, 10)]),
+        ("aaaa" + "A" * 12, [("a", 0, 4), ("unknown", 4, 16)]),
+    ],
+)
+def test_a_steady_jammer_is_one_event_and_a_change_is_another(text, wanted):
+    assert events(text) == wanted
+
+
+@given(st.text("abAB.", max_size=60))
+def test_every_jammed_window_is_in_exactly_one_event(text):
+    covered = [at for _, start, end in events(text) for at in range(start, end) if text[at] != "."]
+    assert covered == [at for at, letter in enumerate(text) if letter != "."]
