@@ -172,6 +172,12 @@ def test_pulsed_is_one_carrier_within_its_duty_and_period(seed):
     assert np.median(np.abs(frequency(x)[on[1:] & on[:-1]])) < 1e3
 
 
+def test_keyed_bursts_are_many_short_pulses_within_the_same_duty():
+    on = np.array([np.abs(make(g.Pulsed, 40_000, seed, period=400.0, keyed=1.0)) for seed in range(10)])
+    assert on.mean(axis=1).max() < 0.4
+    assert np.sum(np.diff((on > 0).astype(int)) == 1) > 5 * 100 * 10
+
+
 @pytest.mark.parametrize(
     ("shape", "rising", "deviation"),
     [("saw_up", 1, 12**-0.5), ("saw_down", 0, 12**-0.5), ("triangle", 0.5, 12**-0.5), ("sine", 0.5, 8**-0.5)],

@@ -1,12 +1,18 @@
 """Mahalanobis distance (Lee et al., 2018), with a covariance for each label.
 
-score = log (x − μ_k)ᵀ Σ_k⁻¹ (x − μ_k),  where k is the likeliest label
+    d²(x; μ, Σ) = (x − μ)ᵀ Σ⁻¹ (x − μ)
+    score = log d²(x; μ_k, Σ_k) − relative × log d²(x; μ, Σ)
+
+k is the likeliest label, and μ and Σ are those of all labels together. The second term (Ren et al.,
+2021) forgives what is odd for every label alike, such as a receiver's fault. Each Σ gets `ridge`
+added to its diagonal, in units of each value's spread within a label.
 """
 
 import attrs
 import numpy as np
 
 from jamscope import Activations, Arrays, Calibrated, setting
+from jamscope_plugins.deciders.spread import within_labels
 
 
 @attrs.frozen(kw_only=True)
@@ -14,21 +20,27 @@ class Mahalanobis(Calibrated):
     """How far the embedding is from the likeliest label's examples, in units of their own spread."""
 
     name = "mahalanobis"
-    ridge: float = setting(0.003, above=0)
+    ridge: float = setting(0.001, at_least=1e-9)
+    relative: float = setting(0.0, at_least=0, at_most=1)
 
     def learn(self, fitting: Activations) -> Arrays:
-        x = fitting.embedding.astype(np.float64)
-        groups = [x[fitting.labels == label] for label in range(fitting.logits.shape[1])]
-        sd = np.sqrt(np.mean([g.var(0) for g in groups], axis=0)) + 1e-6
-        W = [
-            np.linalg.inv(np.linalg.cholesky(np.cov((g / sd).T) + self.ridge * np.eye(len(sd)))).T / sd[:, None]
-            for g in groups
-        ]
-        return {"mean": np.stack([g.mean(0) for g in groups]), "W": np.stack(W)}
+        """A mean and a Cholesky factor for each label, and last for all of them."""
+        unit = within_labels(fitting)
+        z = fitting.embedding / unit
+        groups = [*(z[fitting.labels == label] for label in range(fitting.logits.shape[1])), z]
+        factors = [np.linalg.cholesky(np.cov(each.T, bias=True) + self.ridge * np.eye(len(unit))) for each in groups]
+        return {"unit": unit, "means": np.array([each.mean(axis=0) for each in groups]), "factors": np.array(factors)}
 
-    def score(self, state: Arrays, a: Activations) -> np.ndarray:
-        o = np.zeros(len(a))
-        for c in np.unique(a.nearest):
-            m = a.nearest == c
-            o[m] = np.log((((a.embedding[m] - state["mean"][c]) @ state["W"][c]) ** 2).sum(1))
-        return o
+    def score(self, state: Arrays, activations: Activations) -> np.ndarray:
+        z, nearest = activations.embedding / state["unit"], activations.nearest
+        scores = -self.relative * _log_distance(state, -1, z)
+        for label in np.unique(nearest):
+            scores[nearest == label] += _log_distance(state, label, z[nearest == label])
+        return scores
+
+
+def _log_distance(state: Arrays, group: int, z: np.ndarray) -> np.ndarray:
+    from scipy.linalg import solve_triangular
+
+    white = solve_triangular(state["factors"][group], (z - state["means"][group]).T, lower=True, check_finite=False)
+    return np.log(np.sum(white**2, axis=0) + 1e-12)

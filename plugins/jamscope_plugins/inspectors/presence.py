@@ -39,7 +39,7 @@ class Presence(Framing):
             present |= _envelope_is_odd(standardise(batch.examples)[0])
             # A fast sweep fills every cell of a long frame, but leaves the noise showing in a short one.
             brief = max(bins // 4, 8)
-            floor = np.minimum(floor, 1.3 * batch.derive(PowerSTFT(brief, brief, brief)).floor)
+            floor = np.minimum(floor, batch.derive(PowerSTFT(brief, brief, brief)).floor)
         occupied = band.occupied(floor[:, None] * 10 ** ((self.ripple_db + 1) / 10))
         occupied |= ~occupied.any(axis=1, keepdims=True)
         low, high = occupied.argmax(axis=1) - 0.5, bins - 0.5 - occupied[:, ::-1].argmax(axis=1)
