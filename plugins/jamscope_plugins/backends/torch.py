@@ -42,6 +42,9 @@ class Torch:
         return squares[..., 0] + squares[..., 1]
 
     def conv(self, x: Array, kernel: Array, bias: Array | None, stride: int) -> Array:
+        if kernel.shape[-1] == 1:
+            # With AVX-512, PyTorch 2.13's gradient of a strided 1×1 kernel on few channels corrupts memory.
+            x, stride = x[:, :, ::stride, ::stride], 1
         # Channels last is the faster layout on both kinds of device, and the result keeps it.
         kernel = kernel.to(memory_format=self.xp.channels_last)
         return self.xp.nn.functional.conv2d(x, kernel, bias, stride, kernel.shape[-1] // 2)

@@ -20,8 +20,8 @@ class Mahalanobis(Calibrated):
     """How far the embedding is from the likeliest label's examples, in units of their own spread."""
 
     name = "mahalanobis"
-    ridge: float = setting(0.001, at_least=1e-9)
-    relative: float = setting(0.0, at_least=0, at_most=1)
+    ridge: float = setting(0.03, at_least=1e-9)
+    relative: float = setting(0.5, at_least=0, at_most=1)
 
     def learn(self, fitting: Activations) -> Arrays:
         """A mean and a Cholesky factor for each label, and last for all of them."""
