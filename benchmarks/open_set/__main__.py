@@ -4,8 +4,9 @@ import argparse
 import logging
 from pathlib import Path
 
-from benchmarks.open_set import experiments, networks
 from jamscope.report.page import drawing
+
+from benchmarks.open_set import experiments, networks
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.open_set", description=__doc__)
 parser.add_argument("--out", type=Path, default=networks.ROOT / "docs" / "open-set")

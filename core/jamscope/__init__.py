@@ -6,12 +6,13 @@ from jamscope.config.settings import Range, setting
 from jamscope.data.batch import Batch
 from jamscope.data.files import ReadOptions
 from jamscope.data.simulation import simulate
-from jamscope.errors import ConfigError, JamscopeError
+from jamscope.errors import ConfigError, JamscopeError, Unfit
 from jamscope.evaluation.bench import Bench
 from jamscope.evaluation.evaluate import evaluate, evaluate_on
 from jamscope.evaluation.metrics import Evaluation, Share
 from jamscope.evaluation.standing import Standing, write_scores
 from jamscope.hookspecs import hookimpl
+from jamscope.iq.events import Event, Events
 from jamscope.iq.recording import IQRecording
 from jamscope.iq.scene import Radar, Scene, phasor
 from jamscope.iq.window import Window, write_sigmf
@@ -21,17 +22,19 @@ from jamscope.learning.dataset import Dataset
 from jamscope.learning.descent import Descent
 from jamscope.learning.head import fit_head
 from jamscope.learning.training import train
-from jamscope.model.events import Event, Events
 from jamscope.model.model import Model
 from jamscope.model.recognizer import Recognizer, Scan
 from jamscope.model.store import load, save
 from jamscope.model.verdict import Verdict
 from jamscope.progress import track
-from jamscope.protocols import Array, Arrays, Backend, Example, Recording, Split, Weights
+from jamscope.protocols import Array, Arrays, Backend, Example, Generator, Method, Modulation, Recording, Split, Weights
+from jamscope.pulses.pulse_list import COLUMNS, PulseList
+from jamscope.pulses.table import PulseTable
 from jamscope.report import write_report
 
 __all__ = [
     "CLEAR",
+    "COLUMNS",
     "UNKNOWN",
     "Activations",
     "Array",
@@ -49,10 +52,15 @@ __all__ = [
     "Event",
     "Events",
     "Example",
+    "Generator",
     "IQRecording",
     "JamscopeError",
+    "Method",
     "Model",
+    "Modulation",
     "Pipeline",
+    "PulseList",
+    "PulseTable",
     "Radar",
     "Range",
     "ReadOptions",
@@ -64,6 +72,7 @@ __all__ = [
     "SignalType",
     "Split",
     "Standing",
+    "Unfit",
     "Verdict",
     "Weights",
     "Window",

@@ -8,6 +8,10 @@ class JamscopeError(Exception):
     """Bad input of any kind: the command line prints it and exits with status 2."""
 
 
+class Unfit(JamscopeError):
+    """A component was given a kind of input that it is not made for, such as pulses for a spectrogram."""
+
+
 class ConfigError(JamscopeError):
     """Everything that is wrong with a configuration, a line each."""
 

@@ -15,8 +15,8 @@ hookimpl = pluggy.HookimplMarker("jamscope")
 
 
 @hookspec
-def jamscope_generators() -> list[type[protocols.Generator]]:
-    """Each makes one clean waveform."""
+def jamscope_generators() -> list[type[protocols.Generator | protocols.Modulation]]:
+    """Each makes one clean waveform, or one pattern that serves for RF or PRI."""
 
 
 @hookspec
@@ -45,7 +45,7 @@ def jamscope_deciders() -> list[type[protocols.Decider]]:
 
 
 @hookspec
-def jamscope_inspectors() -> list[type[protocols.Inspector]]:
+def jamscope_inspectors() -> list[type[protocols.Inspector | protocols.Learner]]:
     """Each adds fields to verdicts, before the backbone or after the decider."""
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from jamscope.config.pipeline import SignalType
     from jamscope.data.batch import Batch
     from jamscope.data.files import ReadOptions
@@ -22,7 +20,8 @@ if TYPE_CHECKING:
 Array = Any  # a backend's own array, on its device
 Arrays = dict[str, np.ndarray]  # what fitting returns, and applying takes
 Weights = dict[str, Array]
-Split = Literal["train", "fit", "calibration", "test", "bench", "export"]
+Split = Literal["train", "support", "fit", "calibration", "test", "bench", "export"]
+Method = Literal["adam", "sgd", "rmsprop", "adagrad"]
 
 
 class Example(Protocol):
@@ -36,6 +35,10 @@ class Example(Protocol):
     def layout(self) -> object:
         """Examples whose layouts are equal can share a batch."""
 
+    @property
+    def origin(self) -> str:
+        """Its recording or its emitter. Examples of one origin are too alike to test each other."""
+
     def __len__(self) -> int:
         """How many samples or pulses it holds."""
 
@@ -45,14 +48,15 @@ class Example(Protocol):
     def locate(self) -> dict[str, Any]:
         """The verdict's keys that say where it is in its recording."""
 
-    def draw(self, axes: Axes) -> None: ...
+    def draw(self) -> str:
+        """A small picture, as a data: URL."""
 
     def write(self, folder: Path, index: int) -> None:
         """Saves it, with its targets, in a form that `--data` reads back."""
 
 
 class Recording(Protocol):
-    """An opened file, from which nothing has been loaded yet."""
+    """An opened file. Its length and its spans count samples or pulses."""
 
     @property
     def name(self) -> str: ...
@@ -61,14 +65,32 @@ class Recording(Protocol):
     def labelled(self) -> Sequence[tuple[range, str]]:
         """The spans to which the file itself gives a label."""
 
-    @property
-    def rate(self) -> float:
-        """Samples in a second."""
-
     def __len__(self) -> int: ...
 
-    def draw(self, axes: Axes) -> None:
-        """An overview of all of it, against seconds, in bounded time and memory."""
+    def summary(self) -> Summary:
+        """A new, empty one."""
+
+
+class Summary(Protocol):
+    """What people are shown of one recording. It is given the verdicts in order."""
+
+    @property
+    def headings(self) -> Sequence[str]: ...
+
+    @property
+    def legend(self) -> str: ...
+
+    def add(self, verdict: Verdict) -> None: ...
+
+    def headline(self) -> str: ...
+
+    def rows(self) -> list[list[str]]: ...
+
+    def overview(self, labels: Sequence[str]) -> str | None:
+        """A picture of the whole recording, as a data: URL, made in bounded time and memory."""
+
+    def pictures(self, scenario: Scenario) -> Mapping[int, str]:
+        """Those of the rows that have one, by number."""
 
 
 class Generator(Protocol):
@@ -78,16 +100,43 @@ class Generator(Protocol):
         """One complex value for each of `scene.time`, at any level, without noise."""
 
 
+class Modulation(Protocol):
+    """The generator of pulse lists."""
+
+    name: str
+
+    def pattern(self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator) -> np.ndarray:
+        """A value in [−1, 1] for each of the pulse numbers (lists, pulses).
+
+        `design` draws the same for every list of one emitter, and `chance` draws afresh.
+        """
+
+
 class Scenario(Protocol):
     name: str
 
+    def taught(self, known: Sequence[SignalType]) -> Sequence[SignalType]:
+        """The labelled types that it makes of a pipeline's `known` generators."""
+
+    def caveat(self) -> str | None:
+        """What people must be told whenever they are shown the labels that it simulates."""
+
     def plan(
         self, split: Split, types: Sequence[SignalType], seed: int, count: int | None = None
-    ) -> Sequence[Callable[[], Example]]:
-        """A function for each of the split's examples, which makes it. `count` is per type."""
+    ) -> Sequence[Callable[[], Sequence[Example]]]:
+        """Functions that each make a few of the split's examples. `count` is per type.
+
+        Examples of `support` have no label. They teach the other targets, beside the user's data too.
+        """
+
+    def vary(self, split: Split, examples: Iterable[Example], seed: int) -> Iterable[Example]:
+        """What the backbone learns from, given simulated or recorded examples."""
+
+    def marks(self, example: Example, verdict: Verdict) -> Mapping[str, bool]:
+        """Further things for `evaluate` to count, and whether each holds here."""
 
     def check(self, recording: Recording) -> None:
-        """Raises JamscopeError, with the cause, if it cannot take the recording."""
+        """Raises JamscopeError if it cannot take the recording; Unfit if that is of another kind."""
 
     def cut(self, recording: Recording, span: range | None = None) -> Iterator[Example]:
         """The examples in a recording, or in a span of it, in order."""
@@ -138,6 +187,17 @@ class Inspector(Protocol):
         """Fields to add to each verdict. Giving a `label` before the backbone skips the network."""
 
 
+@runtime_checkable
+class Learner(Protocol):
+    """An inspector that first learns from the labelled examples. The model stores what it learnt."""
+
+    name: str
+
+    def fit(self, batches: Iterable[Batch]) -> Arrays: ...
+
+    def bind(self, memory: Arrays) -> Inspector: ...
+
+
 class Optimiser(Protocol):
     weights: Weights
 
@@ -176,6 +236,12 @@ class Backend(Protocol):
     def max_pool(self, x: Array) -> Array:
         """Over 3×3, with stride 2 and padding 1."""
 
+    def lstm(self, x: Array, kernel: Array, recurrent: Array, bias: Array) -> Array:
+        """(N, steps, inputs) to (N, steps, width). The weights' rows are the gates i, f, g and o."""
+
+    def dropout(self, x: Array, rate: float, key: Array) -> Array:
+        """Zeroes this share of `x` and scales up the rest. `key` is a whole number that seeds the choice."""
+
     def relu(self, x: Array) -> Array: ...
 
     def log_softmax(self, x: Array) -> Array: ...
@@ -183,5 +249,10 @@ class Backend(Protocol):
     def jit(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """The same function of arrays, made as fast as may be, without gradients."""
 
-    def adam(self, loss: Callable[..., tuple[Array, Weights]], weights: Arrays) -> Optimiser:
-        """`loss(weights, *data)` gives the loss, and new values for the weights that are not learnt."""
+    def optimiser(
+        self, method: Method, loss: Callable[..., tuple[Array, Weights]], weights: Arrays, clip: float | None
+    ) -> Optimiser:
+        """`loss(weights, *data)` gives the loss, and new values for the weights that are not learnt.
+
+        A gradient whose norm is over `clip` is scaled down to it. `sgd` has a momentum of 0.9.
+        """

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from jamscope import Bench, Config, ReadOptions, load, write_scores
-from jamscope.cli.options import Channel, ConfigFile, Data, Format, Json, Plugins, Rate, Seed
+from jamscope.cli.options import Channel, Columns, ConfigFile, Data, Format, Json, Plugins, Rate, Seed, columns_of
 from jamscope.cli.terminal import print_json, print_table
 from jamscope.data.files import check_output
 from jamscope.model.store import shipped_models
@@ -26,6 +26,7 @@ def bench(
     rate: Rate = None,
     format: Format = None,
     channel: Channel = None,
+    columns: Columns = None,
     json: Json = False,
     config: ConfigFile = None,
     plugin: Plugins = None,
@@ -34,7 +35,9 @@ def bench(
     if scores:
         check_output(scores, ".csv")
     loaded, standings = load(model or next(iter(shipped_models())), Config(config, plugin or ())), []
-    for standing in Bench(loaded, data, ReadOptions(rate, format, channel), count, seed, false_reject).run(kind):
+    for standing in Bench(
+        loaded, data, ReadOptions(rate, format, channel, columns_of(columns)), count, seed, false_reject
+    ).run(kind):
         standings.append(standing)
         if json:
             print_json(standing.as_dict())

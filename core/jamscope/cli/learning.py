@@ -10,6 +10,7 @@ import jamscope
 from jamscope import Config, ReadOptions
 from jamscope.cli.options import (
     Channel,
+    Columns,
     ConfigFile,
     Count,
     Data,
@@ -21,12 +22,13 @@ from jamscope.cli.options import (
     Rate,
     Report,
     Seed,
+    columns_of,
 )
 from jamscope.cli.terminal import print_json, print_table
 from jamscope.report import check_report
 
 log = logging.getLogger(__name__)
-PipelineName = Annotated[str, typer.Argument(help="A pipeline in engine.toml, such as radar or gnss.")]
+PipelineName = Annotated[str, typer.Argument(help="A pipeline in engine.toml, such as radar, gnss or pulses.")]
 
 
 def simulate(
@@ -51,12 +53,13 @@ def train(
     rate: Rate = None,
     format: Format = None,
     channel: Channel = None,
+    columns: Columns = None,
     force: Force = False,
     config: ConfigFile = None,
     plugin: Plugins = None,
 ) -> None:
     """Train a model, on simulation or on your recordings."""
-    options = ReadOptions(rate, format, channel)
+    options = ReadOptions(rate, format, channel, columns_of(columns))
     jamscope.train(pipeline, out, data=data, options=options, force=force, config=Config(config, plugin or ()))
     log.info("the model is in %s", out)
 
@@ -69,6 +72,7 @@ def evaluate(
     rate: Rate = None,
     format: Format = None,
     channel: Channel = None,
+    columns: Columns = None,
     json: Json = False,
     report: Report = None,
     config: ConfigFile = None,
@@ -78,7 +82,10 @@ def evaluate(
     if report:
         check_report(report)
     loaded = jamscope.load(model, Config(config, plugin or ()))
-    result = jamscope.evaluate(loaded, data=data, options=ReadOptions(rate, format, channel), count=count, seed=seed)
+    options = ReadOptions(rate, format, channel, columns_of(columns))
+    result = jamscope.evaluate(loaded, data=data, options=options, count=count, seed=seed)
+    if result.caveat:
+        log.info("%s", result.caveat)
     if json:
         print_json(result.as_dict())
     else:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
+from jamscope.errors import JamscopeError
+
 
 def hertz(text: str) -> float:
     """10e6, 10M, 10MHz and 10 MS/s are the same rate."""
@@ -15,12 +17,21 @@ def hertz(text: str) -> float:
     return float(match[1]) * {"": 1, "k": 1e3, "m": 1e6, "g": 1e9}[match[2]]
 
 
+def columns_of(entries: list[str] | None) -> dict[str, str]:
+    """TOA=toa_ns,Freq=rf_ghz, whether given at once or in turn."""
+    pairs = [each.rpartition("=") for entry in entries or () for each in entry.split(",") if each.strip()]
+    if wrong := [meaning for heading, _, meaning in pairs if not heading.strip()]:
+        raise JamscopeError(f"--columns {wrong[0]} must be a heading and its meaning, such as TOA=toa_ns")
+    return {heading: meaning for heading, _, meaning in pairs}
+
+
 ConfigFile = Annotated[Path | None, Option("--config", help="Settings to use instead of ./engine.toml.")]
 Plugins = Annotated[list[Path] | None, Option("--plugin", help="A Python file of components to load; may repeat.")]
 Rate = Annotated[float | None, Option(parser=hertz, metavar="HZ", help="The sample rate, such as 10e6 or 10M.")]
-Format = Annotated[str | None, Option(help="How samples are stored: cf32, ci16, ci8 or cu8.")]
+Format = Annotated[str | None, Option(help="How the file is stored: cf32, ci16, ci8, cu8, csv or parquet.")]
 Channel = Annotated[int | None, Option(min=0, help="Which channel of several, from 0.")]
-Data = Annotated[Path | None, Option(help="Labelled recordings: a subfolder for each label, or annotated SigMF.")]
+Columns = Annotated[list[str] | None, Option(metavar="A=B", help="What a pulse table's column is, such as TOA=toa_ns.")]
+Data = Annotated[Path | None, Option(help="A subfolder for each label, annotated SigMF or a labelled pulse table.")]
 ModelName = Annotated[str, Option("--model", help="A shipped model's name, or a model's folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines instead of a table.")]
 Report = Annotated[Path | None, Option(metavar="X.html", help="Also write a self-contained HTML page.")]

@@ -8,9 +8,8 @@ from typing import Annotated
 import typer
 
 from jamscope import Config, JamscopeError, ReadOptions, Recognizer, Scan, write_report
-from jamscope.cli.options import Channel, ConfigFile, Format, Json, Plugins, Rate, Report
+from jamscope.cli.options import Channel, Columns, ConfigFile, Format, Json, Plugins, Rate, Report, columns_of
 from jamscope.cli.terminal import plain, print_error, print_json, print_table
-from jamscope.model.events import HEADINGS
 from jamscope.report import check_report
 
 log = logging.getLogger(__name__)
@@ -18,13 +17,15 @@ log = logging.getLogger(__name__)
 
 def demo(
     out: Annotated[Path, typer.Option(help="Where the recording and the report go.")] = Path("demo"),
+    model: Annotated[str | None, typer.Option(help="Whose types to simulate. Default: the first shipped.")] = None,
     show: Annotated[bool, typer.Option("--open", help="Open the report in a browser.")] = False,
     config: ConfigFile = None,
     plugin: Plugins = None,
 ) -> None:
     """Simulate a recording, recognise it and write the report."""
-    scan, report = Recognizer(config=Config(config, plugin or ())).demo(out).run(), out / "report.html"
-    _print_events(scan)
+    scan, report = Recognizer(model, Config(config, plugin or ())).demo(out).run(), out / "report.html"
+    _print_summary(scan)
+    _print_caveats([scan])
     write_report([scan], report)
     log.info("the report is %s", report.resolve())
     if show and sys.stdout.isatty():
@@ -32,25 +33,29 @@ def demo(
 
 
 def recognize(
-    files: Annotated[list[str], typer.Argument(help="Recordings: SigMF, or raw cf32, ci16, ci8 or cu8.")],
+    files: Annotated[
+        list[str], typer.Argument(help="Recordings: SigMF, raw IQ, or pulse tables in CSV, TSV or Parquet.")
+    ],
     model: Annotated[
         str | None, typer.Option(help="A shipped model or a folder. Default: the first shipped one that fits.")
     ] = None,
     rate: Rate = None,
     format: Format = None,
     channel: Channel = None,
+    columns: Columns = None,
     json: Json = False,
     report: Report = None,
     config: ConfigFile = None,
     plugin: Plugins = None,
 ) -> None:
-    """Tell what is jamming each recording."""
+    """Tell what is jamming each recording, or label each pulse list."""
     if report:
         check_report(report)
     recognizer, done = Recognizer(model, Config(config, plugin or ())), []
+    options = ReadOptions(rate, format, channel, columns_of(columns))
     for file in files:
         try:
-            scan = recognizer.open(file, ReadOptions(rate, format, channel))
+            scan = recognizer.open(file, options)
             for verdict in scan:
                 if json:
                     print_json(verdict.as_dict())
@@ -59,7 +64,8 @@ def recognize(
             continue
         done.append(scan)
         if not json:
-            _print_events(scan)
+            _print_summary(scan)
+    _print_caveats(done)
     if report and done:
         write_report(done, report)
         log.info("the report is %s", report)
@@ -67,9 +73,12 @@ def recognize(
         raise typer.Exit(2)
 
 
-def _print_events(scan: Scan) -> None:
-    events = scan.events.all()
-    found = f"{len(events) or 'no'} event{'s' * (len(events) != 1)}"
-    print(plain(f"{scan.file}: {found}; {scan.events.clear:,} of {scan.events.windows:,} windows are clear"))
-    if events:
-        print_table(HEADINGS, (event.cells(scan.recording.rate) for event in events))
+def _print_summary(scan: Scan) -> None:
+    print(plain(f"{scan.file}: {scan.summary.headline()}"))
+    if rows := scan.summary.rows():
+        print_table(scan.summary.headings, rows)
+
+
+def _print_caveats(scans: list[Scan]) -> None:
+    for caveat in dict.fromkeys(scan.model.caveat for scan in scans if scan.model.caveat):
+        log.info("%s", caveat)

@@ -96,7 +96,7 @@ class Config:
     def types(self, names: Sequence[str], pipeline: Pipeline) -> tuple[SignalType, ...]:
         """Types by name, with the settings that the pipeline gives them."""
         parser = Parser(self.registry)
-        types = parser.types(list(names), "--types", [*pipeline.known, *pipeline.unknown])
+        types = parser.types(list(names), "--types", [*pipeline.known, *pipeline.taught, *pipeline.unknown])
         parser.require(types)
         parser.problems.report()
         return types

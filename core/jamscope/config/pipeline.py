@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from jamscope.errors import JamscopeError
-from jamscope.protocols import Backbone, Decider, Generator, Inspector, Scenario, Transform
+from jamscope.protocols import Backbone, Decider, Generator, Inspector, Learner, Modulation, Scenario, Transform
 
 CLEAR, UNKNOWN = "clear", "unknown"
 
@@ -16,7 +16,7 @@ class SignalType:
     """What can be simulated: one generator, a sum `a+b` of several, or none for noise alone."""
 
     name: str
-    parts: tuple[Generator, ...]
+    parts: tuple[Generator | Modulation, ...]
 
     def __add__(self, other: "SignalType") -> "SignalType":
         return SignalType(f"{self.name}+{other.name}", self.parts + other.parts)
@@ -33,6 +33,8 @@ class Absent:
     def generate(self, *_: object) -> Any:
         raise JamscopeError(self.problem)
 
+    pattern = generate
+
 
 @attrs.frozen(kw_only=True)
 class Pipeline:
@@ -41,10 +43,15 @@ class Pipeline:
     known: tuple[SignalType, ...] = ()
     unknown: tuple[SignalType, ...] = ()
     transforms: tuple[Transform, ...]
-    before: tuple[Inspector, ...] = ()
+    before: tuple[Inspector | Learner, ...] = ()
     backbone: Backbone
     decider: Decider
-    after: tuple[Inspector, ...] = ()
+    after: tuple[Inspector | Learner, ...] = ()
+
+    @property
+    def taught(self) -> tuple[SignalType, ...]:
+        """A type for each label that training on simulation teaches."""
+        return tuple(self.scenario.taught(self.known))
 
     def table(self) -> dict[str, Any]:
         """The pipeline as engine.toml would give it, with every default filled in."""

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import attrs
 
+from jamscope.errors import Unfit
 from jamscope.protocols import Backend, Example
 
 T = TypeVar("T")
@@ -28,6 +29,10 @@ class Batch:
         if kernel not in self._derived:
             self._derived[kernel] = kernel(self)
         return self._derived[kernel]
+
+    def require(self, kind: type, user: str) -> None:
+        if not isinstance(self.examples[0], kind):
+            raise Unfit(f"{user} needs examples of the kind {kind.__name__}, not {type(self.examples[0]).__name__}")
 
     def take(self, indices: list[int]) -> "Batch":
         if len(indices) == len(self.examples):

@@ -1,5 +1,6 @@
 """Opening a file with whichever reader accepts it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import attrs
@@ -9,13 +10,18 @@ from jamscope.protocols import Reader, Recording
 from jamscope.registry import Registry
 
 
+def _lower(name: str | None) -> str | None:
+    return name and name.lower()
+
+
 @attrs.frozen
 class ReadOptions:
     """What the user says about a file. It wins over what the file says about itself."""
 
     rate: float | None = None
-    format: str | None = attrs.field(default=None, converter=lambda name: name and name.lower())
+    format: str | None = attrs.field(default=None, converter=_lower)
     channel: int | None = None
+    columns: Mapping[str, str] = attrs.field(factory=dict)  # a table's heading → what it is, such as toa_ns
 
 
 def reader_for(path: Path, options: ReadOptions, registry: Registry) -> Reader | None:

@@ -52,7 +52,7 @@ def find_labelled(data: str | Path, scenario: Scenario, options: ReadOptions, re
     if not found:
         raise JamscopeError(
             f"{root} holds no labelled recordings: give a folder with a subfolder for each label, "
-            "or SigMF recordings whose annotations have core:label"
+            "SigMF recordings whose annotations have core:label, or a pulse table with a label column"
         )
     return found
 

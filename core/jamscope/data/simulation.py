@@ -1,5 +1,7 @@
 """Running a scenario's plan."""
 
+import itertools
+import logging
 import operator
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -11,12 +13,14 @@ from jamscope.errors import JamscopeError
 from jamscope.progress import track
 from jamscope.protocols import Example
 
+log = logging.getLogger(__name__)
 CHUNK = 32
+Plan = Sequence[Callable[[], Sequence[Example]]]
 
 
-def draw(plan: Sequence[Callable[[], Example]], title: str) -> Iterator[Example]:
-    """The plan's examples, in order. Each has its own seed, so threads change nothing."""
-    return track(_draw(plan), title, len(plan))
+def draw(plan: Plan, title: str) -> Iterator[Example]:
+    """The plan's examples, in order. Each function has its own seed, so threads change nothing."""
+    return itertools.chain.from_iterable(track(_draw(plan), title, len(plan)))
 
 
 def simulate(
@@ -31,18 +35,21 @@ def simulate(
     """Writes `count` labelled examples of each type, by default the known ones. Returns how many in all."""
     config = config or Config()
     chosen = config.pipeline(pipeline, simulated=not types)
-    signals = config.types(types, chosen) if types else chosen.known
+    signals = config.types(types, chosen) if types else chosen.taught
     plan = chosen.scenario.plan("export", signals, config.engine.seed if seed is None else seed, count)
     Path(out).mkdir(parents=True, exist_ok=True)
-    for index, example in enumerate(draw(plan, "simulating")):
+    written = 0
+    for written, example in enumerate(draw(plan, "simulating"), 1):
         try:
-            example.write(Path(out), index)
+            example.write(Path(out), written - 1)
         except FileExistsError as error:
             raise JamscopeError(f"{error.filename} exists already: choose another --out") from error
-    return len(plan)
+    if caveat := chosen.scenario.caveat():
+        log.info("%s", caveat)
+    return written
 
 
-def _draw(plan: Sequence[Callable[[], Example]]) -> Iterator[Example]:
+def _draw(plan: Plan) -> Iterator[Sequence[Example]]:
     # A whole chunk is made before any of it is used, so these threads never compete with the backend's.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for start in range(0, len(plan), CHUNK):

@@ -1,5 +1,6 @@
 """Every installed plugin of one kind, side by side on the same examples."""
 
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -13,7 +14,7 @@ from jamscope.config.pipeline import UNKNOWN, Pipeline, SignalType
 from jamscope.data.files import ReadOptions
 from jamscope.data.labelled import Labelled, find_labelled, read_all
 from jamscope.data.simulation import draw
-from jamscope.errors import JamscopeError, suggest
+from jamscope.errors import JamscopeError, Unfit, suggest
 from jamscope.evaluation.evaluate import evaluate_on, simulated_types
 from jamscope.evaluation.metrics import Evaluation
 from jamscope.evaluation.standing import Standing
@@ -24,6 +25,7 @@ from jamscope.model.model import Model
 from jamscope.protocols import Arrays, Decider, Example
 from jamscope.registry import Component
 
+log = logging.getLogger(__name__)
 KINDS = ("deciders", "backbones", "transforms", "generators", "backends")
 EXAMPLES = 40  # a row that must train gets this many of each type in each set,
 BUDGET = {"epochs": 1, "min_steps": 150}  # and these values for any such settings that its backbone has
@@ -54,12 +56,17 @@ class Bench:
         if kind != "generators":
             _ = self._activations
         trial: Callable[[Component], Result] = getattr(self, f"_try_{kind[:-1]}")
+        unfit = []
         for component in self.model.config.registry.all(kind[:-1]):
             try:
                 yield Standing(component, *trial(component))
+            except Unfit:
+                unfit.append(component.name)
             except Exception as error:  # a stranger's code can fail in any way
                 cause = str(error) if isinstance(error, JamscopeError) else f"{type(error).__name__}: {error}"
                 yield Standing(component, error=cause)
+        if unfit:
+            log.info("not made for this pipeline, and left out: %s", ", ".join(unfit))
 
     def _try_decider(self, component: Component) -> Result:
         own = self.model.pipeline.decider
@@ -99,13 +106,13 @@ class Bench:
         examples = _Clocked(draw(plan, component.name))
         evaluation = evaluate_on(self.model, examples)
         labels, counts = np.unique(evaluation.given, return_counts=True)
-        facts = {"commonest_label": str(labels[counts.argmax()]), "ms_per_example": 1e3 * examples.seconds / len(plan)}
-        return evaluation, facts
+        each = 1e3 * examples.seconds / len(evaluation.truth)
+        return evaluation, {"commonest_label": str(labels[counts.argmax()]), "ms_per_example": each}
 
     def _try_backend(self, component: Component) -> Result:
         backend = self.model.config.backend(self.model.pipeline.backbone, component.name)
         evaluation, facts = self._judged(attrs.evolve(self.model, backend=backend), self._examples(self._spans))
-        reference = self._decided(self.model.pipeline.decider)[0]
+        reference = evaluate_on(self.model, self._examples(self._spans))
         return evaluation, facts | {"agreement": float(np.mean(evaluation.given == reference.given))}
 
     def _trained(self, pipeline: Pipeline, sets: Sets) -> Result:
@@ -149,13 +156,14 @@ class Bench:
 
     @cached_property
     def _halves(self) -> tuple[list[Labelled], list[Labelled]]:
-        """To train on, every other recording of the model's labels, up to the budget; to test on, all the rest."""
-        trained: set[str] = set()
+        """To train on, every other origin of the model's labels, up to the budget; to test on, all the rest."""
+        firsts = ((each, next(each.examples(self.model.pipeline.scenario), None)) for each in self._spans)
+        spans, trained = [(each, first.origin) for each, first in firsts if first], set[str]()
         for label in self.model.labels:
-            names = dict.fromkeys(each.recording.name for each in self._spans if each.label == label)
-            trained.update(list(names)[::2][: 3 * EXAMPLES])
-        inside = [each for each in self._spans if each.recording.name in trained and each.label in self.model.labels]
-        return inside, [each for each in self._spans if each.recording.name not in trained]
+            origins = dict.fromkeys(origin for each, origin in spans if each.label == label)
+            trained.update(list(origins)[::2][: 3 * EXAMPLES])
+        inside = [each for each, origin in spans if origin in trained and each.label in self.model.labels]
+        return inside, [each for each, origin in spans if origin not in trained]
 
     @cached_property
     def _activations(self) -> tuple[Evaluation, Activations]:

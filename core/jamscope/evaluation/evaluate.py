@@ -1,6 +1,8 @@
 """Testing a model on fresh simulation, or on the user's recordings."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,7 @@ from jamscope.data.files import ReadOptions
 from jamscope.data.labelled import find_labelled, read_all
 from jamscope.data.simulation import draw
 from jamscope.errors import JamscopeError
-from jamscope.evaluation.metrics import Evaluation
+from jamscope.evaluation.metrics import Evaluation, Share
 from jamscope.model.model import Model
 from jamscope.protocols import Example
 
@@ -33,7 +35,7 @@ def evaluate(
 
 
 def simulated_types(model: Model) -> list[SignalType]:
-    types = [*model.pipeline.known, *model.pipeline.unknown]
+    types = [*model.pipeline.taught, *model.pipeline.unknown]
     if not {each.name for each in types}.intersection(model.labels):
         raise JamscopeError(f"{model.name} knows none of the types that its pipeline simulates: pass --data")
     parser = Parser(model.config.registry)
@@ -43,16 +45,14 @@ def simulated_types(model: Model) -> list[SignalType]:
 
 
 def evaluate_on(model: Model, examples: Iterable[Example]) -> Evaluation:
-    truth = []
-
-    def noted() -> Iterator[Example]:
-        for example in examples:
-            truth.append(example.targets["label"])
-            yield example
-
-    results = [(verdict.label, verdict.score) for verdict in model.judge(noted())]
+    shown, judged = itertools.tee(examples)
+    results, marks = [], Counter[tuple[str, bool]]()
+    for example, verdict in zip(shown, model.judge(judged), strict=True):
+        results.append((example.targets["label"], verdict.label, verdict.score))
+        marks.update(model.pipeline.scenario.marks(example, verdict).items())
     if not results:
         raise JamscopeError("there is nothing to evaluate: every labelled span is shorter than one example")
-    given, scores = zip(*results, strict=True)
-    decider = model.pipeline.decider.name
-    return Evaluation(model.name, decider, model.labels, np.array(truth), np.array(given), np.array(scores, float))
+    truth, given, scores = zip(*results, strict=True)
+    further = {name: Share(marks[name, True], marks[name, True] + marks[name, False]) for name, _ in sorted(marks)}
+    columns = np.array(truth), np.array(given), np.array(scores, float)
+    return Evaluation(model.name, model.pipeline.decider.name, model.labels, *columns, further, model.caveat)

@@ -38,7 +38,10 @@ class Share:
 
 @attrs.frozen(eq=False)
 class Evaluation:
-    """For each example: its true type, the label given, and the decider's score (NaN if it never got that far)."""
+    """For each example: its true type, the label given, and the decider's score (NaN if it never got that far).
+
+    `further` has the counts that are particular to the scenario.
+    """
 
     model: str
     decider: str
@@ -46,6 +49,8 @@ class Evaluation:
     truth: np.ndarray
     given: np.ndarray
     scores: np.ndarray
+    further: dict[str, Share] = attrs.field(factory=dict)
+    caveat: str | None = None
 
     @property
     def wanted(self) -> np.ndarray:
@@ -66,6 +71,7 @@ class Evaluation:
             "unknown_rejected": Share.of(right[self.wanted == UNKNOWN]),
             "jamming_clear": Share.of(self.given[jammed] == CLEAR),
             "noise_clear": Share.of(right[~jammed]),
+            **self.further,
         }
 
     def averages(self) -> dict[str, float | None]:
@@ -105,7 +111,8 @@ class Evaluation:
 
     def summary(self) -> list[list[str]]:
         """The figures as people read them."""
-        rows = [[MEANINGS[key], str(share)] for key, share in self.shares().items() if share.count]
+        shares = {key: share for key, share in self.shares().items() if share.count}
+        rows = [[MEANINGS.get(key, key.replace("_", " ")), str(share)] for key, share in shares.items()]
         return rows + [[MEANINGS[key], f"{value:.3f}"] for key, value in self.averages().items() if value is not None]
 
     def as_dict(self) -> dict[str, Any]:
@@ -113,6 +120,7 @@ class Evaluation:
         return {
             "model": self.model,
             "decider": self.decider,
+            "caveat": self.caveat,
             "examples": len(self.truth),
             **{key: share.value for key, share in shares.items()},
             **self.averages(),

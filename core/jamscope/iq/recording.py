@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from jamscope.errors import JamscopeError
+from jamscope.iq.summary import EventSummary
 from jamscope.iq.window import Window
 
 if TYPE_CHECKING:
@@ -36,6 +37,9 @@ class IQRecording:
 
     def __len__(self) -> int:
         return self.stretches[-1].stop
+
+    def summary(self) -> EventSummary:
+        return EventSummary(self)
 
     def draw(self, axes: Axes) -> None:
         """A spectrogram. In a long recording each column shows the start of the time that it covers."""

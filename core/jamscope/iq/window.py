@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
+from jamscope.pictures import embed, figure
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -18,12 +20,13 @@ SIGMF_VERSION = "1.2.0"
 
 @attrs.frozen(eq=False)
 class Window:
-    """`samples` are complex64 at `rate` Hz, from sample number `start` of their recording."""
+    """`samples` are complex64 at `rate` Hz, from sample number `start` of the recording `origin`."""
 
     samples: np.ndarray
     rate: float
     start: int = 0
     targets: Mapping[str, str] = attrs.field(factory=dict)
+    origin: str = ""
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -43,7 +46,12 @@ class Window:
         frames = np.lib.stride_tricks.sliding_window_view(self.samples, frame)[::hop]
         return np.abs(np.fft.fftshift(np.fft.fft(frames * np.hanning(frame)), axes=1).T).astype(np.float64) ** 2
 
-    def draw(self, axes: Axes) -> None:
+    def draw(self) -> str:
+        with figure(3.6, 1.5) as canvas:
+            self._plot(canvas.subplots())
+            return embed(canvas, "jpeg")
+
+    def _plot(self, axes: Axes) -> None:
         """A spectrogram of the part of the band that holds the signal."""
         frame = max(8, int(np.sqrt(len(self)) / 2))
         power = self.spectrogram(frame, max(1, len(self) // 1000))

@@ -11,7 +11,7 @@ Vocabulary = dict[str, list[str]]  # each target's classes, in the order of its 
 
 @attrs.frozen(eq=False)
 class Dataset:
-    """`features` (N, ...), and for each target the wanted probabilities (N, classes)."""
+    """`features` (N, ...), and for each target the wanted probabilities (N, classes): zeros where it is not known."""
 
     features: np.ndarray
     targets: dict[str, np.ndarray]
@@ -39,8 +39,9 @@ class Dataset:
 
 
 def vocabulary_of(targets: Iterable[Mapping[str, str]]) -> Vocabulary:
-    seen: dict[str, dict[str, None]] = {}
+    """The classes of every target but `label`."""
+    seen: dict[str, set[str]] = {}
     for example in targets:
         for name, value in example.items():
-            seen.setdefault(name, {})[value] = None
-    return {name: list(classes) for name, classes in seen.items()}
+            seen.setdefault(name, set()).add(value)
+    return {name: sorted(classes) for name, classes in seen.items() if name != "label"}

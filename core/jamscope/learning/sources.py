@@ -1,88 +1,96 @@
-"""The three sets that training needs, from simulation or from the user's recordings."""
+"""The sets that training needs, from simulation or from the user's recordings."""
 
+import itertools
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 
 import attrs
 import numpy as np
 
 from jamscope.config.pipeline import CLEAR, UNKNOWN, Pipeline
 from jamscope.data.batch import batches
-from jamscope.data.labelled import Labelled
+from jamscope.data.labelled import Labelled, read_all
 from jamscope.data.simulation import draw
 from jamscope.errors import JamscopeError
 from jamscope.learning.dataset import Dataset, Vocabulary, vocabulary_of
-from jamscope.model.stages import prepare
-from jamscope.progress import track
-from jamscope.protocols import Backend, Example, Split
+from jamscope.learning.extraction import Extracted, extract
+from jamscope.protocols import Arrays, Backend, Example, Learner, Split
 
 log = logging.getLogger(__name__)
 HELD_OUT = 0.25  # of each label's recorded examples, for calibration
 FEWEST = 4  # examples of a label
-Row = tuple[np.ndarray, Mapping[str, str]]  # one example's features and targets
 
 
 @attrs.frozen(eq=False)
 class Sets:
-    """Deciders are fitted on `fit`, or on the training examples where there is none to spare."""
+    """Deciders are fitted on `fit`, or on the training examples where there is none to spare.
+
+    `memories` holds what each inspector that learns has made of the examples themselves.
+    """
 
     vocabulary: Vocabulary
     train: Dataset
     fit: Dataset | None
     calibration: Dataset
-
-    @staticmethod
-    def of(train: list[Row], fit: list[Row], calibration: list[Row]) -> "Sets":
-        # The training set may also hold sums, which are no class of their own.
-        vocabulary = vocabulary_of(targets for _, targets in calibration)
-        if len(labels := vocabulary.get("label", [])) < 2:
-            raise JamscopeError(f"training needs examples of two labels or more, and has {', '.join(labels) or 'none'}")
-
-        def encode(rows: list[Row]) -> Dataset:
-            features, targets = zip(*rows, strict=True)
-            return Dataset.encode(np.stack(features), targets, vocabulary)
-
-        return Sets(vocabulary, encode(train), encode(fit) if fit else None, encode(calibration))
+    memories: dict[str, Arrays]
 
 
 def simulated_sets(pipeline: Pipeline, backend: Backend, seed: int, count: int | None = None) -> Sets:
     """`count` examples of each type in each set, or else as many as the scenario says."""
-    names = [each.name for each in pipeline.known]
-    log.info("learning %d types from simulation: %s", len(names), ", ".join(names))
-    if reserved := {CLEAR, UNKNOWN}.intersection(names):
+    labels = [each.name for each in pipeline.taught]
+    log.info("learning %d types from simulation: %s", len(labels), ", ".join(labels))
+    if reserved := {CLEAR, UNKNOWN}.intersection(labels):
         raise JamscopeError(f"{reserved.pop()} is a verdict, and cannot be a known type")
+    _require_two(labels)
 
-    def rows(split: Split) -> list[Row]:
-        plan = pipeline.scenario.plan(split, pipeline.known, seed, count)
-        return extract(pipeline, draw(plan, f"simulating the {split} set"), backend)
+    def varied(split: Split) -> Iterable[Example]:
+        return pipeline.scenario.vary(split, _simulated(pipeline, split, seed, count), seed)
 
-    calibration = rows("calibration")
-    if lost := [name for name in names if name not in {targets["label"] for _, targets in calibration}]:
-        raise JamscopeError(f"every example of {', '.join(lost)} looks {CLEAR}: raise the scenario's jnr_db")
-    return Sets.of(rows("train"), rows("fit"), calibration)
+    calibration = extract(pipeline, varied("calibration"), backend)
+    if lost := [name for name in labels if name not in calibration.labels]:
+        raise JamscopeError(f"no example of {', '.join(lost)} is left to calibrate on: simulate more, or louder ones")
+    train = extract(pipeline, itertools.chain(varied("train"), varied("support")), backend)
+    fit = extract(pipeline, varied("fit"), backend)
+    memories = _memories(pipeline, lambda: _simulated(pipeline, "train", seed, count), backend)
+    return _sets(labels, train, fit, calibration, memories)
 
 
 def recorded_sets(pipeline: Pipeline, spans: list[Labelled], backend: Backend, seed: int) -> Sets:
-    """Whole recordings are held out, because windows of one recording are too alike to test each other."""
-    usable = [each for each in spans if each.label not in (CLEAR, UNKNOWN)]
+    usable, scenario = [each for each in spans if each.label not in (CLEAR, UNKNOWN)], pipeline.scenario
     if len(usable) < len(spans):
         log.info("left out %d spans labelled %s or %s", len(spans) - len(usable), CLEAR, UNKNOWN)
-    by_label: dict[str, dict[str, list[Row]]] = {each.label: {} for each in usable}
-    log.info("learning %d labels from recordings: %s", len(by_label), ", ".join(by_label))
-    for each in track(usable, "reading", len(usable)):
-        if rows := extract(pipeline, each.examples(pipeline.scenario), backend):
-            by_label[each.label].setdefault(each.recording.name, []).extend(rows)
-    train: list[Row] = []
-    calibration: list[Row] = []
-    rng = np.random.default_rng(seed)
-    for label, recordings in by_label.items():
-        groups = list(recordings.values())
+    labels = sorted({each.label for each in usable})
+    log.info("learning %d labels from recordings: %s", len(labels), ", ".join(labels))
+    _require_two(labels)
+    own = extract(pipeline, scenario.vary("train", read_all(usable, scenario), seed), backend)
+    train, calibration = _divide(own, labels, np.random.default_rng(seed))
+    support = extract(pipeline, scenario.vary("support", _simulated(pipeline, "support", seed), seed), backend)
+    # Where the user has names of their own for a target, the simulation's must not compete with them.
+    theirs, ours = vocabulary_of(own.targets), vocabulary_of(support.targets)
+    support = support.only([name for name in ours if set(theirs.get(name, ())) <= set(ours[name])])
+    memories = _memories(pipeline, lambda: read_all(usable, scenario), backend)
+    return _sets(labels, own[train] + support, None, own[calibration], memories)
+
+
+def _simulated(pipeline: Pipeline, split: Split, seed: int, count: int | None = None) -> Iterator[Example]:
+    return draw(pipeline.scenario.plan(split, pipeline.taught, seed, count), f"simulating the {split} set")
+
+
+def _divide(examples: Extracted, labels: list[str], rng: np.random.Generator) -> tuple[list[int], list[int]]:
+    """Whole origins are held out, because examples of one origin are too alike to test each other."""
+    by_label: dict[str, dict[str, list[int]]] = {label: {} for label in labels}
+    for row, (targets, origin) in enumerate(zip(examples.targets, examples.origins, strict=True)):
+        by_label[targets["label"]].setdefault(origin, []).append(row)
+    train: list[int] = []
+    calibration: list[int] = []
+    for label, origins in by_label.items():
+        groups = list(origins.values())
         if (total := sum(map(len, groups))) < FEWEST:
             raise JamscopeError(
                 f"{label} has {total} examples that are not {CLEAR}: record more (20 is a good start), or remove it"
             )
         if len(groups) == 1:
-            log.warning("%s has one recording, so it is calibrated on that recording's end: add more", label)
+            log.warning("%s has one recording or emitter, so it is calibrated on part of the same: add more", label)
             groups = [groups[0][-round(HELD_OUT * total) :], groups[0][: -round(HELD_OUT * total)]]
         else:
             groups = [groups[at] for at in rng.permutation(len(groups))]
@@ -90,14 +98,25 @@ def recorded_sets(pipeline: Pipeline, spans: list[Labelled], backend: Backend, s
         held = int(np.abs(sizes - HELD_OUT * total).argmin()) + 1
         calibration += [row for group in groups[:held] for row in group]
         train += [row for group in groups[held:] for row in group]
-    return Sets.of(train, [], calibration)
+    return train, calibration
 
 
-def extract(pipeline: Pipeline, examples: Iterable[Example], backend: Backend) -> list[Row]:
-    """The examples that would reach the network."""
-    rows: list[Row] = []
-    for batch in batches(examples, backend):
-        _, unsettled, features = prepare(pipeline, batch)
-        if unsettled:
-            rows += zip(backend.numpy(features), [batch.examples[at].targets for at in unsettled], strict=True)
-    return rows
+def _memories(pipeline: Pipeline, examples: Callable[[], Iterable[Example]], backend: Backend) -> dict[str, Arrays]:
+    learners = [each for each in pipeline.before + pipeline.after if isinstance(each, Learner)]
+    return {each.name: each.fit(batches(examples(), backend)) for each in learners}
+
+
+def _sets(
+    labels: list[str], train: Extracted, fit: Extracted | None, calibration: Extracted, memories: dict[str, Arrays]
+) -> Sets:
+    vocabulary = {"label": labels} | vocabulary_of(itertools.chain(train.targets, calibration.targets))
+
+    def encode(each: Extracted) -> Dataset:
+        return Dataset.encode(each.features, each.targets, vocabulary)
+
+    return Sets(vocabulary, encode(train), encode(fit) if fit else None, encode(calibration), memories)
+
+
+def _require_two(labels: list[str]) -> None:
+    if len(labels) < 2:
+        raise JamscopeError(f"training needs examples of two labels or more, and has {', '.join(labels) or 'none'}")

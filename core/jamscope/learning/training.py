@@ -19,6 +19,7 @@ from jamscope.progress import track
 from jamscope.protocols import Array, Backend
 
 MOST_STORED = 2000  # activations of one label, in each of a model's two sets
+AT_ONCE = 1 << 18  # feature values
 
 
 def train(
@@ -41,7 +42,8 @@ def train(
     else:
         sets = recorded_sets(chosen, find_labelled(data, chosen.scenario, options, config.registry), backend, seed)
     _rehearse(chosen, sets)
-    model = attrs.evolve(learn(chosen, sets, config, seed), name=str(out or pipeline))
+    caveat = chosen.scenario.caveat() if data is None else None
+    model = attrs.evolve(learn(chosen, sets, config, seed), name=str(out or pipeline), caveat=caveat)
     _ = model.decider_state  # a model whose decider cannot be fitted must not replace one that works
     if out is not None:
         save(model, out, force=force)
@@ -53,12 +55,15 @@ def learn(pipeline: Pipeline, sets: Sets, config: Config, seed: int) -> Model:
     weights = pipeline.backbone.fit(sets.train, sets.fit, backend, np.random.default_rng(seed))
     network = pipeline.backbone.bind(weights, backend)
     fitting, calibration = (activate(network, _stored(each), backend) for each in _held(sets))
-    return Model(pipeline.name, pipeline, sets.vocabulary, weights, fitting, calibration, config)
+    return Model(pipeline.name, pipeline, sets.vocabulary, weights, fitting, calibration, config, sets.memories)
 
 
 def activate(network: Callable[[Array], Activations], data: Dataset, backend: Backend) -> Activations:
-    starts = range(0, len(data), 8)
-    parts = [network(backend.asarray(data.features[at : at + 8])) for at in track(starts, "activations", len(starts))]
+    step = AT_ONCE // data.features[0].size + 1
+    starts = range(0, len(data), step)
+    parts = [
+        network(backend.asarray(data.features[at : at + step])) for at in track(starts, "activations", len(starts))
+    ]
     return attrs.evolve(Activations.join(parts), labels=data.labels)
 
 

@@ -1,6 +1,6 @@
 """A trained model, ready to recognise."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -14,9 +14,9 @@ from jamscope.data.files import ReadOptions, open_recording
 from jamscope.iq.recording import IQRecording
 from jamscope.learning.activations import Activations
 from jamscope.learning.dataset import Vocabulary
-from jamscope.model.stages import inspect, prepare
+from jamscope.model.stages import inspect, transform
 from jamscope.model.verdict import Verdict
-from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Recording
+from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Inspector, Learner, Recording
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -30,6 +30,8 @@ class Model:
     fitting: Activations
     calibration: Activations
     config: Config
+    memories: dict[str, Arrays] = attrs.field(factory=dict)  # of the inspectors that learn, by name
+    caveat: str | None = None  # to be shown with its labels
     _backend: Backend | None = None  # instead of the config's
 
     def __repr__(self) -> str:
@@ -51,6 +53,13 @@ class Model:
     def decider_state(self) -> Arrays:
         return self.pipeline.decider.fit(self.fitting, self.calibration)
 
+    @cached_property
+    def _inspectors(self) -> list[list[Inspector]]:
+        return [
+            [each.bind(self.memories[each.name]) if isinstance(each, Learner) else each for each in stage]
+            for stage in (self.pipeline.before, self.pipeline.after)
+        ]
+
     def deciding_with(self, decider: Decider) -> "Model":
         return attrs.evolve(self, pipeline=attrs.evolve(self.pipeline, decider=decider))
 
@@ -61,11 +70,12 @@ class Model:
         *,
         format: str | None = None,
         channel: int | None = None,
+        columns: Mapping[str, str] | None = None,
     ) -> Iterator[Verdict]:
         """A verdict for each example in a file, or in an array of complex samples at `rate` Hz."""
         if isinstance(source, str | Path):
-            recording = open_recording(source, ReadOptions(rate, format, channel), self.config.registry)
-            return self.scan(recording, str(source))
+            options = ReadOptions(rate, format, channel, columns or {})
+            return self.scan(open_recording(source, options, self.config.registry), str(source))
         return self.scan(IQRecording.of(source, rate))
 
     def scan(self, recording: Recording, file: str | None = None) -> Iterator[Verdict]:
@@ -78,10 +88,10 @@ class Model:
             yield from (verdict.adding(origin) for verdict in self._judge(batch))
 
     def _judge(self, batch: Batch) -> list[Verdict]:
-        decider, state = self.pipeline.decider, self.decider_state
-        verdicts, unsettled, features = prepare(self.pipeline, batch)
-        if unsettled:
-            activations = self.network(features)
+        decider, state, (before, after) = self.pipeline.decider, self.decider_state, self._inspectors
+        verdicts = inspect(before, batch)
+        if unsettled := [index for index, verdict in enumerate(verdicts) if verdict.label is None]:
+            activations = self.network(transform(self.pipeline, batch.take(unsettled)))
             decision = decider.apply(state, activations)
             decision.check(decider.name, activations)
             for row, index in enumerate(unsettled):
@@ -92,4 +102,4 @@ class Model:
                 label, score = UNKNOWN if decision.unknown[row] else nearest, float(decision.score[row])
                 fields = {"label": label, "nearest": nearest, "score": score, "source": decider.name}
                 verdicts[index] = verdicts[index].adding(named | fields)
-        return inspect(self.pipeline.after, batch, verdicts)
+        return inspect(after, batch, verdicts)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from jamscope.config.pipeline import Pipeline
 from jamscope.data.batch import Batch
+from jamscope.errors import Unfit
 from jamscope.model.verdict import Verdict
 from jamscope.protocols import Array, Inspector
 
 
-def inspect(inspectors: Sequence[Inspector], batch: Batch, verdicts: list[Verdict]) -> list[Verdict]:
+def inspect(inspectors: Sequence[Inspector], batch: Batch, verdicts: list[Verdict] | None = None) -> list[Verdict]:
+    verdicts = verdicts or [Verdict(**example.locate()) for example in batch.examples]
     for inspector in inspectors:
         verdicts = [
             verdict.adding({**fields, "source": inspector.name} if "label" in fields else fields)
@@ -17,11 +19,8 @@ def inspect(inspectors: Sequence[Inspector], batch: Batch, verdicts: list[Verdic
     return verdicts
 
 
-def prepare(pipeline: Pipeline, batch: Batch) -> tuple[list[Verdict], list[int], Array | None]:
-    """The verdicts so far, the numbers of the examples that have no label yet, and those examples' features."""
-    verdicts = inspect(pipeline.before, batch, [Verdict().adding(example.locate()) for example in batch.examples])
-    unsettled = [index for index, verdict in enumerate(verdicts) if verdict.label is None]
-    if not unsettled:
-        return verdicts, unsettled, None
-    rest = batch.take(unsettled)
-    return verdicts, unsettled, batch.backend.xp.concat([each.apply(rest) for each in pipeline.transforms], axis=1)
+def transform(pipeline: Pipeline, batch: Batch) -> Array:
+    parts = [each.apply(batch) for each in pipeline.transforms]
+    if len(shapes := {tuple(part.shape[2:]) for part in parts}) > 1:
+        raise Unfit(f"the transforms cannot be joined: their channels have the shapes {sorted(shapes)}")
+    return batch.backend.xp.concat(parts, axis=1)

@@ -25,6 +25,7 @@ FORMAT = 1
 CARD = "model.json"
 PARTS = ("weights", "fitting", "calibration")
 FILES = (CARD, *(f"{part}.safetensors" for part in PARTS))
+MEMORY = "inspector/"  # how the name of an inspector's array begins, among the weights
 MAX_CARD_BYTES = 16 << 20
 
 
@@ -59,6 +60,7 @@ def read(folder: Path, name: str, config: Config) -> Model:
         if card["sha256"]["card"] != _digest(card):
             raise ValueError(f"{CARD} does not match its checksum; settings belong in engine.toml")
         weights, *sets = (_arrays(folder / f"{part}.safetensors", card["sha256"][part]) for part in PARTS)
+        memories, caveat = _memories(weights), card["caveat"]
         vocabulary = card["targets"]
         fitting, calibration = map(_activations, sets)
         table = dict(card["pipeline"])
@@ -71,7 +73,7 @@ def read(folder: Path, name: str, config: Config) -> Model:
     parser.problems.report()
     assert pipeline
     pipeline = attrs.evolve(pipeline, decider=decider or pipeline.decider)
-    return Model(name, pipeline, vocabulary, weights, fitting, calibration, config)
+    return Model(name, pipeline, vocabulary, weights, fitting, calibration, config, memories, caveat)
 
 
 def check_free(folder: Path, force: bool) -> None:
@@ -89,7 +91,8 @@ def save(model: Model, out: str | Path, *, force: bool = False) -> None:
     """Writes the model beside `out` and then renames it, so that a failure leaves what was there."""
     check_free(Path(out), force)
     folder = Path(out).resolve()
-    arrays = (model.weights, _flat(model.fitting), _flat(model.calibration))
+    learnt = {f"{MEMORY}{name}/{key}": each for name, arrays in model.memories.items() for key, each in arrays.items()}
+    arrays = (model.weights | learnt, _flat(model.fitting), _flat(model.calibration))
     blobs = {
         part: safetensors.numpy.save({key: np.asarray(value, order="C") for key, value in each.items()})
         for part, each in zip(PARTS, arrays, strict=True)
@@ -99,6 +102,7 @@ def save(model: Model, out: str | Path, *, force: bool = False) -> None:
         "name": model.pipeline.name,
         "seed": model.config.engine.seed,
         "targets": model.vocabulary,
+        "caveat": model.caveat,
         "pipeline": model.pipeline.table(),
     }
     card["sha256"] = {"card": _digest(card)} | {part: hashlib.sha256(blob).hexdigest() for part, blob in blobs.items()}
@@ -133,6 +137,15 @@ def _arrays(path: Path, digest: str) -> Arrays:
         return safetensors.numpy.load(blob)
     except safetensors.SafetensorError as error:
         raise ValueError(f"{path.name}: {error}") from error
+
+
+def _memories(weights: Arrays) -> dict[str, Arrays]:
+    """Takes the inspectors' arrays out of the weights."""
+    memories: dict[str, Arrays] = {}
+    for key in [key for key in weights if key.startswith(MEMORY)]:
+        name, _, part = key.removeprefix(MEMORY).partition("/")
+        memories.setdefault(name, {})[part] = weights.pop(key)
+    return memories
 
 
 def _flat(activations: Activations) -> Arrays:

@@ -27,12 +27,15 @@ class Verdict:
     rf_modulation: str | None = None
     pri_modulation: str | None = None
     matched_type: str | None = None
+    note: str | None = None
     extra: Mapping[str, Any] = attrs.field(factory=dict)
 
     def __getitem__(self, key: str) -> Any:
         return self.as_dict()[key]
 
     def adding(self, fields: Mapping[str, Any]) -> "Verdict":
+        if not fields:
+            return self
         own = {key: value for key, value in fields.items() if key in _KEYS}
         extra = {key: value for key, value in fields.items() if key not in _KEYS}
         return attrs.evolve(self, **own, extra={**self.extra, **extra})

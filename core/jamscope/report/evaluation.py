@@ -1,23 +1,24 @@
-"""The report of `evaluate`: the figures, the confusion matrix and the scores."""
+"""The plots of `evaluate`: the confusion matrix and the scores."""
 
-from pathlib import Path
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from jamscope.config.pipeline import UNKNOWN
 from jamscope.evaluation.metrics import Evaluation
-from jamscope.report.page import drawing, embed, write
+from jamscope.pictures import embed, figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-def write_evaluation(evaluation: Evaluation, path: str | Path) -> None:
-    with drawing():
-        matrix = Figure((8, 1.8 + 0.36 * len(evaluation.by_type())), layout="constrained")
-        histogram = Figure((8, 3), layout="constrained")
+def plots(evaluation: Evaluation) -> dict[str, str]:
+    with figure(8, 1.8 + 0.36 * len(evaluation.by_type())) as matrix, figure(8, 3) as histogram:
         draw_confusion(matrix.subplots(), evaluation.confusion())
         _draw_scores(histogram.subplots(), evaluation)
-        write(path, "evaluation.html", evaluation=evaluation, matrix=embed(matrix), histogram=embed(histogram))
+        return {"matrix": embed(matrix), "histogram": embed(histogram)}
 
 
 def draw_confusion(axes: Axes, confusion: dict[str, dict[str, int]]) -> None:

@@ -1,9 +1,11 @@
 """Backbones: the networks that learn."""
 
 import jamscope
+from jamscope_plugins.backbones.lstm import LSTM
+from jamscope_plugins.backbones.mlp import MLP
 from jamscope_plugins.backbones.resnet import ResNet
 
 
 @jamscope.hookimpl
 def jamscope_backbones() -> list[type]:
-    return [ResNet]
+    return [ResNet, LSTM, MLP]

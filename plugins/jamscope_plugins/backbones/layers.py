@@ -14,14 +14,19 @@ class Layers:
     """One pass through a network. A layer `x` has `x.kernel`, and either `x.bias` or batch norm's four arrays.
 
     With an `rng`, layers that have no weights yet draw them: so one pass builds the network.
-    While `training`, `moments` gathers batch norm's new running means and variances.
+    Training gives a random `key`, and `moments` then gathers batch norm's new running means and variances.
     """
 
     backend: Backend
     weights: Weights
-    training: bool = False
+    key: Array | None = None
     rng: np.random.Generator | None = None
     moments: Weights = attrs.field(factory=dict)
+    _dropouts: int = 0
+
+    @classmethod
+    def frozen(cls, backend: Backend, weights: Arrays) -> "Layers":
+        return cls(backend, {name: backend.asarray(each) for name, each in fold(weights).items()})
 
     def conv(self, name: str, x: Array, width: int, size: int, stride: int = 1, scale: float = 1.0) -> Array:
         """A convolution with batch norm, whose scale starts at `scale`."""
@@ -34,12 +39,25 @@ class Layers:
         self._draw(name, (width, x.shape[1]), bias=0)
         return x @ self.weights[f"{name}.kernel"].T + self.weights[f"{name}.bias"]
 
-    def normed_dense(self, name: str, x: Array, width: int) -> Array:
-        return self.conv(name, x[:, :, None, None], width, 1, scale=3.0)[:, :, 0, 0]
+    def normed_dense(self, name: str, x: Array, width: int, scale: float = 3.0) -> Array:
+        return self.conv(name, x[:, :, None, None], width, 1, scale=scale)[:, :, 0, 0]
+
+    def lstm(self, name: str, x: Array, width: int) -> Array:
+        """Forget gates start open, each unit with a memory of 2 to 30 steps (Tallec and Ollivier, 2018)."""
+        memory = np.log(np.geomspace(2, 30, width) - 1)
+        self._draw(name, (4 * width, x.shape[2]), bias=np.concatenate([-memory, memory, np.zeros(2 * width)]))
+        self._draw(f"{name}.recurrent", (4 * width, width))
+        return self.backend.lstm(x, *(self.weights[f"{name}.{key}"] for key in ("kernel", "recurrent.kernel", "bias")))
+
+    def dropout(self, x: Array, rate: float) -> Array:
+        if self.key is None or not rate:
+            return x
+        self._dropouts += 1
+        return self.backend.dropout(x, rate, self.key * 256 + self._dropouts)
 
     def _norm(self, name: str, x: Array) -> Array:
         scale, shift, mean, variance = (self.weights[f"{name}.{key}"] for key in ("scale", "shift", "mean", "variance"))
-        if not self.training:
+        if self.key is None:
             gain = scale / (variance + EPSILON) ** 0.5
             return x * gain[:, None, None] + (shift - mean * gain)[:, None, None]
         y, batch_mean, batch_variance = self.backend.batch_norm(x, scale, shift, EPSILON)
@@ -47,11 +65,17 @@ class Layers:
         self.moments[f"{name}.variance"] = variance + MOMENTUM * (batch_variance - variance)
         return y
 
-    def _draw(self, name: str, shape: tuple[int, ...], **vectors: float) -> None:
+    def _draw(self, name: str, shape: tuple[int, ...], **vectors: float | np.ndarray) -> None:
         if self.rng and f"{name}.kernel" not in self.weights:
             drawn = {key: np.full(shape[0], value) for key, value in vectors.items()}
             drawn["kernel"] = self.rng.normal(0, np.prod(shape[1:]) ** -0.5, shape)
             self.weights |= {f"{name}.{key}": self.backend.asarray(v.astype(np.float32)) for key, v in drawn.items()}
+
+
+def classes_of(weights: Arrays) -> dict[str, int]:
+    """How many logits each target has."""
+    kernels = {name: len(each) for name, each in weights.items() if name.startswith("logits.") and each.ndim > 1}
+    return {name.removeprefix("logits.").removesuffix(".kernel"): count for name, count in kernels.items()}
 
 
 def fold(weights: Arrays) -> Arrays:

@@ -5,9 +5,21 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from jamscope import Activations, Array, Arrays, Backend, Dataset, Descent, JamscopeError, Weights, setting, track
+from jamscope import (
+    Activations,
+    Array,
+    Arrays,
+    Backend,
+    Dataset,
+    Descent,
+    JamscopeError,
+    Unfit,
+    Weights,
+    setting,
+    track,
+)
 from jamscope_plugins.backbones import imagenet
-from jamscope_plugins.backbones.layers import Layers, fold
+from jamscope_plugins.backbones.layers import Layers, classes_of
 from jamscope_plugins.backbones.residual import Residual
 
 TRUNK = "trunk."
@@ -55,7 +67,7 @@ class ResNet(Descent):
 
     def fit(self, train: Dataset, validation: Dataset | None, backend: Backend, rng: np.random.Generator) -> Arrays:
         if train.features.ndim != 4:
-            raise JamscopeError(f"resnet needs pictures, such as stft makes, not features {train.features.shape[1:]}")
+            raise Unfit(f"resnet needs pictures, such as stft makes, not features {train.features.shape[1:]}")
         if self.pretrained:
             frozen = imagenet.fetch(self.pretrained, self.frozen_stages)
             trunk = self.trunk(frozen, backend)
@@ -72,8 +84,8 @@ class ResNet(Descent):
         first = Layers(backend, {}, rng=rng)
         self._forward(first, backend.asarray(train.features[:1]), classes)
 
-        def network(weights: Weights, pictures: Array, training: bool) -> tuple[dict[str, Array], Weights]:
-            layers = Layers(backend, weights, training)
+        def network(weights: Weights, pictures: Array, key: Array | None) -> tuple[dict[str, Array], Weights]:
+            layers = Layers(backend, weights, key)
             return self._forward(layers, pictures, classes)[1], layers.moments
 
         weights = {name: backend.numpy(each) for name, each in first.weights.items()}
@@ -92,9 +104,7 @@ class ResNet(Descent):
 
             return transferred
 
-        layers = _frozen(weights, backend)
-        kernels = {name: len(each) for name, each in weights.items() if name.startswith("logits.") and each.ndim > 1}
-        classes = {name.removeprefix("logits.").removesuffix(".kernel"): count for name, count in kernels.items()}
+        layers, classes = Layers.frozen(backend, weights), classes_of(weights)
 
         @backend.jit
         def run(pictures: Array) -> tuple[Array, dict[str, Array]]:
@@ -109,7 +119,7 @@ class ResNet(Descent):
 
     def trunk(self, weights: Arrays, backend: Backend) -> Callable[[Array], tuple[Array, Array]]:
         """ImageNet's part, as a function from pictures to their embedding and their last maps."""
-        xp, layers, stages = backend.xp, _frozen(weights, backend), self.frozen_stages
+        xp, layers, stages = backend.xp, Layers.frozen(backend, weights), self.frozen_stages
         shape = Residual(stem=64, stem_pool=True, widths=imagenet.WIDTHS[:stages], blocks=(2,) * stages)
         mean, deviation = backend.asarray(imagenet.MEAN), backend.asarray(imagenet.DEVIATION)
 
@@ -134,10 +144,6 @@ class ResNet(Descent):
     def _shift(self, pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         steps = [int(rng.integers(-most, most + 1)) for most in (self.shift_rows, self.shift_columns)]
         return np.roll(pictures, steps, axis=(2, 3))
-
-
-def _frozen(weights: Arrays, backend: Backend) -> Layers:
-    return Layers(backend, {name: backend.asarray(each) for name, each in fold(weights).items()})
 
 
 def _pool(backend: Backend, maps: list[Array]) -> Array:

@@ -1,12 +1,15 @@
 """Kernels and networks on PyTorch, which is imported when first needed."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import attrs
 import numpy as np
 
-from jamscope import Array, Arrays, JamscopeError, Weights
+from jamscope import Array, Arrays, JamscopeError, Method, Weights
+
+Loss = Callable[..., tuple[Array, Weights]]
 
 
 @attrs.frozen
@@ -56,6 +59,14 @@ class Torch:
     def max_pool(self, x: Array) -> Array:
         return self.xp.nn.functional.max_pool2d(x, 3, 2, 1)
 
+    def lstm(self, x: Array, kernel: Array, recurrent: Array, bias: Array) -> Array:
+        state, weights = x.new_zeros(1, len(x), recurrent.shape[1]), [kernel, recurrent, bias, self.xp.zeros_like(bias)]
+        return self.xp.lstm(x, (state, state), weights, True, 1, 0.0, self.xp.is_grad_enabled(), False, True)[0]
+
+    def dropout(self, x: Array, rate: float, key: Array) -> Array:
+        chance = self.xp.Generator(self.device).manual_seed(int(key))
+        return x * (self.xp.rand(x.shape, generator=chance, device=self.device) >= rate) / (1 - rate)
+
     def relu(self, x: Array) -> Array:
         return x.relu()
 
@@ -65,22 +76,34 @@ class Torch:
     def jit(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return self.xp.no_grad()(function)
 
-    def adam(self, loss: Callable[..., tuple[Array, Weights]], weights: Arrays) -> "Adam":
-        return Adam(loss, {name: self.asarray(each.copy()).requires_grad_() for name, each in weights.items()})
+    def optimiser(self, method: Method, loss: Loss, weights: Arrays, clip: float | None) -> "Optimiser":
+        learnt = {name: self.asarray(each.copy()).requires_grad_() for name, each in weights.items()}
+        optim = self.xp.optim
+        make = {
+            "adam": partial(optim.Adam, fused=True),
+            "sgd": partial(optim.SGD, momentum=0.9),
+            "rmsprop": optim.RMSprop,
+            "adagrad": optim.Adagrad,
+        }[method]
+        return Optimiser(learnt, loss, make(learnt.values()), clip)
 
 
-class Adam:
-    def __init__(self, loss: Callable[..., tuple[Array, Weights]], weights: Weights) -> None:
-        import torch
-
-        self.weights, self._loss = weights, loss
-        self._adam = torch.optim.Adam(weights.values(), fused=True)
+@attrs.define
+class Optimiser:
+    weights: Weights
+    _loss: Loss
+    _method: Any
+    _clip: float | None
 
     def step(self, learning_rate: float, *data: Array) -> float:
+        import torch
+
         value, replaced = self._loss(self.weights, *data)
-        self._adam.zero_grad()
+        self._method.zero_grad()
         value.backward()
-        self._adam.param_groups[0]["lr"] = learning_rate
-        self._adam.step()
+        if self._clip:
+            torch.nn.utils.clip_grad_norm_(self.weights.values(), self._clip)
+        self._method.param_groups[0]["lr"] = learning_rate
+        self._method.step()
         self.weights.update({name: each.detach() for name, each in replaced.items()})
         return float(value.detach())

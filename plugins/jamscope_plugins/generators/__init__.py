@@ -1,19 +1,24 @@
-"""Generators: each makes one clean waveform. docs/signals.md has the models."""
+"""Generators: each makes one clean waveform (docs/signals.md), or one pattern of RF or PRI (docs/pulse-lists.md)."""
 
 import jamscope
+from jamscope_plugins.generators.agile import Agile, Jitter
 from jamscope_plugins.generators.ci import CI
 from jamscope_plugins.generators.comb import Comb
 from jamscope_plugins.generators.dense_false_targets import DenseFalseTargets
+from jamscope_plugins.generators.hopping import DwellSwitch, Hopping
 from jamscope_plugins.generators.isrj import ISRJ
 from jamscope_plugins.generators.narrowband import Narrowband
 from jamscope_plugins.generators.noise_am import NoiseAM
 from jamscope_plugins.generators.noise_fm import NoiseFM
 from jamscope_plugins.generators.noise_product import NoiseProduct
+from jamscope_plugins.generators.periodic import SawDown, SawUp, Sine
 from jamscope_plugins.generators.pulsed import Pulsed
 from jamscope_plugins.generators.rf_noise import RFNoise
 from jamscope_plugins.generators.rgpo import RGPO
 from jamscope_plugins.generators.slow_sweep import SlowSweep
 from jamscope_plugins.generators.smsp import SMSP
+from jamscope_plugins.generators.stagger import Stagger
+from jamscope_plugins.generators.steady import Fixed, Stable
 from jamscope_plugins.generators.sweep import Sweep
 from jamscope_plugins.generators.tone import Tone
 from jamscope_plugins.generators.vgpo import VGPO
@@ -24,4 +29,5 @@ def jamscope_generators() -> list[type]:
     radar = [NoiseAM, NoiseFM, RFNoise, RGPO, VGPO, SMSP, CI, ISRJ]
     evaluation_only = [Comb, SlowSweep, DenseFalseTargets, NoiseProduct]
     gnss = [Tone, Narrowband, Pulsed, Sweep]
-    return [*radar, *evaluation_only, *gnss]
+    modulations = [Fixed, Agile, Hopping, Stable, Jitter, Stagger, DwellSwitch, Sine, SawUp, SawDown]
+    return [*radar, *evaluation_only, *gnss, *modulations]

@@ -1,9 +1,11 @@
 """Inspectors: fields for a verdict, without the network."""
 
 import jamscope
+from jamscope_plugins.inspectors.library import Library
+from jamscope_plugins.inspectors.mixture import Mixture
 from jamscope_plugins.inspectors.presence import Presence
 
 
 @jamscope.hookimpl
 def jamscope_inspectors() -> list[type]:
-    return [Presence]
+    return [Presence, Mixture, Library]

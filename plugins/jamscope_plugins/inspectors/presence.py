@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 import scipy.fft
 
-from jamscope import CLEAR, Batch, Verdict, setting
+from jamscope import CLEAR, Batch, Verdict, Window, setting
 from jamscope_plugins.spectra.occupancy import Occupancy, smooth
 from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, standardise
 
@@ -31,6 +31,7 @@ class Presence(Framing):
     envelope: bool = False
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
+        batch.require(Window, self.name)
         bins, rate = self.frame_length(batch.examples[0]), batch.examples[0].rate
         cells = batch.derive(PowerSTFT(bins, bins, bins))
         band = Occupancy.of(cells, self.ripple_db, self.spurs, self.spur_db)

@@ -2,5 +2,5 @@
 
 from pathlib import Path
 
-# A file goes to the first that can take it, so the one that takes any rate comes last.
-SHIPPED = {name: Path(__file__).parent / name for name in ("radar", "gnss")}
+# A file goes to the first that can take it, so gnss, which takes any rate, comes after radar.
+SHIPPED = {name: Path(__file__).parent / name for name in ("radar", "gnss", "pulses")}

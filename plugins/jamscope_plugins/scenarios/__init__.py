@@ -2,8 +2,9 @@
 
 import jamscope
 from jamscope_plugins.scenarios.capture import Capture
+from jamscope_plugins.scenarios.emitters import Emitters
 
 
 @jamscope.hookimpl
 def jamscope_scenarios() -> list[type]:
-    return [Capture]
+    return [Capture, Emitters]

@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from jamscope import (
     CLEAR,
+    Example,
     IQRecording,
     JamscopeError,
     Range,
@@ -18,6 +19,8 @@ from jamscope import (
     Scene,
     SignalType,
     Split,
+    Unfit,
+    Verdict,
     Window,
     setting,
     write_sigmf,
@@ -64,14 +67,24 @@ class Capture:
         if max(map(abs, self.carrier)) > self.rate / 2:
             raise ValueError(f"carrier must stay within ±{self.rate / 2:g} Hz, half of the rate")
 
+    def taught(self, known: Sequence[SignalType]) -> Sequence[SignalType]:
+        return known
+
+    def caveat(self) -> None:
+        return None
+
     def plan(
         self, split: Split, types: Sequence[SignalType], seed: int, count: int | None = None
-    ) -> list[Callable[[], Window]]:
+    ) -> list[Callable[[], list[Window]]]:
+        if split == "support":
+            return []
         count = getattr(self, split, self.test) if count is None else count
         wanted = [(each, index) for each in types for index in range(count)]
         if split == "test":
             wanted += [(SignalType(CLEAR, ()), index) for index in range(self.test_clear * count // self.test)]
-        plan: list[Callable[[], Window]] = [partial(self._seeded, seed, split, each, index) for each, index in wanted]
+        plan: list[Callable[[], list[Window]]] = [
+            partial(self._seeded, seed, split, each, index) for each, index in wanted
+        ]
         if split == "train" and (pairs := [a + b for at, a in enumerate(types) for b in types[:at]]):
             # Every other round of pairs shares one carrier: the nearest that a sum comes to a known type.
             scenarios = (self, attrs.evolve(self, carrier=(sum(self.carrier) / 2,) * 2))
@@ -79,6 +92,12 @@ class Capture:
                 lap, pair = divmod(index, len(pairs))
                 plan.append(partial(scenarios[lap % 2]._seeded, seed, split, pairs[pair], index))
         return plan
+
+    def vary(self, split: Split, examples: Iterable[Example], seed: int) -> Iterable[Example]:
+        return examples
+
+    def marks(self, example: Example, verdict: Verdict) -> dict[str, bool]:
+        return {}
 
     def simulate(self, signal: SignalType, rng: np.random.Generator, noise: np.random.Generator) -> Window:
         """`rng` draws the signal, and `noise` the noise and the receiver."""
@@ -90,6 +109,8 @@ class Capture:
             levels_db = [0, *rng.uniform(*self.part_db, len(carriers) - 1).tolist()]
             waveform = np.zeros(length, np.complex64)
             for part, carrier, level_db in zip(signal.parts, carriers, levels_db, strict=True):
+                if not hasattr(part, "generate"):
+                    raise Unfit(f"{part.name} is a modulation of pulse lists, and makes no waveform")
                 made = np.asarray(part.generate(Scene(rate, time, carrier, radar), rng), np.complex64)
                 if made.shape != time.shape or not 0 < (power := _power_on(made)) < np.inf:
                     raise JamscopeError(
@@ -102,7 +123,7 @@ class Capture:
 
     def check(self, recording: Recording) -> None:
         if not isinstance(recording, IQRecording):
-            raise JamscopeError(f"{recording.name} does not hold IQ samples, which this model needs")
+            raise Unfit(f"{recording.name} does not hold IQ samples, which this model needs")
         if self.samples is None and recording.rate < self.min_rate:
             raise JamscopeError(
                 f"{recording.name} is at {recording.rate / 1e6:g} MS/s, and this model needs "
@@ -132,7 +153,7 @@ class Capture:
                 dead += 1
             else:
                 live += 1
-                yield Window(samples, recording.rate, start)
+                yield Window(samples, recording.rate, start, origin=recording.name)
         if dead and not live and span is None:
             raise JamscopeError(f"{recording.name} holds no signal, not even noise: its samples are all the same")
         if dead:
@@ -163,9 +184,9 @@ class Capture:
     def _length(self, rate: float) -> int:
         return self.samples or round(self.duration * rate)
 
-    def _seeded(self, seed: int, split: str, signal: SignalType, index: int) -> Window:
+    def _seeded(self, seed: int, split: str, signal: SignalType, index: int) -> list[Window]:
         names = [zlib.crc32(name.encode()) for name in (split, signal.name)]
-        return self.simulate(signal, *np.random.default_rng([seed, *names, index]).spawn(2))
+        return [self.simulate(signal, *np.random.default_rng([seed, *names, index]).spawn(2))]
 
     def _tune(self, parts: int, rng: np.random.Generator) -> tuple[float, list[float]]:
         """The rate, and each part's carrier. A fifth of the retuned receivers sit right on the signal."""

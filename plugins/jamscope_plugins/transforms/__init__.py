@@ -1,9 +1,14 @@
 """Transforms: from examples to features."""
 
 import jamscope
+from jamscope_plugins.transforms.acf import ACF
+from jamscope_plugins.transforms.mfcc import MFCC
+from jamscope_plugins.transforms.profile import Profile
+from jamscope_plugins.transforms.sequence import Sequence
+from jamscope_plugins.transforms.statistics import Statistics
 from jamscope_plugins.transforms.stft import STFT
 
 
 @jamscope.hookimpl
 def jamscope_transforms() -> list[type]:
-    return [STFT]
+    return [STFT, Statistics, ACF, MFCC, Sequence, Profile]

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from jamscope import Array, Backend, Batch, JamscopeError, setting
+from jamscope import Array, Backend, Batch, JamscopeError, Window, setting
 from jamscope_plugins.spectra.occupancy import Occupancy, smooth
 from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, Spectrogram, Taper
 
@@ -27,6 +27,7 @@ class STFT(Framing):
     colour: bool = False
 
     def apply(self, batch: Batch) -> Array:
+        batch.require(Window, self.name)
         backend, xp, first = batch.backend, batch.backend.xp, batch.examples[0]
         length = self.frame_length(first)
         kernel = PowerSTFT(length, self.hop or length, length if self.band else max(length, self.rows), self.window)

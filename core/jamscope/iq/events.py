@@ -60,19 +60,6 @@ class Event:
         self.first = later.first | self.first
         self._sums += later._sums
 
-    def cells(self, rate: float) -> list[str]:
-        """The event as people read it, under `HEADINGS`."""
-        label = self.label if self.label == self.likeliest else f"{self.label} (nearest: {self.likeliest})"
-        band = ["", ""]
-        if self.band:
-            low, high, level = self.band
-            band = [f"{low / 1e6:+.2f} to {high / 1e6:+.2f}", f"{level:.1f}"]
-        times = [f"{self.start / rate:.6f}", f"{(self.end - self.start) / rate * 1e3:,.2f}"]
-        return [*times, label, *band, f"{self.votes[self.label]} of {self.windows}"]
-
-
-HEADINGS = ["start (s)", "length (ms)", "label", "band (MHz)", "level (dB)", "windows"]
-
 
 @attrs.define
 class Events:

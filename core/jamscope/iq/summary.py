@@ -1,0 +1,93 @@
+"""What people are shown of an IQ recording: its events, on a spectrogram, a timeline and a table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import attrs
+
+from jamscope.config.pipeline import UNKNOWN
+from jamscope.iq.events import Event, Events
+from jamscope.model.verdict import Verdict
+from jamscope.pictures import embed, figure
+from jamscope.protocols import Scenario
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from jamscope.iq.recording import IQRecording
+
+MOST_BOXES, MOST_PICTURES = 40, 12  # the longest events get them
+COLOURS = ["#4c9be8", "#2ca02c", "#17becf", "#b085e0", "#bcbd22", "#ff9f40", "#e377c2", "#8fd3a0"]
+
+
+@attrs.frozen
+class EventSummary:
+    headings = ("start (s)", "length (ms)", "label", "band (MHz)", "level (dB)", "windows")
+    legend = (
+        "A label names a signal's shape, not its intent. The level is the signal's mean power over the noise in the "
+        "whole band. The windows counted are those with the event's label; the longest events show one of them."
+    )
+
+    recording: IQRecording
+    events: Events = attrs.field(factory=Events)
+
+    def add(self, verdict: Verdict) -> None:
+        self.events.add(verdict)
+
+    def headline(self) -> str:
+        count, rate = len(self.events.all()), self.recording.rate
+        return (
+            f"{count or 'no'} event{'s' * (count != 1)} in {len(self.recording) / rate:.4g} s at {rate / 1e6:g} MS/s; "
+            f"{self.events.clear:,} of {self.events.windows:,} windows are clear"
+        )
+
+    def rows(self) -> list[list[str]]:
+        return [_cells(event, self.recording.rate) for event in self.events.all()]
+
+    def overview(self, labels: Sequence[str]) -> str:
+        """The spectrogram over a timeline of each label."""
+        rate, events = self.recording.rate, self.events.all()
+        labels = list(dict.fromkeys([*labels, UNKNOWN, *(event.label for event in events)]))
+        colours = {label: COLOURS[at % len(COLOURS)] for at, label in enumerate(labels)} | {UNKNOWN: "#f0484f"}
+        lanes = 0.4 + 0.17 * len(labels)
+        with figure(11, 3.8 + lanes) as canvas:
+            picture, timeline = canvas.subplots(2, sharex=True, height_ratios=[3.4, lanes])
+            self.recording.draw(picture)
+            for _, event in self._longest(MOST_BOXES):
+                _box(picture, event, rate, colours[event.label])
+            for lane, label in enumerate(labels):
+                spans = [(each.start / rate, (each.end - each.start) / rate) for each in events if each.label == label]
+                timeline.broken_barh(spans, (lane - 0.35, 0.7), color=colours[label], linewidth=0.8)
+            timeline.set_yticks(range(len(labels)), labels)
+            timeline.set(xlabel="seconds", xlim=(0, len(self.recording) / rate), ylim=(len(labels) - 0.5, -0.5))
+            timeline.grid(axis="y", alpha=0.25)
+            return embed(canvas, "jpeg")
+
+    def pictures(self, scenario: Scenario) -> dict[int, str]:
+        spans = {row: event.first[event.label] for row, event in self._longest(MOST_PICTURES)}
+        return {row: next(scenario.cut(self.recording, span)).draw() for row, span in spans.items()}
+
+    def _longest(self, count: int) -> list[tuple[int, Event]]:
+        return sorted(enumerate(self.events.all()), key=lambda each: -each[1].windows)[:count]
+
+
+def _cells(event: Event, rate: float) -> list[str]:
+    label = event.label if event.label == event.likeliest else f"{event.label} (nearest: {event.likeliest})"
+    band = ["", ""]
+    if event.band:
+        low, high, level = event.band
+        band = [f"{low / 1e6:+.2f} to {high / 1e6:+.2f}", f"{level:.1f}"]
+    times = [f"{event.start / rate:.6f}", f"{(event.end - event.start) / rate * 1e3:,.2f}"]
+    return [*times, label, *band, f"{event.votes[event.label]} of {event.windows}"]
+
+
+def _box(axes: Axes, event: Event, rate: float, colour: str) -> None:
+    bottom, top = axes.get_ylim()
+    low, high = (event.band[0] / 1e6, event.band[1] / 1e6) if event.band else (bottom, top)
+    start, end = event.start / rate, event.end / rate
+    axes.fill([start, end, end, start], [low, low, high, high], fill=False, color=colour, linewidth=1.2)
+    tag = {"facecolor": colour, "edgecolor": "none", "pad": 1.5}
+    axes.text(start, min(high, top - 0.06 * (top - bottom)), event.label, va="bottom", size=8, bbox=tag, clip_on=True)
+    axes.set_ylim(bottom, top)

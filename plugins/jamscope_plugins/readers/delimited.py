@@ -1,0 +1,34 @@
+"""Pulse tables in text."""
+
+from pathlib import Path
+
+import attrs
+
+from jamscope import JamscopeError, PulseTable, ReadOptions
+from jamscope_plugins.readers.headings import find_columns, meaning
+from jamscope_plugins.readers.pulse_rows import PulseRows
+from jamscope_plugins.readers.sheet import read_sheet
+
+MOST_BYTES = 2 << 30
+
+
+@attrs.frozen
+class Delimited:
+    """A pulse table as .csv or .tsv, with commas, semicolons or tabs."""
+
+    name = "csv"
+    formats = ("csv", "tsv")
+
+    def accepts(self, path: Path, options: ReadOptions) -> bool:
+        return (options.format or path.suffix[1:].lower()) in self.formats
+
+    def open(self, path: Path, options: ReadOptions) -> PulseTable:
+        if path.stat().st_size > MOST_BYTES:
+            raise JamscopeError(f"{path} is over {MOST_BYTES >> 30} GB, the limit for a pulse table: split it")
+        told = {heading.strip().casefold() for heading in options.columns}
+
+        def recognised(cells: list[str]) -> int:
+            return sum(bool(cell.casefold() in told or meaning(cell)) for cell in cells)
+
+        with read_sheet(path, recognised) as (headings, rows):
+            return PulseRows(path, find_columns(path, headings, options.columns), len(headings)).read(rows)

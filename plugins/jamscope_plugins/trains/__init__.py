@@ -1,0 +1,1 @@
+"""What the transforms and inspectors of pulse lists share."""
