@@ -1,7 +1,6 @@
 """Measures the shipped models, and prints the tables of docs/results.md: `python -m benchmarks.targets`."""
 
 import argparse
-from pathlib import Path
 
 import attrs
 import numpy as np
@@ -10,11 +9,11 @@ import scipy.signal
 import jamscope
 from benchmarks import stand_ins
 from benchmarks.markdown import table
+from benchmarks.shared import CONFIG
 from jamscope import CLEAR, Share, SignalType
 from jamscope.data.simulation import draw
 from jamscope_plugins.scenarios.receiver import Receiver
 
-CONFIG = jamscope.Config(Path(__file__).parents[1] / "engine.toml")
 NOISE = [SignalType(CLEAR, ())]
 
 
@@ -87,12 +86,39 @@ def gnss(seed, count, noise):
         yield f"{name} called `clear`", measure(scenario, NOISE, 10 * noise).shares()["noise_clear"]
 
 
+def pulses(seed, count, noise):
+    model = jamscope.load("pulses", CONFIG)
+    names = {
+        "seen_types_accuracy": "known types",
+        "unseen_types_accuracy": "unseen types",
+        "unseen_types_ceiling": "… their ceiling",
+        "unseen_types_rf_modulation": "… RF modulation",
+        "unseen_types_pri_modulation": "… PRI modulation",
+    }
+    changes = {"10% missing": {"missing": 0.1}, **{f"{each:,} pulses": {"pulses": each} for each in (32, 64, 1024)}}
+
+    def measure(count=None, **changes):
+        scenario = attrs.evolve(model.pipeline.scenario, **changes)
+        return jamscope.evaluate_on(model, simulated(scenario, model.pipeline.taught, seed, count)).shares()
+
+    home = measure()
+    yield from ((title, home[key]) for key, title in names.items())
+    for name, change in changes.items():
+        shares = measure(**change)
+        yield from ((f"{name}: {names[key]}", shares[key]) for key in list(names)[:2])
+    fresh = measure(population=seed, types=10_000, unseen=9_999, test=1, exceptions=0)
+    yield "10,000 further types, none an exception: right", fresh["accuracy"]
+    yield "… called `unknown`", fresh["known_rejected"]
+    yield "… matched to a stored type", fresh["unseen_types_matched"]
+    yield "the same at 35 GHz: called `unknown`", measure(count, rf_mhz=(33e3, 37e3))["known_rejected"]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["radar", "gnss"])
+    parser.add_argument("--only", choices=["radar", "gnss", "pulses"])
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--count", type=int, default=200, help="examples of each type")
     parser.add_argument("--noise", type=int, default=3000, help="examples of noise alone")
     asked = parser.parse_args()
-    for rows in (each for each in (radar, gnss) if asked.only in (None, each.__name__)):
+    for rows in (each for each in (radar, gnss, pulses) if asked.only in (None, each.__name__)):
         print(table([f"`{rows.__name__}`", "result"], list(rows(asked.seed, asked.count, asked.noise))), end="\n\n")

@@ -94,10 +94,11 @@ def backend(config):
 def examples(config):
     """examples("radar", "rgpo", 5, jnr_db=(0, 0)): windows of some types, with changes to the scenario."""
 
-    def examples(pipeline, types, count, seed=1, **changes):
+    def examples(pipeline, types, count, /, seed=1, **changes):
         chosen = config.pipeline(pipeline)
         signals = config.types(types.split(), chosen)
-        return [make() for make in attrs.evolve(chosen.scenario, **changes).plan("export", signals, seed, count)]
+        plan = attrs.evolve(chosen.scenario, **changes).plan("export", signals, seed, count)
+        return [each for make in plan for each in make()]
 
     return examples
 

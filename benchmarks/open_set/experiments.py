@@ -6,13 +6,14 @@ from pathlib import Path
 import attrs
 import numpy as np
 import scipy.stats
-from matplotlib.figure import Figure
 from sklearn.metrics import roc_auc_score
 
 import jamscope
-from benchmarks.markdown import table
+from benchmarks.markdown import percent, spread, table
 from benchmarks.open_set import held_out, peers
-from benchmarks.open_set.networks import CONFIG, JNRS_DB, KNOWN, PENALTY, PER_JNR, SUMS, table_2, transfer
+from benchmarks.open_set.networks import JNRS_DB, KNOWN, PENALTY, PER_JNR, SUMS, table_2, transfer
+from benchmarks.shared import CONFIG
+from jamscope import pictures
 from jamscope.report.evaluation import draw_confusion
 from jamscope_plugins.deciders import Closed, Confidence, OpenMax
 
@@ -28,17 +29,6 @@ PUBLISHED = {
     ("openmax", "l2"): (91.10, 93.35, 91.10, 91.38),
 }
 FIGURES = ("accuracy", "precision", "recall", "f_score")
-
-
-def spread(values):
-    """The mean over seeds, and the half-width of its 95% t interval."""
-    values = np.asarray(values, float)
-    return values.mean(), scipy.stats.t.ppf(0.975, len(values) - 1) * scipy.stats.sem(values) if len(values) > 1 else 0
-
-
-def percent(values):
-    mean, margin = spread(values)
-    return f"{100 * mean:.1f} ± {100 * margin:.1f}" if len(values) > 1 else f"{100 * mean:.1f}"
 
 
 def figures(runs, decider, keys, **which):
@@ -92,19 +82,21 @@ class Experiments:
     def confusion(self):
         methods = {"closed": Closed(), **METHODS}
         theirs = {"closed": "89.63 / 0", "confidence": "88.5 / 80.33", "openmax": "92.13 / 89.67"}
-        figure, rows = Figure((12, 9.5), layout="constrained"), []
-        for axes, (name, decider) in zip(figure.subplots(2, 2).flat, methods.items(), strict=True):
-            total = defaultdict(Counter)
+        totals, rows = {}, []
+        for name, decider in methods.items():
+            total = totals[name] = defaultdict(Counter)
             for run in self.runs():
                 for truth, row in run.evaluate(decider).confusion().items():
                     total[truth].update({label: count for label, count in row.items() if label != jamscope.CLEAR})
-            draw_confusion(axes, total)
-            axes.set_title(name)
             shares = figures(self.runs(), decider, ("known_accuracy", "unknown_rejected"))
             rows.append([name, *shares, theirs.get(name, "")])
         yield "## Figures 15 to 17: confusion"
         yield table(["decider", "known types right", "sums called unknown", "the paper's two"], rows)
-        yield self._save(figure, "confusion", "Confusion matrices, summed over the seeds")
+        with pictures.figure(12, 9.5) as figure:
+            for axes, (name, total) in zip(figure.subplots(2, 2).flat, totals.items(), strict=True):
+                draw_confusion(axes, total)
+                axes.set_title(name)
+            yield self._save(figure, "confusion", "Confusion matrices, summed over the seeds")
 
     def more_unknown_types(self):
         withheld = {seed: np.random.default_rng(seed).permutation(KNOWN)[:2].tolist() for seed in self.seeds}
@@ -181,18 +173,21 @@ class Experiments:
         yield table(["decider", "`paper`: AUROC", "rejected", "`radar`: AUROC", "rejected"], rows)
 
     def _curves(self, name, title, steps, accuracy, theirs):
-        figure = Figure((7, 3.4), layout="constrained")
-        axes, rows = figure.subplots(), []
-        for label, decider in METHODS.items():
-            values = [[accuracy(decider, seed, step) for seed in self.seeds] for step in steps]
-            axes.errorbar(steps, *(100 * np.array([spread(each) for each in values]).T), capsize=3, label=label)
-            rows.append([label, *map(percent, values)])
-        axes.plot(list(theirs), list(theirs.values()), "k*", markersize=9, label="the paper, as its text gives it")
-        axes.set(xlabel=title, ylabel="accuracy (%)", xticks=steps, ylim=(40, 102))
-        axes.legend(frameon=False, loc="lower right", ncols=2)
+        curves = {
+            label: [[accuracy(decider, seed, step) for seed in self.seeds] for step in steps]
+            for label, decider in METHODS.items()
+        }
+        rows = [[label, *map(percent, values)] for label, values in curves.items()]
         rows.append(["the paper", *(f"about {theirs[step]}" if step in theirs else "" for step in steps)])
         yield table([title, *steps], rows)
-        yield self._save(figure, name, f"Accuracy against {title}")
+        with pictures.figure(7, 3.4) as figure:
+            axes = figure.subplots()
+            for label, values in curves.items():
+                axes.errorbar(steps, *(100 * np.array([spread(each) for each in values]).T), capsize=3, label=label)
+            axes.plot(list(theirs), list(theirs.values()), "k*", markersize=9, label="the paper, as its text gives it")
+            axes.set(xlabel=title, ylabel="accuracy (%)", xticks=steps, ylim=(40, 102))
+            axes.legend(frameon=False, loc="lower right", ncols=2)
+            yield self._save(figure, name, f"Accuracy against {title}")
 
     def _save(self, figure, name, caption):
         figure.savefig(self.out / f"{name}.png", dpi=100)

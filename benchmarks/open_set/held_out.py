@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 import jamscope
-from benchmarks.open_set.networks import CONFIG
+from benchmarks.shared import CONFIG
 
 DECIDERS = {each.name: each.cls() for each in CONFIG.registry.all("decider")}
 

@@ -1,22 +1,18 @@
 """The slow part: simulating, and training networks. Each step is kept on disk, so a rerun resumes."""
 
 import logging
-from pathlib import Path
 
 import attrs
-import joblib
 import numpy as np
 
 import jamscope
+from benchmarks.shared import CONFIG, kept
 from jamscope.data.simulation import draw
-from jamscope.learning.sources import extract
+from jamscope.learning.extraction import extract
 from jamscope.learning.training import activate
 from jamscope_plugins.backbones import imagenet
 
 log = logging.getLogger("jamscope.benchmarks")
-ROOT = Path(__file__).parents[2]
-kept = joblib.Memory(ROOT / "benchmarks" / "runs", verbose=0).cache
-CONFIG = jamscope.Config(ROOT / "engine.toml")
 PAPER = CONFIG.pipeline("paper")
 BACKEND = CONFIG.backend(PAPER.backbone)
 TYPES = PAPER.known + PAPER.unknown
@@ -52,8 +48,8 @@ class Source:
 
     def pictures(self):
         types = self.types if self.split == "test" else self.types[: len(KNOWN)]
-        rows = extract(PAPER, draw(self.scenario.plan(self.split, types, self.seed), self.split), BACKEND)
-        return np.stack([picture for picture, _ in rows]), np.array([targets["label"] for _, targets in rows])
+        found = extract(PAPER, draw(self.scenario.plan(self.split, types, self.seed), self.split), BACKEND)
+        return found.features, np.array([targets["label"] for targets in found.targets])
 
 
 @attrs.frozen

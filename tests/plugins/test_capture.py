@@ -53,7 +53,7 @@ def test_an_example_depends_on_its_seed_split_type_and_number_alone(config):
     pipeline = config.pipeline("tiny")
 
     def second(split="test", seed=0, types=pipeline.known, count=3):
-        return pipeline.scenario.plan(split, types, seed, count)[1]().samples
+        return pipeline.scenario.plan(split, types, seed, count)[1]()[0].samples
 
     assert np.array_equal(second(), second(types=pipeline.known[:1], count=9))
     others = [second(seed=1), *map(second, ("train", "fit", "calibration", "bench", "export"))]
@@ -64,7 +64,7 @@ def test_only_the_training_set_has_sums_and_only_of_known_types(config):
     pipeline = config.pipeline("tiny")
     scenario = attrs.evolve(pipeline.scenario, train=1, fit=1, calibration=1, sums=6)
     labels = {
-        split: {make().targets["label"] for make in scenario.plan(split, pipeline.known, 0)}
+        split: {make()[0].targets["label"] for make in scenario.plan(split, pipeline.known, 0)}
         for split in ("train", "fit", "calibration")
     }
     assert labels["fit"] == labels["calibration"] == {"tone", "narrowband", "pulsed"}

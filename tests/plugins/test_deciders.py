@@ -85,7 +85,7 @@ def test_too_few_examples_get_the_fix(decider, each, fix, rng):
 
 
 def test_mahalanobis_of_gaussian_examples_is_chi_squared(rng):
-    decider = d.Mahalanobis()
+    decider = d.Mahalanobis(ridge=1e-6, relative=0)
     tested = known(500, rng)
     squared = np.exp(decider.score(decider.learn(known(20_000, rng)), tested))
     assert scipy.stats.kstest(squared, "chi2", (10,)).statistic < 0.04

@@ -67,7 +67,7 @@ def test_the_trunk_is_resnet_18_as_torch_runs_it(reference, backend, tmp_path):
 def test_running_moments_are_torchs_and_folding_changes_nothing(backend):
     rng = np.random.default_rng(0)
     x = backend.asarray(rng.normal(1, 2, (64, 3, 20, 20)).astype("f"))
-    layers = Layers(backend, {}, training=True, rng=rng)
+    layers = Layers(backend, {}, key=backend.asarray(np.array([1])), rng=rng)
     layers.conv("c", x, 5, 3)
     theirs = nn.BatchNorm2d(5).to(x.device)
     theirs(nn.functional.conv2d(x, layers.weights["c.kernel"], padding=1))

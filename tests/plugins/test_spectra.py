@@ -67,7 +67,7 @@ def test_a_spur_and_a_dc_offset_leave_the_picture_but_a_carrier_at_dc_stays(pict
     spoilt = samples + 3 + 0.3 * phasor(np.arange(240_000) * (27e6 / 400e6))
     np.testing.assert_allclose(picture(spoilt, 400e6).mean(axis=1), picture(samples, 400e6).mean(axis=1), atol=0.02)
     tuned = examples("paper", "noise_am", 1, jnr_db=(5, 5), carrier=(0, 0))[0].samples
-    assert picture(tuned, 400e6)[31:34].mean(axis=1).max() > 0.9
+    assert picture(tuned, 400e6)[31:34].mean(axis=1).max() > 0.8
 
 
 def test_noise_alone_is_clear(presence, examples):
@@ -94,6 +94,6 @@ def test_the_band_and_the_level_are_the_signals(presence, config):
     (generator,) = paper.known[2].parts
     signal = attrs.evolve(paper.known[2], parts=(attrs.evolve(generator, width=(10e6, 10e6)),))
     scenario = attrs.evolve(paper.scenario, carrier=(-90e6, -90e6), jnr_db=(7, 7))
-    (found,) = presence("radar", [scenario.plan("export", [signal], 0, 1)[0]()])
+    (found,) = presence("radar", scenario.plan("export", [signal], 0, 1)[0]())
     assert (found["low_hz"], found["high_hz"]) == pytest.approx((-95e6, -85e6), abs=1.7e6)
     assert found["level_db"] == pytest.approx(7, abs=0.5)

@@ -63,13 +63,16 @@ def recorded_sets(pipeline: Pipeline, spans: list[Labelled], backend: Backend, s
     log.info("learning %d labels from recordings: %s", len(labels), ", ".join(labels))
     _require_two(labels)
     own = extract(pipeline, scenario.vary("train", read_all(usable, scenario), seed), backend)
-    train, calibration = _divide(own, labels, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    train, calibration = _divide(own, labels, rng)
     support = extract(pipeline, scenario.vary("support", _simulated(pipeline, "support", seed), seed), backend)
     # Where the user has names of their own for a target, the simulation's must not compete with them.
     theirs, ours = vocabulary_of(own.targets), vocabulary_of(support.targets)
     support = support.only([name for name in ours if set(theirs.get(name, ())) <= set(ours[name])])
     memories = _memories(pipeline, lambda: read_all(usable, scenario), backend)
-    return _sets(labels, own[train] + support, None, own[calibration], memories)
+    apart = rng.random(len(support)) < HELD_OUT
+    more, held = (support[np.flatnonzero(rows).tolist()] for rows in (~apart, apart))
+    return _sets(labels, own[train] + more, None, own[calibration] + held, memories)
 
 
 def _simulated(pipeline: Pipeline, split: Split, seed: int, count: int | None = None) -> Iterator[Example]:

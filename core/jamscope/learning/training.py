@@ -64,7 +64,9 @@ def activate(network: Callable[[Array], Activations], data: Dataset, backend: Ba
     parts = [
         network(backend.asarray(data.features[at : at + step])) for at in track(starts, "activations", len(starts))
     ]
-    return attrs.evolve(Activations.join(parts), labels=data.labels)
+    found = Activations.join(parts)
+    # An example with no label is still of a kind that the network knows, so it counts under the likeliest.
+    return attrs.evolve(found, labels=np.where(data.targets["label"].any(axis=1), data.labels, found.nearest))
 
 
 def _held(sets: Sets) -> tuple[Dataset, Dataset]:
@@ -72,9 +74,12 @@ def _held(sets: Sets) -> tuple[Dataset, Dataset]:
 
 
 def _stored(data: Dataset) -> Dataset:
-    """Examples of one label each, not sums, spread evenly where there are too many."""
-    rows = [np.flatnonzero(wanted == 1) for wanted in data.targets["label"].T]
-    return data[np.concatenate([each[:: len(each) // (MOST_STORED + 1) + 1] for each in rows])]
+    """Examples of one label or none, not sums, spread evenly where there are too many."""
+    wanted = data.targets["label"]
+    rows = [np.flatnonzero(each == 1) for each in wanted.T]
+    most = [*[MOST_STORED] * len(rows), MOST_STORED * 3]
+    rows.append(np.flatnonzero(~wanted.any(axis=1)))
+    return data[np.concatenate([each[:: len(each) // (cap + 1) + 1] for each, cap in zip(rows, most, strict=True)])]
 
 
 def _rehearse(pipeline: Pipeline, sets: Sets) -> None:

@@ -8,15 +8,16 @@ import numpy as np
 from jamscope import Array, Batch, JamscopeError, setting
 from jamscope_plugins.trains.centred import centred, stacked
 
-GAINS = np.array([[50], [8], [1]], np.float32)
+GAINS = np.array([[300], [60], [1]], np.float32)
 
 
 @attrs.frozen
 class Sequence:
     """RF, PRI and width over `pulses` pulses; with five `inputs`, angle and amplitude too.
 
-    Each of the three is log(mean) + gain × deviation / mean. The gains, 50, 8 and 1, bring a swing of 1% in RF
-    to the size of the differences between emitters. A longer list is cut, and a shorter one repeats.
+    Each of the three is log(mean) + gain × deviation / mean. The gains, 300, 60 and 1, make the modulation
+    outweigh the differences between emitters, which are easier to memorise.
+    A longer list is cut, and a shorter one repeats.
     """
 
     name = "sequence"
