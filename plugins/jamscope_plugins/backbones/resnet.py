@@ -147,4 +147,7 @@ class ResNet(Descent):
 
 
 def _pool(backend: Backend, maps: list[Array]) -> Array:
-    return backend.xp.concat([backend.xp.mean(each, axis=(2, 3)) for each in maps], axis=1)
+    """The root of each map's deviation. It tells held-out types apart better than the mean, and is nearer Gaussian."""
+    xp = backend.xp
+    deviations = (each - xp.mean(each, axis=(2, 3), keepdims=True) for each in maps)
+    return xp.concat([xp.mean(each * each, axis=(2, 3)) for each in deviations], axis=1) ** 0.25

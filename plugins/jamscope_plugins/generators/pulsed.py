@@ -11,7 +11,8 @@ class Pulsed:
 
     Lengths run from `shortest` to `duty` × the period: uniform, or log-uniform in the share `brief`
     of the examples. Irregular bursts also differ in level, by up to `fading_db`. In the share `keyed`,
-    each burst is a random code of short pulses, as transponders and coded radars send.
+    each burst is a random code of short pulses, as transponders and coded radars send. In the share
+    `crowded`, two to four such senders take turns on one channel.
     """
 
     name = "pulsed"
@@ -20,10 +21,21 @@ class Pulsed:
     duty: float = setting(0.4, above=0, below=1)
     brief: float = setting(0.0, at_least=0, at_most=1)
     keyed: float = setting(0.0, at_least=0, at_most=1)
+    crowded: float = setting(0.0, at_least=0, at_most=1)
     fading_db: float = setting(0.0, at_least=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        count, period = len(scene.time), log_uniform(rng, self.period)
+        count = len(scene.time)
+        envelope = self._sender(count, rng)
+        if self.crowded and rng.random() < self.crowded:
+            others = [self._sender(count, rng) for _ in range(rng.integers(1, 4))]
+            speaker = rng.integers(len(others) + 1, size=count)[np.cumsum(rng.random(count) < 8 / count)]
+            crowd = np.choose(speaker, [envelope, *others])
+            envelope = crowd if crowd.any() else envelope
+        return scene.on_carrier(envelope)
+
+    def _sender(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        period = log_uniform(rng, self.period)
         lengths = (self.shortest, max(self.shortest, self.duty * period))
         length = round(log_uniform(rng, lengths) if rng.random() < self.brief else rng.uniform(*lengths))
         if keyed := rng.random() < self.keyed:  # half of a code at most is on, so it may run twice as long
@@ -37,7 +49,7 @@ class Pulsed:
             shape = self._code(length, rng) if keyed else burst
             envelope[int(start) : int(start) + length] += level * (turn(rng) if irregularity else 1) * shape
             start += length + (period - length) * (1 + irregularity * rng.uniform(-1, 1))
-        return scene.on_carrier(envelope[length:-length])
+        return envelope[length:-length]
 
     @staticmethod
     def _burst(length: int, rng: np.random.Generator) -> np.ndarray:

@@ -15,6 +15,7 @@ class STFT(Framing):
     It shows `band` Hz around the strongest signal, or else the whole band. A cell of power P becomes
     log(1 + P/b) / log(1 + peak/b), where b is the noise floor plus the level `range_db` under the peak.
     Frames are `hop` samples apart, or else end to end. `colour` gives three channels, as a plot would.
+    The lowest share `black` of the scale is cut off, so that a loud signal looks the same however faint its noise.
     """
 
     name = "stft"
@@ -24,6 +25,7 @@ class STFT(Framing):
     rows: int = setting(64, at_least=8, at_most=2048)
     columns: int = setting(256, at_least=8, at_most=8192)
     range_db: float = setting(30.0, above=0, at_most=200)
+    black: float = setting(0.0, at_least=0, below=1)
     colour: bool = False
 
     def apply(self, batch: Batch) -> Array:
@@ -45,6 +47,8 @@ class STFT(Framing):
         peak = xp.max(power, axis=(1, 2), keepdims=True) + 1e-12
         bottom = backend.asarray(cells.floor[:, None, None]) + peak * 10 ** (-self.range_db / 10)
         picture = (xp.log(1 + power / bottom) / xp.log1p(peak / bottom))[:, None]
+        if self.black:
+            picture = xp.clip((picture - self.black) / (1 - self.black), 0, 1)
         if self.colour:  # the "jet" scale, from blue through green to red
             picture = xp.concat([xp.clip(1.5 - xp.abs(4 * picture - at), 0, 1) for at in (3, 2, 1)], axis=1)
         return xp.astype(picture, xp.float16)
