@@ -156,6 +156,7 @@ class Experiments:
                     found[name][column].append(roc_auc_score(~np.isin(truth, run.labels), each))
         rows = [[name, *(f"{100 * np.mean(each):.2f}" for each in row.values())] for name, row in found.items()]
         yield "## AUROC beside pytorch-ood\n\nThe same embeddings and logits; its detectors keep their defaults."
+        yield "Its plain Mahalanobis has no shrinkage, and fails with fewer examples than the embedding has values."
         yield table(["detector", "three sums", "five unknown types"], rows)
         if len(rows) == 1:
             yield "pytorch-ood is not installed: `pip install --no-deps pytorch-ood` adds its rows."
