@@ -1,5 +1,6 @@
 """The `jamscope` command."""
 
+import io
 import logging
 import sys
 
@@ -33,6 +34,8 @@ def main(arguments: list[str] | None = None) -> None:
     for package in ("jamscope", "jamscope_plugins"):
         logging.getLogger(package).handlers = [Notes()]
         logging.getLogger(package).setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label in any script must not stop a terminal that lacks it
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="jamscope")
     except (JamscopeError, OSError) as error:

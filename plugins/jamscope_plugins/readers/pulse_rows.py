@@ -4,6 +4,7 @@ import itertools
 from decimal import Decimal
 from pathlib import Path
 from typing import NoReturn
+from unicodedata import normalize
 
 import attrs
 import numpy as np
@@ -84,7 +85,7 @@ class PulseRows:
         return np.array([Decimal(numbers.plain(cell, self._mark)) - self._epoch for cell in cells], float)
 
     def _named(self, cells: tuple[str, ...], rows: np.ndarray, codes: np.ndarray, code: int) -> dict[str, str]:
-        named = {kind: cell.strip() for kind, cell in zip(TEXTS, cells, strict=True) if kind in self.columns}
+        named = {kind: normalize("NFC", cell.strip()) for kind, cell in zip(TEXTS, cells, strict=True) if kind in self.columns}
         for at, (kind, text) in enumerate(named.items()):
             if "\ufffd" in text:
                 self._refuse(rows[np.argmax(codes == code)], f"its {kind} is not UTF-8: save the file as CSV UTF-8")
@@ -126,7 +127,7 @@ class PulseRows:
 
     def _finite(self, kind: str, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         if not (finite := np.abs(values) < 1e30).all():
-            cause = "is empty" if np.isnan(values[finite.argmin()]) else "is too large"
+            cause = "is empty or NaN" if np.isnan(values[finite.argmin()]) else "is too large"
             self._refuse(rows[finite.argmin()], f"the cell under {self.columns[kind].heading} {cause}")
         return values
 
