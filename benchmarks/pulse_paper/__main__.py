@@ -13,7 +13,7 @@ from benchmarks.shared import ROOT
 parser = argparse.ArgumentParser(prog="python -m benchmarks.pulse_paper", description=__doc__)
 parser.add_argument("--out", type=Path, default=ROOT / "docs" / "pulse-paper")
 parser.add_argument("--types", type=int, default=300, help="emitter types, of which a tenth are unseen")
-parser.add_argument("--lists", type=int, default=20, help="lists of each type, split 7:1:2")
+parser.add_argument("--lists", type=int, default=10, help="lists of each type, split 7:1:2")
 parser.add_argument("--splits", type=int, default=10, help="random divisions into seen and unseen types")
 asked = parser.parse_args()
 if asked.types < 100 or asked.lists < 10 or asked.splits < 2:

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import jamscope
+from jamscope_plugins.inspectors import Library
 
 SMALL = """
 [pipelines.pulses]
@@ -80,6 +81,39 @@ def test_a_mixture_gets_a_note_and_no_label_but_one_stray_pulse_does_no_harm(mod
         values = np.insert(each.values, 50, [40_000, 0.7 * each.values[1, 49], 900, 0, 0], axis=1)
         values[1, 49] *= 0.3
         assert next(model.judge([attrs.evolve(each, values=values)])).label == next(model.judge([each])).label
+
+
+def typed(pri, rf=9400.0, pulses=128, name="x"):
+    """A list from plain cycles of values, with no errors."""
+    rows = [np.resize(np.array(each, float), pulses) for each in (rf, pri, 2, np.nan, np.nan)]
+    return jamscope.PulseList(name, np.array(rows))
+
+
+def test_one_emitter_after_another_is_a_mixture(model):
+    lists = [typed(500, np.repeat([9200, 9300], 64)), typed(np.repeat([400, 520], [30, 98]))]
+    assert [(each.label, "changes once" in each.note) for each in model.judge(lists)] == [("unknown", True)] * 2
+
+
+def test_a_coarse_receiver_adds_no_modulation(model):
+    rng = np.random.default_rng(0)
+    rounded = [typed(np.diff(np.rint(np.arange(129) * pri))) for pri in rng.uniform(30, 400, 50)]
+    noisy = [typed(500.3, rng.normal(rf, 4, 128)) for rf in rng.uniform(3000, 10_000, 50)]
+    named = [(each.rf_modulation, each.pri_modulation) for each in model.judge(rounded + noisy)]
+    assert named.count(("fixed", "stable")) >= 97
+
+
+@pytest.mark.parametrize("cycle", [[500, 500, 500, 1100], [500, 500, 1000], [400, 500, 900]])
+def test_a_wide_stagger_is_not_taken_for_missed_pulses(model, cycle):
+    assert next(model.judge([typed(cycle)])).pri_modulation == "stagger"
+
+
+def test_the_library_knows_a_slow_type_by_a_piece_and_owns_up_to_twins(backend):
+    slow = typed(np.repeat([300, 350, 420], 300), pulses=900, name="slow").labelled("a")
+    twins = [typed(700, name=name).labelled(name) for name in "bc"]
+    lookup = Library().bind(Library().fit(jamscope.Batch(each, backend) for each in ([slow], twins)))
+    piece, twin = lookup.inspect(jamscope.Batch([typed(350), typed(700)], backend), [])
+    assert (piece["matched_type"], piece["note"]) == ("slow", None)
+    assert "about as well" in twin["note"]
 
 
 def test_a_list_like_nothing_it_knows_is_unknown(model, examples):

@@ -56,6 +56,8 @@ SAME = {
     "German": "Messung;;\n" + text("TOA (µs);RF (MHz);PW (µs)", separator=";", cell=german),
     "German on Windows": text("TOA (µs);RF (MHz);PW (µs)", separator=";", cell=german).encode("cp1252"),
     "thousands": text(cell=lambda value: f'"{value:,}"'),
+    "a row of units": text("TOA,RF,PW\nµs,[MHz],us"),
+    "no angle": text(f"{HEAD},aoa_deg", (TOA, RF, PW, ["N/A"] * 40)),
     "spaces and other columns": text("#, toa_us, rf_mhz, pw_us, AOA,", (TOA, TOA, RF, PW, PW), ", "),
 }
 
@@ -79,6 +81,8 @@ def test_parquet(read):
     pq.write_table(pa.table({"TOA_ns": late, "RF (MHz)": RF.astype("f"), "pw_us": PW, "list": [7] * 40}), "x.parquet")
     assert_clean(lists := read(name="x.parquet"))
     assert lists[0].id == "7"
+    pq.write_table(pa.table({"toa_us": late.astype("datetime64[ns]"), "rf_mhz": RF, "pw_us": PW}), "x.parquet")
+    assert_clean(read(name="x.parquet"))
     pq.write_table(pa.table({"toa_us": (TOA + 1e8).astype("f"), "rf_mhz": RF, "pw_us": PW}), "x.parquet")
     with pytest.raises(jamscope.JamscopeError, match="float32"):
         read(name="x.parquet")
@@ -111,6 +115,10 @@ BAD = {
     "row 2: the list x is too short": text(columns=(TOA[:31], RF[:31], PW[:31])),
     "decimal comma or a thousands mark": text("pri_us;rf_mhz;pw_us", ([100] * 40, ["9,400"] * 40, [2] * 40), ";"),
     "row 22: the list a changes its label": text(f"list,label,{HEAD}", ("a" * 40, "x" * 20 + "y" * 20, TOA, RF, PW)),
+    "decimal point or a thousands mark": text("pri_us;rf_mhz;pw_us", (["1.250"] * 40, ["9.400"] * 40, [2] * 40), ";"),
+    "no unit for RF": text("RF,toa_us,Center Frequency (MHz),pw_us", (RF, TOA, RF, PW)),
+    "has lost digits": text(columns=([f"{4e7 + each:.5E}" for each in TOA], RF, PW)),
+    "longer than their intervals": text("toa_us,rf_mhz,pw_ms"),
     "could be rf": text(f"RF (GHz),{HEAD}", (RF, TOA, RF, PW)),
     "its label is not UTF-8": text(f"label,{HEAD}", (["Stör"] * 40, TOA, RF, PW)).encode("cp1252"),
     "not UTF-8": text().encode("utf-16"),

@@ -40,7 +40,7 @@ def open_recording(file: str | Path, options: ReadOptions, registry: Registry) -
     if reader := reader_for(path, options, registry):
         return reader.open(path, options)
     formats = ", ".join(dict.fromkeys(name for each in registry.all("reader") for name in each.cls.formats))
-    raise JamscopeError(f"{path}: its name does not say how its samples are stored: pass --format, one of {formats}")
+    raise JamscopeError(f"{path}: its name gives no known format: pass --format, or save it as one of {formats}")
 
 
 def check_output(path: str | Path, *endings: str) -> None:

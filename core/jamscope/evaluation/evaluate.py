@@ -1,6 +1,7 @@
 """Testing a model on fresh simulation, or on the user's recordings."""
 
 import itertools
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from jamscope.config.parser import Parser
-from jamscope.config.pipeline import SignalType
+from jamscope.config.pipeline import CLEAR, SignalType
 from jamscope.data.files import ReadOptions
 from jamscope.data.labelled import find_labelled, read_all
 from jamscope.data.simulation import draw
@@ -16,6 +17,8 @@ from jamscope.errors import JamscopeError
 from jamscope.evaluation.metrics import Evaluation, Share
 from jamscope.model.model import Model
 from jamscope.protocols import Example
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -29,7 +32,10 @@ def evaluate(
     """On the recordings at `data`, or on `count` examples of each of the pipeline's known and unknown types."""
     scenario = model.pipeline.scenario
     if data is not None:
-        return evaluate_on(model, read_all(find_labelled(data, scenario, options, model.config.registry), scenario))
+        spans = find_labelled(data, scenario, options, model.config.registry)
+        if not {each.label for each in spans} & {*model.labels, CLEAR}:
+            log.info("the model knows none of these labels, so the right answer for each is unknown")
+        return evaluate_on(model, read_all(spans, scenario))
     seed = model.config.engine.seed if seed is None else seed
     return evaluate_on(model, draw(scenario.plan("test", simulated_types(model), seed, count), "evaluating"))
 

@@ -112,6 +112,8 @@ class Evaluation:
     def summary(self) -> list[list[str]]:
         """The figures as people read them."""
         shares = {key: share for key, share in self.shares().items() if share.count}
+        if not (shares.get("noise_clear") or CLEAR in self.given):
+            del shares["jamming_clear"]
         rows = [[MEANINGS.get(key, key.replace("_", " ")), str(share)] for key, share in shares.items()]
         return rows + [[MEANINGS[key], f"{value:.3f}"] for key, value in self.averages().items() if value is not None]
 

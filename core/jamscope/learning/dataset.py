@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+HIDDEN = "_"  # how the name of a target begins that is learnt, and is no key of a verdict
 Vocabulary = dict[str, list[str]]  # each target's classes, in the order of its logits
 
 

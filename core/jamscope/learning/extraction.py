@@ -1,7 +1,7 @@
 """From a stream of examples to their features, which wait on disk so that a set may be larger than memory."""
 
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import attrs
 import numpy as np
@@ -32,13 +32,14 @@ class Extracted:
         return Extracted(self.features[rows], [self.targets[at] for at in rows], [self.origins[at] for at in rows])
 
     def __add__(self, other: "Extracted") -> "Extracted":
-        if not any(other.targets):
+        if not other:
             return self
         features = np.concatenate([self.features, other.features])
         return Extracted(features, self.targets + other.targets, self.origins + other.origins)
 
-    def only(self, names: Sequence[str]) -> "Extracted":
-        return attrs.evolve(self, targets=[{name: each[name] for name in names} for each in self.targets])
+    def renamed(self, names: Mapping[str, str]) -> "Extracted":
+        targets = [{names.get(name, name): value for name, value in each.items()} for each in self.targets]
+        return attrs.evolve(self, targets=targets)
 
 
 def extract(pipeline: Pipeline, examples: Iterable[Example], backend: Backend) -> Extracted:

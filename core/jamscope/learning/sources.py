@@ -12,7 +12,7 @@ from jamscope.data.batch import batches
 from jamscope.data.labelled import Labelled, read_all
 from jamscope.data.simulation import draw
 from jamscope.errors import JamscopeError
-from jamscope.learning.dataset import Dataset, Vocabulary, vocabulary_of
+from jamscope.learning.dataset import HIDDEN, Dataset, Vocabulary, vocabulary_of
 from jamscope.learning.extraction import Extracted, extract
 from jamscope.protocols import Arrays, Backend, Example, Learner, Split
 
@@ -58,17 +58,22 @@ def simulated_sets(pipeline: Pipeline, backend: Backend, seed: int, count: int |
 def recorded_sets(pipeline: Pipeline, spans: list[Labelled], backend: Backend, seed: int) -> Sets:
     usable, scenario = [each for each in spans if each.label not in (CLEAR, UNKNOWN)], pipeline.scenario
     if len(usable) < len(spans):
-        log.info("left out %d spans labelled %s or %s", len(spans) - len(usable), CLEAR, UNKNOWN)
+        log.info("left out what is labelled %s or %s", CLEAR, UNKNOWN)
     labels = sorted({each.label for each in usable})
-    log.info("learning %d labels from recordings: %s", len(labels), ", ".join(labels))
+    log.info("learning %d labels from your data: %s", len(labels), ", ".join(labels))
+    if twins := [each for each in labels if each.casefold() in {other.casefold() for other in set(labels) - {each}}]:
+        log.warning("%s differ only in letter case, and are learnt as different labels", " and ".join(twins))
     _require_two(labels)
     own = extract(pipeline, scenario.vary("train", read_all(usable, scenario), seed), backend)
     rng = np.random.default_rng(seed)
     train, calibration = _divide(own, labels, rng)
     support = extract(pipeline, scenario.vary("support", _simulated(pipeline, "support", seed), seed), backend)
-    # Where the user has names of their own for a target, the simulation's must not compete with them.
+    # The simulation's names for a target must not compete with the user's, so they go to a hidden head of their own.
     theirs, ours = vocabulary_of(own.targets), vocabulary_of(support.targets)
-    support = support.only([name for name in ours if set(theirs.get(name, ())) <= set(ours[name])])
+    for name in ours:
+        if new := sorted(set(theirs.get(name, ())) - set(ours[name])):
+            log.info("%s has names of your own, such as %s, so it is learnt from your examples alone", name, new[0])
+            support = support.renamed({name: HIDDEN + name})
     memories = _memories(pipeline, lambda: read_all(usable, scenario), backend)
     apart = rng.random(len(support)) < HELD_OUT
     more, held = (support[np.flatnonzero(rows).tolist()] for rows in (~apart, apart))

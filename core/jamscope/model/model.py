@@ -13,7 +13,7 @@ from jamscope.data.batch import Batch, batches
 from jamscope.data.files import ReadOptions, open_recording
 from jamscope.iq.recording import IQRecording
 from jamscope.learning.activations import Activations
-from jamscope.learning.dataset import Vocabulary
+from jamscope.learning.dataset import HIDDEN, Vocabulary
 from jamscope.model.stages import inspect, transform
 from jamscope.model.verdict import Verdict
 from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Inspector, Learner, Recording
@@ -96,7 +96,9 @@ class Model:
             decision.check(decider.name, activations)
             for row, index in enumerate(unsettled):
                 named = {
-                    name: self.vocabulary[name][logits[row].argmax()] for name, logits in activations.heads.items()
+                    name: self.vocabulary[name][logits[row].argmax()]
+                    for name, logits in activations.heads.items()
+                    if not name.startswith(HIDDEN)
                 }
                 nearest = self.labels[decision.nearest[row]]
                 label, score = UNKNOWN if decision.unknown[row] else nearest, float(decision.score[row])

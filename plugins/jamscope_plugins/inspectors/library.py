@@ -5,19 +5,25 @@ width is the same, and its values change from pulse to pulse in the same way.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
 from jamscope import Arrays, Batch, Verdict, setting
-from jamscope_plugins.trains.restored import is_mixed, restored
+from jamscope_plugins.inspectors.mixture import causes
+from jamscope_plugins.trains.restored import restored
+from jamscope_plugins.trains.strays import strays
 from jamscope_plugins.trains.swings import swings
 
+log = logging.getLogger(__name__)
 # The columns of a signature. Each pair, and each half of CHANGE, is for RF and then for PRI.
 LOW, HIGH, FLOOR, LOG_PW, PULSES, FOREIGN, SLOPE, CHANGE = np.s_[0:2, 2:4, 4:6, 6, 7, 8:12, 12:14, 14:]
+PIECE = 128  # pulses
 ROOM = 0.15  # of an entry's range, by which a list may pass it
+TIE = 0.5  # in the sum of the squared differences
 MOST_CHANGE = 0.3  # the RMS difference in autocorrelation allowed at 128 pulses
 
 
@@ -31,10 +37,15 @@ class Library:
     def fit(self, batches: Iterable[Batch]) -> Arrays:
         """Lists with one type and label that match each other become one entry, so a type may have several."""
         groups: dict[tuple[str | None, str], list[tuple[np.ndarray, dict[str, str]]]] = {}
+        mixed = []
         for batch in batches:
-            for each, signature in zip(batch.examples, signatures(batch), strict=True):
-                answer = {**each.targets, "matched_type": each.origin}
-                groups.setdefault((each.tags.get("type"), answer["label"]), []).append((signature, answer))
+            mixed += [each.id for each, cause in zip(batch.examples, causes(batch), strict=True) if cause]
+            for part in _with_pieces(batch):
+                for each, signature in zip(part.examples, signatures(part), strict=True):
+                    answer = {**each.targets, "matched_type": each.origin}
+                    groups.setdefault((each.tags.get("type"), answer["label"]), []).append((signature, answer))
+        if mixed:
+            log.warning("%d lists, such as %s, seem to mix emitters; each is stored as one type", len(mixed), mixed[0])
         entries, answers = [], []
         for group in groups.values():
             lists = np.array([signature for signature, _ in group])
@@ -45,6 +56,7 @@ class Library:
                 entries.append(_merged(lists[left[alike]]))
                 answers.append(group[left[0]][1])
                 left = left[~alike]
+        log.info("the library has %d entries", len(entries))
         text = json.dumps(answers, separators=(",", ":")).encode()
         return {"entries": np.array(entries, np.float32), "answers": np.frombuffer(text, np.uint8)}
 
@@ -60,7 +72,7 @@ class Library:
         own, stored = (each[..., HIGH] - each[..., LOW] for each in (lists, entries))
         slack = np.sqrt(128 / np.minimum(np.minimum(lists[..., PULSES], entries[..., PULSES]), 128))[..., None]
         outside = np.maximum(entries[..., LOW] - lists[..., LOW], lists[..., HIGH] - entries[..., HIGH])
-        floor = entries[..., FLOOR]
+        floor = np.maximum(lists[..., FLOOR], entries[..., FLOOR])
         changes = (lists[..., CHANGE] - entries[..., CHANGE]) ** 2
         parts = [
             np.maximum(outside, 0) / (ROOM * stored + 2 * floor),
@@ -94,17 +106,31 @@ class Lookup:
         distance = np.where(differences.max(axis=1) <= 1, np.sum(differences**2, axis=1), np.inf)
         if np.isinf(distance.min()):
             return {}
-        answer = self.answers[first + int(distance.argmin())]
-        return answer | {"nearest": answer["label"], "note": None}
+        answer, *close = (
+            self.answers[first + at] for at in np.argsort(distance) if distance[at] <= distance.min() + TIE
+        )
+        rival = next((each for each in close if each["label"] != answer["label"]), None)
+        note = rival and f"matches {rival['matched_type']} ({rival['label']}) about as well"
+        return answer | {"nearest": answer["label"], "note": note}
 
 
 def signatures(batch: Batch) -> np.ndarray:
     swing, lists, pulses = batch.derive(swings), batch.derive(restored), len(batch.examples[0])
-    foreign = lists.foreign * is_mixed(lists.foreign, pulses - 1)[:, None]
+    foreign = (found := batch.derive(strays)).shares * found.many[:, None]
     steady = np.column_stack([np.log(lists.pw_us), np.full(len(foreign), pulses)])
     return np.hstack(
         [swing.low, swing.high, swing.floor, steady, foreign, swing.slope, swing.change.reshape(len(foreign), -1)]
     )
+
+
+def _with_pieces(batch: Batch) -> Iterator[Batch]:
+    """A type that changes slowly looks different in a short list, so a long one's pieces are stored too."""
+    yield batch
+    if (length := len(batch.examples[0])) >= 2 * PIECE:
+        spans = [np.s_[:, at : at + PIECE] for at in range(0, length - PIECE + 1, PIECE)]
+        yield Batch(
+            [attrs.evolve(each, values=each.values[at]) for each in batch.examples for at in spans], batch.backend
+        )
 
 
 def _merged(lists: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Pulse tables in text."""
 
+import itertools
 from pathlib import Path
 
 import attrs
@@ -30,5 +31,19 @@ class Delimited:
         def recognised(cells: list[str]) -> int:
             return sum(bool(cell.casefold() in told or meaning(cell)) for cell in cells)
 
-        with read_sheet(path, recognised) as (headings, rows):
-            return PulseRows(path, find_columns(path, headings, options.columns), len(headings)).read(rows)
+        with read_sheet(path, recognised) as (headings, rows, separator):
+            first = list(itertools.islice(rows, 1))
+            units = _units(headings, first[0][1]) if first else {}
+            columns = find_columns(path, headings, units | dict(options.columns))
+            table = PulseRows(path, columns, len(headings), continental=separator == ";")
+            return table.read(rows if units else itertools.chain(first, rows))
+
+
+def _units(headings: list[str], cells: list[str]) -> dict[str, str]:
+    """What the headings mean, if these cells under them are a row of units."""
+    joined = {heading: f"{heading} {cell}" for heading, cell in zip(headings, cells, strict=False) if cell.strip()}
+    return {heading: both for heading, both in joined.items() if not _scale(heading) and _scale(both)}
+
+
+def _scale(heading: str) -> float | None:
+    return found[1] if (found := meaning(heading)) else None

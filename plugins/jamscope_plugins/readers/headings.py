@@ -28,7 +28,7 @@ NAMES = {  # without spaces or marks; where a table has two, the earlier wins
     "pw": "pw pulsewidth width pulseduration",
     "aoa": "aoa angleofarrival doa",
     "amp": "amp amplitude pa",
-    "list": "list listid",
+    "list": "list listid emitter emitterid track trackid",
     "type": "type typeid emittertype",
     "label": "label",
     "rf_modulation": "rfmodulation rfmod",
@@ -83,7 +83,7 @@ def find_columns(path: Path, headings: Sequence[str], told: Mapping[str, str]) -
         wanted = " or ".join(kind.upper().replace("TOA", "TOA (or PRI)") for kind in missing)
         raise JamscopeError(
             f"{path} has no column for {wanted} in its heading row ({', '.join(headings)[:200]}): "
-            f"add it, or say which it is with --columns HEADING={EXAMPLE[missing[0]]}"
+            f"add it, or if a column holds it, say which with --columns HEADING={EXAMPLE[missing[0]]}"
         )
     if bare := {columns[kind].heading: EXAMPLE[kind] for kind in needed if columns[kind].scale is None}:
         raise JamscopeError(
@@ -94,7 +94,7 @@ def find_columns(path: Path, headings: Sequence[str], told: Mapping[str, str]) -
 
 
 def _best(path: Path, kind: str, columns: list[Column]) -> Column:
-    best, *others = sorted(columns, key=lambda each: (each.scale is None, each.rank))
+    best, *others = sorted(columns, key=lambda each: (each.rank, each.scale is None))
     if others and (others[0].scale is None, others[0].rank) == (best.scale is None, best.rank):
         raise JamscopeError(f"{path}: both {best.heading} and {others[0].heading} could be {kind}: rename one")
     return best

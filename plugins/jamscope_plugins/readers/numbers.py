@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark} '’\u00a0\u202f]\d{{3}})+") for mark in ",."}
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 OTHER = {",": ".", ".": ","}
 
 
@@ -40,19 +41,24 @@ def plain(cell: str, mark: str | None) -> str:
     return f"{whole}.{fraction}" if fraction else whole
 
 
-def parse(cells: Sequence[str], mark: str | None) -> np.ndarray:
-    """float64, with NaN for an empty cell. Raises BadCell at the first that is no number."""
+def refuse_grouped(cells: Sequence[str]) -> None:
+    for at, cell in enumerate(cells):
+        if GROUPED["."].fullmatch(cell.strip()):
+            raise BadCell(at, f"{cell} may have a decimal point or a thousands mark: save the numbers without either")
+
+
+def parse(cells: Sequence[str], mark: str | None, *, optional: bool = False) -> np.ndarray:
+    """float64, with NaN for an empty cell. One that is no number raises BadCell, or is NaN too if `optional`."""
     if mark != ",":
         with contextlib.suppress(ValueError):
-            return np.array(cells, float)
-    values = np.empty(len(cells))
+            values = np.array(cells, float)
+            return np.where(np.isinf(values), np.nan, values) if optional else values
+    values = np.full(len(cells), np.nan)
     for at, cell in enumerate(cells):
         try:
-            text = plain(cell, mark)
+            values[at] = float(text) if NUMBER.fullmatch(text := plain(cell, mark)) else np.nan
         except ValueError as error:
             raise BadCell(at, str(error)) from error
-        try:
-            values[at] = float(text or "nan")
-        except ValueError as error:
-            raise BadCell(at, f"{cell[:40]!r} is not a number") from error
+        if text and np.isnan(values[at]) and not optional:
+            raise BadCell(at, f"{cell[:40]!r} is not a number")
     return values

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from jamscope import JamscopeError, PulseTable, ReadOptions
-from jamscope_plugins.readers.headings import find_columns
+from jamscope_plugins.readers.headings import find_columns, meaning
 from jamscope_plugins.readers.pulse_rows import CHUNK, MOST_PULSES, PulseRows
 
 COARSEST_US = 0.1  # a step in the time of arrival that would begin to look like jitter
@@ -38,7 +38,12 @@ class Parquet:
 def _read(path: Path, file: Any, options: ReadOptions) -> PulseTable:
     if file.metadata.num_rows > MOST_PULSES:
         raise JamscopeError(f"{path} has over {MOST_PULSES:,} pulses, the limit for a table: split it")
-    columns = find_columns(path, file.schema_arrow.names, options.columns)
+    units = {field.name: field.type.unit for field in file.schema_arrow if hasattr(field.type, "unit")}
+    told = dict(options.columns)
+    for heading, unit in units.items():  # a timestamp or a duration carries its own
+        if (found := meaning(told.get(heading, heading))) and found[0] in ("toa", "pri", "pw"):
+            told[heading] = f"{found[0]}_{unit}"
+    columns = find_columns(path, file.schema_arrow.names, told)
     names = [each.heading for each in columns.values()]
 
     def rows() -> Iterator[list[str]]:
@@ -50,7 +55,8 @@ def _read(path: Path, file: Any, options: ReadOptions) -> PulseTable:
                     raise JamscopeError(
                         f"{path}: {toa.heading} is float32, too coarse for its times: save it as float64"
                     )
-            cells = (batch[name].cast("string").fill_null("").to_pylist() for name in names)
+            arrays = (batch[name].cast("int64") if name in units else batch[name] for name in names)
+            cells = (each.cast("string").fill_null("").to_pylist() for each in arrays)
             yield from map(list, zip(*cells, strict=True))
 
     packed = {kind: attrs.evolve(each, at=at) for at, (kind, each) in enumerate(columns.items())}

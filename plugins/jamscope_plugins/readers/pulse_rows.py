@@ -26,6 +26,7 @@ class PulseRows:
     path: Path
     columns: dict[str, Column]
     width: int
+    continental: bool = False  # its separator is the semicolon, so a point may group thousands
     _mark: str | None = None
     _epoch: Decimal | None = None
     _texts: dict[tuple[str, ...], int] = attrs.field(factory=dict)  # each row's text cells, numbered
@@ -65,13 +66,27 @@ class PulseRows:
         self._mark = self._mark or numbers.decimal_mark(itertools.chain(*zip(*measured.values(), strict=True)))
         for kind, texts in measured.items():
             try:
-                values = numbers.parse(texts, self._mark)
+                found[kind] = self._numbers(kind, texts) * self.columns[kind].scale
             except numbers.BadCell as error:
                 self._refuse(found["row"][error.at], f"under {self.columns[kind].heading}, {error}")
-            found[kind] = (self._from_epoch(texts, values) if kind == "toa" else values) * self.columns[kind].scale
         named = [columns[self.columns[kind].at] if kind in self.columns else [""] * len(chunk) for kind in TEXTS]
         codes = [self._texts.setdefault(cells, len(self._texts)) for cells in zip(*named, strict=True)]
         return found | {"text": np.array(codes)}
+
+    def _numbers(self, kind: str, cells: tuple[str, ...]) -> np.ndarray:
+        if kind in ("aoa", "amp"):
+            return numbers.parse(cells, self._mark, optional=True)
+        if self.continental and self._mark is None:
+            numbers.refuse_grouped(cells)
+        values = numbers.parse(cells, self._mark)
+        if kind != "toa":
+            return values
+        rounded = [at for at, cell in enumerate(cells) if "E+" in cell]
+        if len(rounded) > len(cells) / 2:
+            exponent = min(int(Decimal(numbers.plain(cells[at], self._mark)).as_tuple().exponent) for at in rounded)
+            if 10.0**exponent * (self.columns[kind].scale or 1) > 1:
+                raise numbers.BadCell(rounded[0], f"{cells[rounded[0]]} has lost digits: save the times in full")
+        return self._from_epoch(cells, values)
 
     def _from_epoch(self, cells: tuple[str, ...], values: np.ndarray) -> np.ndarray:
         """Nanoseconds since 1970 are past a float's precision, which would show as jitter; Decimal is exact."""
@@ -85,7 +100,11 @@ class PulseRows:
         return np.array([Decimal(numbers.plain(cell, self._mark)) - self._epoch for cell in cells], float)
 
     def _named(self, cells: tuple[str, ...], rows: np.ndarray, codes: np.ndarray, code: int) -> dict[str, str]:
-        named = {kind: normalize("NFC", cell.strip()) for kind, cell in zip(TEXTS, cells, strict=True) if kind in self.columns}
+        named = {
+            kind: normalize("NFC", cell.strip())
+            for kind, cell in zip(TEXTS, cells, strict=True)
+            if kind in self.columns
+        }
         for at, (kind, text) in enumerate(named.items()):
             if "\ufffd" in text:
                 self._refuse(rows[np.argmax(codes == code)], f"its {kind} is not UTF-8: save the file as CSV UTF-8")
@@ -105,6 +124,8 @@ class PulseRows:
                     self._refuse(rows[at], f"{cause}: a list holds one emitter's pulses, so give each its own list")
         rf, pw = (self._positive(kind, pulses[kind], rows) for kind in ("rf", "pw"))
         pri = self._intervals(name, pulses)
+        if len(pri) and np.median(pw) >= np.median(pri):
+            self._refuse(rows[0], f"in the list {name} the pulses are longer than their intervals: check the units")
         rest = [pulses.get(kind, np.full(len(rows), np.nan)) for kind in ("aoa", "amp")]
         values = np.stack([rf, np.append(pri, pri[-1] if len(pri) else np.nan), pw, *rest])
         targets = {kind: said[kind] for kind in TEXTS[2:] if kind in said}
@@ -118,11 +139,12 @@ class PulseRows:
             return self._positive("pri", pulses["pri"][kept], rows[kept])
         intervals = np.diff(self._finite("toa", pulses["toa"], rows))
         if (wrong := intervals <= 0).any():
-            how = "runs backwards" if intervals[wrong.argmax()] else "stands still"
-            fix = "sort its pulses by time, or" if intervals[wrong.argmax()] else "save more digits, or"
-            self._refuse(
-                rows[wrong.argmax() + 1], f"time {how} in the list {name}: {fix} part lists with a list column"
+            cause = (
+                f"time runs backwards in the list {name}: if a new list starts here, add a list column; else sort it"
             )
+            if not intervals[wrong.argmax()]:
+                cause = f"time stands still in the list {name}: remove the repeated pulse, or save more digits"
+            self._refuse(rows[wrong.argmax() + 1], cause)
         return intervals
 
     def _finite(self, kind: str, values: np.ndarray, rows: np.ndarray) -> np.ndarray:

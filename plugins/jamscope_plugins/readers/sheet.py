@@ -15,8 +15,8 @@ Rows = Iterator[tuple[int, list[str]]]  # each with its number in the file, from
 
 
 @contextmanager
-def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Iterator[tuple[list[str], Rows]]:
-    """The headings are the line, split by the separator, in which the most cells are `recognised`."""
+def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Iterator[tuple[list[str], Rows, str]]:
+    """Headings, rows and separator. The headings are the line in which the most cells are `recognised`."""
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         lines = _lines(path, iter(lambda: file.readline(LONGEST_LINE), ""))
         head = list(itertools.islice(lines, TITLE_LINES))
@@ -26,7 +26,11 @@ def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Iterator[t
         at, separator, headings = max(ways, key=lambda way: (recognised(way[2]), len(way[2]), -way[0]))
         reader = csv.reader(itertools.chain(head[at + 1 :], lines), delimiter=separator, skipinitialspace=True)
         try:
-            yield headings, ((row, cells) for row, cells in enumerate(reader, at + 2) if "".join(cells).strip())
+            yield (
+                headings,
+                ((row, cells) for row, cells in enumerate(reader, at + 2) if "".join(cells).strip()),
+                separator,
+            )
         except csv.Error as error:
             raise JamscopeError(f"{path}, row {at + 1 + reader.line_num}: {error}; is a quote left open?") from error
 

@@ -29,7 +29,7 @@ class LabelTable:
 
     @classmethod
     def read(cls, path: Path) -> "LabelTable":
-        with read_sheet(path, lambda cells: sum(cell.lower() in NEEDED for cell in cells)) as (headings, rows):
+        with read_sheet(path, lambda cells: sum(cell.lower() in NEEDED for cell in cells)) as (headings, rows, _):
             names = [each.lower() for each in headings]
             if not set(NEEDED) <= set(names) <= {*NEEDED, "below_pri_us", ""}:
                 raise JamscopeError(f"{path} must have the columns rf, pri and label, and may have below_pri_us")

@@ -11,6 +11,7 @@ from jamscope_plugins.scenarios.emitter import PRI_ERROR_US, PW_ERROR, RF_ERROR_
 
 LENGTHS = (32, 48, 64, 96, 128, 128, 256, 512)  # few, so that lists can share batches
 MOST_MISSING = 0.13
+COARSE = 0.15  # the share of receivers that err by up to 0.2% in RF, and of those that give whole microseconds
 SHIFT = np.array([[0.03], [0.05], [0.15]])  # the deviations of log RF, log PRI and log width
 
 
@@ -34,4 +35,8 @@ def _remeasured(crop: PulseList, rng: np.random.Generator) -> PulseList:
     values[0] += RF_ERROR_MHZ * rf[1:]
     values[1] += min(PRI_ERROR_US, 0.005 * values[1].min()) * np.diff(toa)
     values[2] *= 1 + PW_ERROR * pw[1:]
+    if rng.random() < COARSE:
+        values[0] *= 1 + rng.uniform(0, 0.002) * rng.standard_normal(count)
+    if rng.random() < COARSE and values[1].min() > 15:
+        values[1] = np.diff(np.rint(np.cumsum(values[1])), prepend=0)
     return attrs.evolve(crop, values=values)

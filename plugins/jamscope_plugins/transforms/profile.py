@@ -4,8 +4,9 @@ import attrs
 import numpy as np
 
 from jamscope import Array, Batch
-from jamscope_plugins.trains.restored import quantiles, restored
-from jamscope_plugins.trains.swings import LAGS, mean, steps, swings
+from jamscope_plugins.trains.gaps import mean, quantiles, steps
+from jamscope_plugins.trains.restored import restored
+from jamscope_plugins.trains.swings import LAGS, swings
 
 
 @attrs.frozen
