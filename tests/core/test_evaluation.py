@@ -123,7 +123,8 @@ def test_the_other_kinds(run, write, tiny, tiny_toml, kind, names, data):
 
 def test_a_generators_row_says_what_the_model_makes_of_it(run, tiny):
     rows = {row["name"]: row for row in run(f"bench generators --model {tiny} --count 10 --json").rows}
-    assert (rows["tone"]["commonest_label"], rows["sweep"]["commonest_label"]) == ("tone", "unknown")
+    assert [rows[name]["commonest_label"] for name in ("tone", "narrowband")] == ["tone", "narrowband"]
+    assert rows["sweep"]["counts"]["unknown_rejected"] == 10
     assert (rows["tone"]["unknown_rejected"], rows["sweep"]["known_accuracy"]) == (None, None)
 
 

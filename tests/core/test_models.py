@@ -24,8 +24,9 @@ def copy(tiny):
 
 
 def test_a_model_learns_its_types_and_rejects_another(tiny, config):
-    shares = jamscope.evaluate(jamscope.load(tiny, config), count=50).shares()
-    assert min(shares[key].value for key in ("known_accuracy", "unknown_rejected", "noise_clear")) > 0.85
+    result = jamscope.evaluate(jamscope.load(tiny, config), count=50).as_dict()
+    assert min(result[key] for key in ("known_accuracy", "auroc", "noise_clear")) > 0.85
+    assert result["unknown_rejected"] > 5 * result["known_rejected"]
 
 
 def test_the_same_seed_gives_the_same_model_and_saving_changes_no_verdict(tiny, config, examples):

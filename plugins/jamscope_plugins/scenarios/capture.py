@@ -160,14 +160,12 @@ class Capture:
             log.warning("%s: %d windows hold one constant value, and get no verdict", recording.name, dead)
 
     def demonstrate(self, types: Sequence[SignalType], seed: int, folder: Path) -> Path:
-        """Each type for four windows, with three of noise between, through one steady receiver."""
-        rate = min(self.rates, default=self.rate)
-        steady = attrs.evolve(
-            self, rate=rate, carrier=(-rate / 5, rate / 5), jnr_db=(8, 14), retuned=0, receiver=Receiver()
-        )
-        noise, quiet = np.random.default_rng(seed), [SignalType(CLEAR, ())] * 3
-        turns = [(at, each) for at, signal in enumerate(types, 1) for each in quiet + [signal] * 4]
-        windows = [steady.simulate(each, np.random.default_rng([seed, at]), noise) for at, each in turns]
+        """Five draws of each type on one carrier, with noise between the types, through one steady receiver."""
+        rate, rng, windows = min(self.rates, default=self.rate), np.random.default_rng(seed), []
+        steady = {"rate": rate, "jnr_db": (8, 14), "retuned": 0, "receiver": Receiver()}
+        for signal in types:
+            tuned = attrs.evolve(self, carrier=(rng.uniform(-rate / 5, rate / 5),) * 2, **steady)  # type: ignore[arg-type]
+            windows += [tuned.simulate(each, *rng.spawn(2)) for each in [SignalType(CLEAR, ())] * 3 + [signal] * 5]
         return write_sigmf(folder / "demo", windows, replace=True)
 
     def _starts(self, recording: IQRecording, span: range) -> Iterator[int]:
