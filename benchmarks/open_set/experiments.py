@@ -121,7 +121,11 @@ class Experiments:
 
     def thresholds(self):
         """Is a gap to the paper the threshold's fault, or the score's?"""
-        methods = {**METHODS, 'openmax, `revise = "all"`': OpenMax(revise="all")}
+        methods = {
+            **METHODS,
+            'confidence, `carry = "value"`': Confidence(carry="value"),
+            'openmax, `revise = "all"`': OpenMax(revise="all"),
+        }
         networks = {"transfer": self.runs()}
         if "l2" in self.slow:
             networks["Table 2"] = [table_2(self.seeds[0], "l2")]

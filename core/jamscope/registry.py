@@ -18,6 +18,14 @@ from jamscope.errors import JamscopeError, suggest
 log = logging.getLogger(__name__)
 KINDS = tuple(name.removeprefix("jamscope_")[:-1] for name in vars(hookspecs) if name.startswith("jamscope_"))
 
+METHODS = {
+    "generator": ("generate or pattern",),
+    "transform": ("apply",),
+    "backbone": ("fit", "bind"),
+    "decider": ("fit", "apply"),
+    "inspector": ("inspect or bind",),
+}
+
 
 @attrs.frozen
 class Component:
@@ -56,7 +64,11 @@ class Registry:
     def get(self, kind: str, name: str) -> type[Any]:
         if not self.has(kind, name):
             raise JamscopeError(f"no {kind} is called {name}; {suggest(name, self._components[kind])}")
-        return self._components[kind][name].cls
+        found = self._components[kind][name]
+        for ways in METHODS.get(kind, ()):
+            if not any(hasattr(found.cls, way) for way in ways.split(" or ")):
+                raise JamscopeError(f"the {kind} {name}, from {found.source}, needs the method {ways}")
+        return found.cls
 
     def _load(self, source: str, load: Callable[[], object]) -> None:
         try:

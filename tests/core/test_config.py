@@ -92,7 +92,7 @@ def test_a_file_of_the_wrong_shape_is_named(write, text):
 
 def test_it_reads_as_windows_saves_it():
     Path("engine.toml").write_bytes(b'\xef\xbb\xbf[pipelines.radar]\r\ndecider = "knn"\r\n')
-    assert jamscope.Config().decider("radar").name == "knn"
+    assert jamscope.Config().own("radar")["decider"].name == "knn"
 
 
 @pytest.mark.parametrize("name", tomllib.loads(shipped_text())["pipelines"])

@@ -36,3 +36,10 @@ def test_a_steady_jammer_is_one_event_and_a_change_is_another(text, wanted):
 def test_every_jammed_window_is_in_exactly_one_event(text):
     covered = [at for _, start, end in events(text) for at in range(start, end) if text[at] != "."]
     assert covered == [at for at, letter in enumerate(text) if letter != "."]
+
+
+def test_a_jammer_that_moves_or_a_stretch_without_verdicts_starts_another_event():
+    found = Events()
+    for at, centre in [*((at, -3) for at in range(4)), *((at, 3) for at in (4, 5, 6, 7, 20))]:
+        found.add(Verdict(start=at, count=1, label="a", low_hz=centre - 1, high_hz=centre + 1, level_db=at))
+    assert [each.band for each in found.all()] == [(-4, -2, 1.5), (2, 4, 5.5), (2, 4, 20)]

@@ -129,8 +129,24 @@ def test_windows_of_one_recording_stay_on_one_side_of_the_split(config, backend,
 
 
 def test_too_little_data_is_refused_before_training(run, refused, tiny_toml, monkeypatch):
-    monkeypatch.delattr(ResNet, "fit")
+    monkeypatch.setattr(ResNet, "fit", None)
     run("simulate tiny --out few --count 5")
     refused("train tiny --out m --data few", "false_reject = 0.0625")
     run("simulate tiny --out one --types tone")
     refused("train tiny --out m --data one", "two labels")
+
+
+def test_force_spares_another_programs_model(refused, write, tiny_toml):
+    Path("theirs").mkdir()
+    card = write("theirs/model.json", '{"keras": 1}')
+    refused("train tiny --out theirs --force", "not a model")
+    assert "keras" in card.read_text()
+
+
+def test_data_is_found_through_links_and_notes_are_no_recordings(run, write, tiny, tiny_toml):
+    run("simulate tiny --out elsewhere --types tone --count 3")
+    Path("d").mkdir()
+    Path("d/tone").symlink_to(Path("elsewhere/tone").resolve())
+    Path("elsewhere/tone/loop").symlink_to(Path("d").resolve())
+    write("d/tone/README.txt", "words " * 2000)
+    assert run(f"evaluate --model {tiny} --data d --format cf32 --rate 1M --json").rows[0]["examples"] == 3

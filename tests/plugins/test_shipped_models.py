@@ -43,3 +43,16 @@ def test_a_verdict_depends_on_its_own_window_alone(name, config, examples):
     alone = [next(model.recognize(each.samples * 1000, rate=each.rate)) for each in windows]
     assert [each.label for each in together] == [each.label for each in alone]
     assert [each.score for each in together] == pytest.approx([each.score for each in alone], abs=0.02)
+
+
+@pytest.mark.parametrize("steps", [0.25, 0.3, 0.4, 0.5, 0.7])
+def test_noise_under_one_step_of_the_converter_is_clear(steps, config, noise):
+    samples = np.round(steps * noise(40_960))
+    assert {each.label for each in jamscope.load("gnss", config).recognize(samples, rate=1e6)} == {"clear"}
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("decider", ["confidence", "openmax"])
+def test_the_papers_deciders_accept_most_known_examples(name, decider, config):
+    model, chosen = jamscope.load(name, config), config.registry.get("decider", decider)()
+    assert chosen.apply(model.deciding_with(chosen).decider_state, model.calibration).unknown.mean() < 0.25

@@ -12,7 +12,7 @@ from jamscope.config.parser import Parser
 from jamscope.config.pipeline import Pipeline, SignalType
 from jamscope.config.settings import setting, structure
 from jamscope.errors import ConfigError, JamscopeError, suggest
-from jamscope.protocols import Backbone, Backend, Decider
+from jamscope.protocols import Backbone, Backend
 from jamscope.registry import Registry
 
 FILE_NAME = "engine.toml"
@@ -86,12 +86,12 @@ class Config:
         parser.problems.report()
         return Pipeline(name=name, **parts)
 
-    def decider(self, pipeline: str) -> Decider | None:
-        """The decider that the user's file gives to models of this pipeline, if it gives one."""
+    def own(self, pipeline: str) -> dict[str, Any]:
+        """The keys that the user's file sets for this pipeline, as components."""
         parser = self._check(stored=pipeline)
         parser.problems.report()
-        entry = self._user.get("pipelines", {}).get(pipeline, {}).get("decider")
-        return entry and parser.component("decider", entry, "decider")
+        parts = parser.parts(self._tables().get(pipeline, {}), pipeline)
+        return {key: parts[key] for key in self._user.get("pipelines", {}).get(pipeline, {})}
 
     def types(self, names: Sequence[str], pipeline: Pipeline) -> tuple[SignalType, ...]:
         """Types by name, with the settings that the pipeline gives them."""

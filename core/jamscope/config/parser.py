@@ -26,7 +26,9 @@ class Parser:
         """`entry` is a component's name, or a table with `use` and settings."""
         table = {"use": entry} if isinstance(entry, str) else entry
         if not isinstance(table, dict) or not isinstance(table.get("use"), str):
-            self.problems.add(place, f'must be a {kind}\'s name, or a table such as {{ use = "NAME" }}')
+            self.problems.add(
+                place, f'must be a {kind}\'s name, or a table with use = "NAME"; it replaces the shipped one whole'
+            )
             return None
         settings = {key: value for key, value in table.items() if key != "use"}
         try:

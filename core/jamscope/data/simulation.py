@@ -37,6 +37,8 @@ def simulate(
     chosen = config.pipeline(pipeline, simulated=not types)
     signals = config.types(types, chosen) if types else chosen.taught
     plan = chosen.scenario.plan("export", signals, config.engine.seed if seed is None else seed, count)
+    if used := [folder for each in signals if (folder := Path(out, each.name)).exists()]:
+        raise JamscopeError(f"{used[0]} exists already: choose another --out")
     Path(out).mkdir(parents=True, exist_ok=True)
     written = 0
     for written, example in enumerate(draw(plan, "simulating"), 1):

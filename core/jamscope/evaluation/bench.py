@@ -169,7 +169,10 @@ class Bench:
     def _activations(self) -> tuple[Evaluation, Activations]:
         """The examples go through the network once, for all deciders."""
         listener = _Listener()
-        evaluation = evaluate_on(self.model.deciding_with(listener), self._examples(self._spans))
+        model = self.model.deciding_with(listener)
+        _ = model.decider_state
+        listener.heard.clear()  # of the stored examples
+        evaluation = evaluate_on(model, self._examples(self._spans))
         if not listener.heard:
             raise JamscopeError("every example is clear, so no decider has anything to judge")
         return evaluation, Activations.join(listener.heard)

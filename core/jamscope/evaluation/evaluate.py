@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from jamscope.config.parser import Parser
-from jamscope.config.pipeline import CLEAR, SignalType
+from jamscope.config.pipeline import CLEAR, UNKNOWN, SignalType
 from jamscope.data.files import ReadOptions
 from jamscope.data.labelled import find_labelled, read_all
 from jamscope.data.simulation import draw
@@ -33,8 +33,8 @@ def evaluate(
     scenario = model.pipeline.scenario
     if data is not None:
         spans = find_labelled(data, scenario, options, model.config.registry)
-        if not {each.label for each in spans} & {*model.labels, CLEAR}:
-            log.info("the model knows none of these labels, so the right answer for each is unknown")
+        if new := sorted({each.label for each in spans} - {*model.labels, CLEAR, UNKNOWN}):
+            log.info("the model has no label %s, so there the right answer is unknown", ", ".join(new[:20]))
         return evaluate_on(model, read_all(spans, scenario))
     seed = model.config.engine.seed if seed is None else seed
     return evaluate_on(model, draw(scenario.plan("test", simulated_types(model), seed, count), "evaluating"))

@@ -45,7 +45,11 @@ class Standing:
                 cells[key if key == "auroc" else f"{key.replace('_', ' ')} %"] = f"{value} ({low}–{high})"
         for key, fact in {**self.facts, "failed": self.error}.items():
             if fact is not None:
-                cells[key.replace("_", " ")] = f"{fact:.3g}" if isinstance(fact, float) else fact
+                cells[key.replace("_", " ")] = (
+                    np.format_float_positional(round(fact, 4), 3, fractional=False, trim="-")
+                    if isinstance(fact, float)
+                    else fact
+                )
         return cells
 
 

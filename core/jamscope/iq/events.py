@@ -3,13 +3,13 @@
 from collections import Counter
 
 import attrs
-import numpy as np
 
 from jamscope.config.pipeline import CLEAR
 from jamscope.model.verdict import Verdict
 
-BRIDGE = 2  # clear windows that do not end an event
-TAKE_OVER = 3  # windows in a row with one other label start a new event
+BRIDGE = 2  # windows, clear or without a verdict, that do not end an event
+Band = tuple[float, float, float]  # low_hz, high_hz, level_db
+TAKE_OVER = 3  # windows in a row with one other label or band start a new event
 TAKE_OVER_AKIN = 12  # or this many, where it only flickers between a label and an unknown nearest to it
 
 
@@ -22,15 +22,15 @@ class Event:
     votes: Counter[str] = attrs.field(factory=Counter)
     nearest: Counter[str] = attrs.field(factory=Counter)
     first: dict[str, range] = attrs.field(factory=dict)  # a window with each label, to show
-    _sums: np.ndarray = attrs.field(factory=lambda: np.zeros(4))
+    _bands: dict[str, Band] = attrs.field(factory=dict)  # of the windows with each label
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Event":
         start, label = verdict.start or 0, str(verdict.label)
         span = range(start, start + (verdict.count or 0))
-        band = (verdict.low_hz, verdict.high_hz, verdict.level_db, 1)
-        sums = np.zeros(4) if None in band else np.array(band, float)
-        return cls(span.start, span.stop, Counter([label]), Counter([verdict.nearest or label]), {label: span}, sums)
+        low, high, level = verdict.low_hz, verdict.high_hz, verdict.level_db
+        bands = {} if low is None or high is None or level is None else {label: (low, high, level)}
+        return cls(span.start, span.stop, Counter([label]), Counter([verdict.nearest or label]), {label: span}, bands)
 
     @property
     def label(self) -> str:
@@ -46,19 +46,28 @@ class Event:
         return self.votes.total()
 
     @property
-    def band(self) -> tuple[float, float, float] | None:
-        """The windows' mean `low_hz`, `high_hz` and `level_db`, where they were measured."""
-        return tuple(self._sums[:3] / self._sums[3]) if self._sums[3] else None
+    def band(self) -> Band | None:
+        """All that the windows with its label cover, and their mean level."""
+        return self._bands.get(self.label)
+
+    def like(self, other: "Event") -> bool:
+        return self.label == other.label and self._overlaps(other)
 
     def akin(self, other: "Event") -> bool:
-        return self.label == other.label or self.likeliest == other.likeliest
+        return (self.label == other.label or self.likeliest == other.likeliest) and self._overlaps(other)
 
     def absorb(self, later: "Event") -> None:
+        for label, (low, high, level) in later._bands.items():
+            old = self._bands.get(label, (low, high, level))
+            share = later.votes[label] / (self.votes[label] + later.votes[label])
+            self._bands[label] = min(old[0], low), max(old[1], high), old[2] + share * (level - old[2])
         self.end = later.end
         self.votes += later.votes
         self.nearest += later.nearest
         self.first = later.first | self.first
-        self._sums += later._sums
+
+    def _overlaps(self, other: "Event") -> bool:
+        return not (self.band and other.band) or (self.band[0] <= other.band[1] and other.band[0] <= self.band[1])
 
 
 @attrs.define
@@ -69,19 +78,20 @@ class Events:
     clear: int = 0
     _events: list[Event] = attrs.field(factory=list)
     _challenger: Event | None = None  # the latest windows, while they disagree with the last event
-    _gap: int = 0
+    _end: int = 0  # of the last window that was not clear
 
     def add(self, verdict: Verdict) -> None:
         self.windows += 1
         if verdict.label == CLEAR:
-            self.clear, self._gap = self.clear + 1, self._gap + 1
+            self.clear += 1
             return
-        new, gap, self._gap = Event.of(verdict), self._gap, 0
-        if self._challenger and (gap or self._challenger.label != new.label):
+        new = Event.of(verdict)
+        gap, self._end = max(new.start - self._end, 0) / (verdict.count or 1), new.end
+        if self._challenger and (gap or not self._challenger.like(new)):
             self._settle()
         if not self._events or gap > BRIDGE or (gap and not new.akin(self._events[-1])):
             self._events.append(new)
-        elif new.label == self._events[-1].label:
+        elif new.like(self._events[-1]):
             self._settle()
             self._events[-1].absorb(new)
         else:

@@ -27,7 +27,7 @@ class EventSummary:
     headings = ("start (s)", "length (ms)", "label", "band (MHz)", "level (dB)", "windows")
     legend = (
         "A label names a signal's shape, not its intent. The level is the signal's mean power over the noise in the "
-        "whole band. The windows counted are those with the event's label; the longest events show one of them."
+        "whole band. Windows with the event's label are counted first, then any others. The longest events show one."
     )
 
     recording: IQRecording
@@ -80,7 +80,8 @@ def _cells(event: Event, rate: float) -> list[str]:
         low, high, level = event.band
         band = [f"{low / 1e6:+.2f} to {high / 1e6:+.2f}", f"{level:.1f}"]
     times = [f"{event.start / rate:.6f}", f"{(event.end - event.start) / rate * 1e3:,.2f}"]
-    return [*times, label, *band, f"{event.votes[event.label]} of {event.windows}"]
+    others = "".join(f"; {name} {count}" for name, count in event.votes.most_common(4)[1:])
+    return [*times, label, *band, f"{event.votes[event.label]} of {event.windows}{others}"]
 
 
 def _box(axes: Axes, event: Event, rate: float, colour: str) -> None:

@@ -46,11 +46,11 @@ class Calibrated:
         state |= _standards(crossed, fitting)
         held = _standardise(state, crossed, fitting) if few else self._standard_score(state, calibration)
         rank = int(self.false_reject * (len(held) + 1) + 1e-9)
-        return state | {"threshold": np.asarray(np.sort(held)[-rank])}
+        return state | {"calibrated.threshold": np.asarray(np.sort(held)[-rank])}
 
     def apply(self, state: Arrays, activations: Activations) -> Decision:
         score = self._standard_score(state, activations)
-        return Decision(score, score > state["threshold"], activations.nearest)
+        return Decision(score, score > state["calibrated.threshold"], activations.nearest)
 
     def _standard_score(self, state: Arrays, activations: Activations) -> np.ndarray:
         return _standardise(state, self.score(state, activations), activations)
@@ -79,8 +79,11 @@ def _standards(scores: np.ndarray, known: Activations) -> Arrays:
     groups = [scores[known.labels == label] for label in range(known.logits.shape[1])]
     centre, top = np.array([np.quantile(group, [0.5, 0.9]) for group in groups]).T
     trust = np.array([len(group) / (len(group) + 30) for group in groups])
-    return {"centre": centre, "spread": trust * (top - centre) + (1 - trust) * np.mean(top - centre) + 1e-12}
+    return {
+        "calibrated.centre": centre,
+        "calibrated.spread": trust * (top - centre) + (1 - trust) * np.mean(top - centre) + 1e-12,
+    }
 
 
 def _standardise(state: Arrays, scores: np.ndarray, activations: Activations) -> np.ndarray:
-    return (scores - state["centre"][activations.nearest]) / state["spread"][activations.nearest]
+    return (scores - state["calibrated.centre"][activations.nearest]) / state["calibrated.spread"][activations.nearest]

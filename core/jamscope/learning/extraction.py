@@ -38,7 +38,9 @@ class Extracted:
         return Extracted(features, self.targets + other.targets, self.origins + other.origins)
 
     def renamed(self, names: Mapping[str, str]) -> "Extracted":
-        targets = [{names.get(name, name): value for name, value in each.items()} for each in self.targets]
+        targets: list[Mapping[str, str]] = [
+            {names.get(name, name): value for name, value in each.items()} for each in self.targets
+        ]
         return attrs.evolve(self, targets=targets)
 
 

@@ -1,5 +1,6 @@
 """A trained model, ready to recognise."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,8 @@ from jamscope.learning.dataset import HIDDEN, Vocabulary
 from jamscope.model.stages import inspect, transform
 from jamscope.model.verdict import Verdict
 from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Inspector, Learner, Recording
+
+log = logging.getLogger(__name__)
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -51,7 +54,16 @@ class Model:
 
     @cached_property
     def decider_state(self) -> Arrays:
-        return self.pipeline.decider.fit(self.fitting, self.calibration)
+        decider = self.pipeline.decider
+        state = decider.fit(self.fitting, self.calibration)
+        sample = self.calibration[:: len(self.calibration) // 200 + 1]
+        if (rejected := np.mean(decider.apply(state, sample).unknown)) > max(
+            0.2, 2 * getattr(decider, "false_reject", 0)
+        ):
+            log.warning(
+                "%s calls %.0f%% of %s's own examples unknown: try another", decider.name, 100 * rejected, self.name
+            )
+        return state
 
     @cached_property
     def _inspectors(self) -> list[list[Inspector]]:

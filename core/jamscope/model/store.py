@@ -26,6 +26,7 @@ CARD = "model.json"
 PARTS = ("weights", "fitting", "calibration")
 FILES = (CARD, *(f"{part}.safetensors" for part in PARTS))
 MEMORY = "inspector/"  # how the name of an inspector's array begins, among the weights
+LATE = ("before", "after", "unknown")  # keys that look as if they could change after training
 MAX_CARD_BYTES = 16 << 20
 
 
@@ -64,7 +65,8 @@ def read(folder: Path, name: str, config: Config) -> Model:
         vocabulary = card["targets"]
         fitting, calibration = map(_activations, sets)
         table = dict(card["pipeline"])
-        if decider := config.decider(card["name"]):  # the stored one need not even be installed
+        own = config.own(card["name"])
+        if decider := own.get("decider"):  # the stored one need not even be installed
             table["decider"] = decider.name
         pipeline = parser.pipeline(card["name"], table, f"{folder / CARD}: pipeline")
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -72,6 +74,8 @@ def read(folder: Path, name: str, config: Config) -> Model:
         raise JamscopeError(f"the model {folder} is damaged ({cause}): restore it, or train it again") from error
     parser.problems.report()
     assert pipeline
+    if changed := [key for key, value in own.items() if key in LATE and value != getattr(pipeline, key)]:
+        log.warning("%s keeps its own %s: your engine.toml changes that only for training", name, " and ".join(changed))
     pipeline = attrs.evolve(pipeline, decider=decider or pipeline.decider)
     return Model(name, pipeline, vocabulary, weights, fitting, calibration, config, memories, caveat)
 
@@ -79,7 +83,7 @@ def read(folder: Path, name: str, config: Config) -> Model:
 def check_free(folder: Path, force: bool) -> None:
     """Raises unless a model may be written here. Not even `force` replaces anything but a model."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        if not (folder / CARD).is_file():
+        if not all((folder / name).is_file() for name in FILES):
             raise JamscopeError(f"{folder} exists and is not a model: choose another --out")
         if not force:
             raise JamscopeError(f"{folder} holds a model already: pass --force to replace it")

@@ -62,7 +62,7 @@ class Staged(MLP):
 
     @property
     def _first(self) -> MLP:
-        return MLP(**{name: getattr(self, name) for name in attrs.fields_dict(MLP)} | {"doubt": 0.0})
+        return attrs.evolve(MLP(**{name: getattr(self, name) for name in attrs.fields_dict(MLP)}), doubt=0.0)
 
     @property
     def _second(self) -> MLP:

@@ -3,9 +3,12 @@
     C = 1 − H / log₂ N,  where H = −Σ p log₂ p over the N known labels         (Eq. 3)
     T = argmin ω₁ Σ_known sign(T − c) + ω₂ Σ_unknown sign(c − T)               (Eq. 5)
 
-An example is unknown unless C > T. To find T, half of the known labels play unknown: an initial
+An example is unknown when C < T. To find T, half of the known labels play unknown: an initial
 classifier learns the other half from the fitting set, and the calibration set is the validation set.
 The score is 1 − C, so that higher means more unknown.
+
+The initial classifier is not as sure of itself as the network, so its T means something else there. With
+`carry = "rank"` the network gets the T that rejects the same share of known examples; `"value"` keeps T as it is.
 """
 
 from collections.abc import Callable
@@ -28,6 +31,7 @@ class Confidence:
     known_weight: float = setting(1.0, above=0)
     unknown_weight: float = setting(1.0, above=0)
     search: Literal["exact", "genetic"] = "exact"
+    carry: Literal["rank", "value"] = "rank"
     seed: int = setting(0, at_least=0)
 
     def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
@@ -44,11 +48,13 @@ class Confidence:
         scores = confidence(calibration.embedding @ head["kernel"] + head["bias"])
         known = np.isin(calibration.labels, kept)
         threshold, penalty = self.threshold(scores[known], scores[~known], rng)
+        if self.carry == "rank":
+            threshold = float(np.quantile(confidence(calibration.logits), np.mean(scores[known] <= threshold)))
         return {"threshold": np.asarray(threshold), "penalty": np.asarray(penalty)}
 
     def apply(self, state: Arrays, activations: Activations) -> Decision:
         scores = confidence(activations.logits)
-        return Decision(1 - scores, scores <= state["threshold"], activations.nearest)
+        return Decision(1 - scores, scores < state["threshold"], activations.nearest)
 
     def threshold(self, known: np.ndarray, unknown: np.ndarray, rng: np.random.Generator) -> tuple[float, float]:
         """Eq. 5's T, and its penalty. The penalty changes only at a score, so one T in each gap covers them all."""

@@ -1,5 +1,6 @@
 """Samples with no metadata."""
 
+import logging
 from pathlib import Path
 
 import attrs
@@ -7,6 +8,8 @@ import attrs
 from jamscope import IQRecording, JamscopeError, ReadOptions
 from jamscope_plugins.readers.samples import FORMATS, SampleFile, count_samples, pick_channel
 from jamscope_plugins.readers.sigmf import SigMF
+
+log = logging.getLogger(__name__)
 
 
 @attrs.frozen
@@ -22,6 +25,8 @@ class Raw:
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
         if options.rate is None:
             raise JamscopeError(f"{path} has no sample rate: pass --rate 10e6, or put a .sigmf-meta file beside it")
+        if path.suffix[1:].lower() in FORMATS.keys() - {_format(path, options)}:
+            log.warning("%s: --format %s wins over its name", path, options.format)
         file = SampleFile(path, FORMATS[_format(path, options)], channel=pick_channel(path, options.channel, 1))
         return IQRecording(str(path), options.rate, [range(count_samples(file))], file)
 

@@ -32,7 +32,7 @@ class SigMF:
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
         is_meta = path.suffix.lower() == META
         meta = path if is_meta else path.with_suffix(META)
-        if not meta.exists() and options.format and options.rate:
+        if not meta.exists() and options.format in FORMATS and options.rate:
             metadata: Any = {"global": {"core:datatype": FORMATS[options.format]}, "captures": [], "annotations": []}
         else:
             metadata = _validated(meta)

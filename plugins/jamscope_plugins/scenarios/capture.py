@@ -25,7 +25,7 @@ from jamscope import (
     setting,
     write_sigmf,
 )
-from jamscope_plugins.scenarios.receiver import Receiver
+from jamscope_plugins.scenarios.receiver import Receiver, dithered
 from jamscope_plugins.scenarios.victim import Victim
 
 log = logging.getLogger(__name__)
@@ -153,7 +153,7 @@ class Capture:
                 dead += 1
             else:
                 live += 1
-                yield Window(samples, recording.rate, start, origin=recording.name)
+                yield Window(dithered(samples), recording.rate, start, origin=recording.name)
         if dead and not live and span is None:
             raise JamscopeError(f"{recording.name} holds no signal, not even noise: its samples are all the same")
         if dead:
