@@ -42,3 +42,11 @@ def test_every_config_example_is_valid(write, text):
 def test_every_link_leads_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [each for each in targets if not (page.parent / each).exists()] == []
+
+
+def test_the_pulse_list_examples(run, write):
+    write("engine.toml", '[pipelines.pulses]\nscenario = { use = "emitters", support = 2000, copies = 2 }')
+    lines = "".join(blocks("docs/pulse-lists.md", "sh")).splitlines()
+    results = [run(line.partition("#")[0].removeprefix("jamscope")) for line in lines]
+    assert {each.status for each in results} == {0}
+    assert "16 lists" in results[-1].out

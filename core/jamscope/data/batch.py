@@ -10,7 +10,7 @@ from jamscope.errors import Unfit
 from jamscope.protocols import Backend, Example
 
 T = TypeVar("T")
-BATCH_VALUES = 1 << 20  # samples or pulses in a batch: this bounds the memory, however long the input
+BATCH_VALUES = 1 << 18  # samples or pulses in a batch: this bounds the memory, however long the input
 
 
 @attrs.frozen(eq=False)
