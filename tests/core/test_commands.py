@@ -112,9 +112,10 @@ def test_memory_does_not_grow_with_the_recording(noise):
     for blocks in (1, 2, 20):  # the first fits the decider
         Path("x.ci8").write_bytes(block * blocks)
         tracemalloc.start()
-        assert recognizer.open("x.ci8", jamscope.ReadOptions(1e6)).run().events.windows == 512 * blocks
+        scan = recognizer.open("x.ci8", jamscope.ReadOptions(1e6)).run()
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
+        assert scan.summary.events.windows == 512 * blocks
     assert peaks[2] < 1.1 * peaks[1]
 
 

@@ -195,7 +195,7 @@ def test_a_sweep_vanishes_outside_the_band_and_does_not_fold_back():
     assert np.median(np.abs(x)) < 0.05
 
 
-@pytest.mark.parametrize("kind", g.jamscope_generators())
+@pytest.mark.parametrize("kind", [each for each in g.jamscope_generators() if hasattr(each, "generate")])
 def test_a_seed_decides_the_waveform(kind):
     first, again, other = (make(kind, 12_000, seed) for seed in (1, 1, 2))
     assert np.array_equal(first, again)

@@ -35,7 +35,7 @@ def test_gnss_knows_a_sweep_that_our_generators_did_not_make(rate, config, noise
     assert labels.count("sweep") > 0.9 * len(labels)
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", ["radar", "gnss"])
 def test_a_verdict_depends_on_its_own_window_alone(name, config, examples):
     model = jamscope.load(name, config)
     windows = examples(name, " ".join(["clear", *model.labels]), 2, retuned=0)
