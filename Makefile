@@ -17,12 +17,12 @@ test: .venv/installed-dev
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	@echo "Installing jamscope in .venv; the first time takes a few minutes."
-	$(INSTALL) --editable .
+	$(INSTALL) --editable ".[jax]"
 	touch $@
 
 # libmr builds only against the NumPy and Cython that are already there. Without a C++ compiler it
 # does not build at all: its test is then skipped, except in CI.
 .venv/installed-dev: .venv/installed
-	$(INSTALL) --editable ".[dev]"
+	$(INSTALL) --editable ".[dask,dev,jax]"
 	$(INSTALL) --no-build-isolation libmr || test -z "$$CI"
 	touch $@

@@ -3,19 +3,23 @@
 from jamscope.config.config import Config, init
 from jamscope.config.pipeline import CLEAR, UNKNOWN, Pipeline, SignalType
 from jamscope.config.settings import Range, setting
-from jamscope.data.batch import Batch
+from jamscope.data.batch import Batch, piece_size
 from jamscope.data.files import ReadOptions
+from jamscope.data.remarks import Remark, Remarks
 from jamscope.data.simulation import simulate
-from jamscope.errors import ConfigError, JamscopeError, Unfit
+from jamscope.errors import ConfigError, JamscopeError, Unfit, suggest
 from jamscope.evaluation.bench import Bench
 from jamscope.evaluation.evaluate import evaluate, evaluate_on
 from jamscope.evaluation.metrics import Evaluation, Share
 from jamscope.evaluation.standing import Standing, write_scores
 from jamscope.hookspecs import hookimpl
+from jamscope.iq.annotations import GENERATOR, Annotator, Stored
+from jamscope.iq.event_table import EventTable
 from jamscope.iq.events import Event, Events
 from jamscope.iq.recording import IQRecording
 from jamscope.iq.scene import Radar, Scene, phasor
-from jamscope.iq.window import Window, write_sigmf
+from jamscope.iq.stream import IQStream, Pipe
+from jamscope.iq.window import Window, floats, write_sigmf
 from jamscope.learning.activations import Activations, Decision
 from jamscope.learning.calibration import Calibrated, require_examples
 from jamscope.learning.dataset import Dataset
@@ -23,20 +27,36 @@ from jamscope.learning.descent import Descent
 from jamscope.learning.head import fit_head
 from jamscope.learning.training import train
 from jamscope.model.model import Model
-from jamscope.model.recognizer import Recognizer, Scan
+from jamscope.model.recognizer import Recognizer
+from jamscope.model.scan import Scan
 from jamscope.model.store import load, save
 from jamscope.model.verdict import Verdict
 from jamscope.progress import track
-from jamscope.protocols import Array, Arrays, Backend, Example, Generator, Method, Modulation, Recording, Split, Weights
+from jamscope.protocols import (
+    Array,
+    Arrays,
+    Backend,
+    Example,
+    Generator,
+    Method,
+    Modulation,
+    Piece,
+    Recording,
+    Split,
+    Weights,
+)
 from jamscope.pulses.pulse_list import COLUMNS, PulseList
 from jamscope.pulses.table import PulseTable
 from jamscope.report import write_report
+from jamscope.work.workers import Workers
 
 __all__ = [
     "CLEAR",
     "COLUMNS",
+    "GENERATOR",
     "UNKNOWN",
     "Activations",
+    "Annotator",
     "Array",
     "Arrays",
     "Backend",
@@ -50,14 +70,18 @@ __all__ = [
     "Descent",
     "Evaluation",
     "Event",
+    "EventTable",
     "Events",
     "Example",
     "Generator",
     "IQRecording",
+    "IQStream",
     "JamscopeError",
     "Method",
     "Model",
     "Modulation",
+    "Piece",
+    "Pipe",
     "Pipeline",
     "PulseList",
     "PulseTable",
@@ -66,27 +90,34 @@ __all__ = [
     "ReadOptions",
     "Recognizer",
     "Recording",
+    "Remark",
+    "Remarks",
     "Scan",
     "Scene",
     "Share",
     "SignalType",
     "Split",
     "Standing",
+    "Stored",
     "Unfit",
     "Verdict",
     "Weights",
     "Window",
+    "Workers",
     "evaluate",
     "evaluate_on",
     "fit_head",
+    "floats",
     "hookimpl",
     "init",
     "load",
     "phasor",
+    "piece_size",
     "require_examples",
     "save",
     "setting",
     "simulate",
+    "suggest",
     "track",
     "train",
     "write_report",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from jamscope.config.pipeline import SignalType
     from jamscope.data.batch import Batch
     from jamscope.data.files import ReadOptions
+    from jamscope.data.remarks import Remark
     from jamscope.iq.scene import Scene
     from jamscope.learning.activations import Activations, Decision
     from jamscope.learning.dataset import Dataset
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 Array = Any  # a backend's own array, on its device
 Arrays = dict[str, np.ndarray]  # what fitting returns, and applying takes
 Weights = dict[str, Array]
+Piece = Callable[[], Iterable["Example | Remark"]]
 Split = Literal["train", "support", "fit", "calibration", "test", "bench", "export"]
 Method = Literal["adam", "sgd", "rmsprop", "adagrad"]
 
@@ -145,13 +147,22 @@ class Scenario(Protocol):
         """Writes one short recording in which the types take turns, and returns its path."""
 
 
+@runtime_checkable
+class Divider(Protocol):
+    """A scenario that lets workers cut a recording for themselves. Any other's examples are sent to them."""
+
+    def divide(self, recording: Recording) -> Iterable[Piece | None]:
+        """Functions that each cut a few examples, in order. A live recording gives None before it waits for more."""
+
+
 class Reader(Protocol):
     name: str
     formats: tuple[str, ...]  # the values of --format that it understands
 
     def accepts(self, path: Path, options: ReadOptions) -> bool: ...
 
-    def open(self, path: Path, options: ReadOptions) -> Recording: ...
+    def open(self, path: Path, options: ReadOptions) -> Recording | list[Recording]:
+        """A list, for a file that holds several."""
 
 
 class Transform(Protocol):
@@ -210,16 +221,35 @@ class Backend(Protocol):
 
     name: str
 
+    def __hash__(self) -> int: ...
+
+    @property
+    def device(self) -> str:
+        """`cpu` or `cuda`."""
+
     @property
     def xp(self) -> Any:
         """A namespace that follows the Python array API standard."""
 
+    @property
+    def block(self) -> int:
+        """How many values it is best given at once: what stays in a processor's cache, or what fills a GPU."""
+
     def on(self, device: str) -> Backend:
         """This backend on `auto`, `cpu` or `cuda`. A missing device is an error."""
+
+    def lane(self) -> None:
+        """Called once by each of several threads that will use the backend side by side."""
+
+    def padded(self, count: int) -> int:
+        """The size to which a batch of `count` is filled up. A backend that compiles for each shape wants few."""
 
     def asarray(self, array: np.ndarray) -> Array: ...
 
     def numpy(self, array: Array) -> np.ndarray: ...
+
+    def complex(self, rails: Array) -> Array:
+        """float32 (..., 2) to complex64 (...)."""
 
     def frames(self, x: Array, length: int, hop: int) -> Array:
         """(..., samples) to (..., frames, length)."""

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 import attrs
+import cloudpickle
 import pluggy
 
 from jamscope import hookspecs
@@ -110,6 +111,7 @@ def _import(file: Path) -> ModuleType:
         raise ValueError("it is not a .py file")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    cloudpickle.register_pickle_by_value(module)  # workers do not have the file
     return module
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import jamscope
 from jamscope.data.files import open_recording
-from jamscope_plugins.readers import numbers, pulse_rows
+from jamscope_plugins.readers.tables import numbers, pulse_rows
 
 PRI = np.resize([100.25, 120.5, 90.125], 40)
 TOA, RF, PW = np.cumsum(PRI) - PRI, 9400.5 + np.arange(40), np.full(40, 1.5)

@@ -36,6 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
         logging.getLogger(package).setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label in any script must not stop a terminal that lacks it
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Typer's own handling of Ctrl-C and of a closed pipe is quiet, and comes after each command's clean-up.
     try:
         app(arguments, prog_name="jamscope")
     except (JamscopeError, OSError) as error:

@@ -6,10 +6,25 @@ from typing import Annotated
 
 import typer
 
-from jamscope import Bench, Config, ReadOptions, load, write_scores
-from jamscope.cli.options import Channel, Columns, ConfigFile, Data, Format, Json, Plugins, Rate, Seed, columns_of
-from jamscope.cli.terminal import print_json, print_table
-from jamscope.data.files import check_output
+from jamscope import Bench, Config, Workers, load, write_scores
+from jamscope.cli.options import (
+    Channel,
+    Columns,
+    ConfigFile,
+    Data,
+    Format,
+    Jobs,
+    Json,
+    Plugins,
+    Rate,
+    Scheduler,
+    Seed,
+    Variable,
+    read_options,
+)
+from jamscope.cli.terminal import Failures, print_json, print_table
+from jamscope.data.writing import check_table
+from jamscope.evaluation.standing import SCORE_HEADINGS
 from jamscope.model.store import shipped_models
 
 log = logging.getLogger(__name__)
@@ -26,18 +41,20 @@ def bench(
     rate: Rate = None,
     format: Format = None,
     channel: Channel = None,
+    variable: Variable = None,
     columns: Columns = None,
     json: Json = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     config: ConfigFile = None,
     plugin: Plugins = None,
 ) -> None:
     """Compare every installed plugin of a kind, on the same examples."""
     if scores:
-        check_output(scores, ".csv")
+        check_table(scores, SCORE_HEADINGS)
     loaded, standings = load(model or next(iter(shipped_models())), Config(config, plugin or ())), []
-    for standing in Bench(
-        loaded, data, ReadOptions(rate, format, channel, columns_of(columns)), count, seed, false_reject
-    ).run(kind):
+    options = read_options(rate, format, channel, columns, variable, failures := Failures())
+    for standing in Bench(loaded, data, options, count, seed, false_reject).run(kind, Workers(jobs, scheduler)):
         standings.append(standing)
         if json:
             print_json(standing.as_dict())
@@ -49,3 +66,4 @@ def bench(
         log.info("model %s, %d examples a row, 95%% intervals in brackets", loaded.name, tested)
     if scores:
         write_scores(standings, scores)
+    failures.exit()

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import jamscope
-from jamscope import Config, ReadOptions
+from jamscope import Config, Workers
 from jamscope.cli.options import (
     Channel,
     Columns,
@@ -16,15 +16,18 @@ from jamscope.cli.options import (
     Data,
     Force,
     Format,
+    Jobs,
     Json,
     ModelName,
     Plugins,
     Rate,
     Report,
+    Scheduler,
     Seed,
-    columns_of,
+    Variable,
+    read_options,
 )
-from jamscope.cli.terminal import print_json, print_table
+from jamscope.cli.terminal import Failures, print_json, print_table
 from jamscope.report import check_report
 
 log = logging.getLogger(__name__)
@@ -37,12 +40,15 @@ def simulate(
     types: Annotated[str, typer.Option(help="Such as rgpo,rgpo+noise_fm,clear. Default: the known types.")] = "",
     count: Annotated[int, typer.Option(min=1, max=1_000_000, help="Examples of each type.")] = 10,
     seed: Seed = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     config: ConfigFile = None,
     plugin: Plugins = None,
 ) -> None:
     """Write labelled examples, which --data reads back."""
     names = [name for name in types.split(",") if name.strip()]
-    written = jamscope.simulate(pipeline, out, types=names, count=count, seed=seed, config=Config(config, plugin or ()))
+    settings, workers = Config(config, plugin or ()), Workers(jobs, scheduler)
+    written = jamscope.simulate(pipeline, out, types=names, count=count, seed=seed, config=settings, workers=workers)
     log.info("wrote %d examples in %s", written, out)
 
 
@@ -53,15 +59,17 @@ def train(
     rate: Rate = None,
     format: Format = None,
     channel: Channel = None,
+    variable: Variable = None,
     columns: Columns = None,
     force: Force = False,
     config: ConfigFile = None,
     plugin: Plugins = None,
 ) -> None:
     """Train a model, on simulation or on your recordings."""
-    options = ReadOptions(rate, format, channel, columns_of(columns))
+    options = read_options(rate, format, channel, columns, variable, failures := Failures())
     jamscope.train(pipeline, out, data=data, options=options, force=force, config=Config(config, plugin or ()))
     log.info("the model is in %s", out)
+    failures.exit()
 
 
 def evaluate(
@@ -72,6 +80,7 @@ def evaluate(
     rate: Rate = None,
     format: Format = None,
     channel: Channel = None,
+    variable: Variable = None,
     columns: Columns = None,
     json: Json = False,
     report: Report = None,
@@ -82,7 +91,7 @@ def evaluate(
     if report:
         check_report(report)
     loaded = jamscope.load(model, Config(config, plugin or ()))
-    options = ReadOptions(rate, format, channel, columns_of(columns))
+    options = read_options(rate, format, channel, columns, variable, failures := Failures())
     result = jamscope.evaluate(loaded, data=data, options=options, count=count, seed=seed)
     if result.caveat:
         log.info("%s", result.caveat)
@@ -95,3 +104,4 @@ def evaluate(
     if report:
         jamscope.write_report(result, report)
         log.info("the report is %s", report)
+    failures.exit()

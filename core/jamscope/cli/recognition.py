@@ -1,18 +1,29 @@
 """`demo` and `recognize`."""
 
-import logging
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from jamscope import Config, JamscopeError, ReadOptions, Recognizer, Scan, write_report
-from jamscope.cli.options import Channel, Columns, ConfigFile, Format, Json, Plugins, Rate, Report, columns_of
-from jamscope.cli.terminal import plain, print_error, print_json, print_table
-from jamscope.report import check_report
-
-log = logging.getLogger(__name__)
+from jamscope import Annotator, Config, EventTable, JamscopeError, Recognizer, Scan, Workers
+from jamscope.cli.options import (
+    AnyModel,
+    Channel,
+    Columns,
+    ConfigFile,
+    Format,
+    Jobs,
+    Json,
+    Plugins,
+    Rate,
+    Report,
+    Scheduler,
+    Variable,
+    read_options,
+)
+from jamscope.cli.outputs import Outputs
+from jamscope.cli.terminal import Failures
 
 
 def demo(
@@ -23,62 +34,44 @@ def demo(
     plugin: Plugins = None,
 ) -> None:
     """Simulate a recording, recognise it and write the report."""
-    scan, report = Recognizer(model, Config(config, plugin or ())).demo(out).run(), out / "report.html"
-    _print_summary(scan)
-    _print_caveats([scan])
-    write_report([scan], report)
-    log.info("the report is %s", report.resolve())
+    scan, report = Recognizer(model, Config(config, plugin or ())).demo(out), out.resolve() / "report.html"
+    with Outputs(report=report) as outputs:
+        outputs.follow(scan)
     if show and sys.stdout.isatty():
         typer.launch(str(report))
 
 
 def recognize(
-    files: Annotated[
-        list[str], typer.Argument(help="Recordings: SigMF, raw IQ, or pulse tables in CSV, TSV or Parquet.")
-    ],
-    model: Annotated[
-        str | None, typer.Option(help="A shipped model or a folder. Default: the first shipped one that fits.")
-    ] = None,
+    files: Annotated[list[str], typer.Argument(help="Recordings or pulse tables; - reads a live stream.")],
+    model: AnyModel = None,
     rate: Rate = None,
     format: Format = None,
     channel: Channel = None,
+    variable: Variable = None,
     columns: Columns = None,
     json: Json = False,
+    events: Annotated[Path | None, typer.Option(metavar="X.csv", help="Also write the events as a table.")] = None,
     report: Report = None,
+    annotate: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write them as SigMF annotations.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace annotation files that are there.")] = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     config: ConfigFile = None,
     plugin: Plugins = None,
 ) -> None:
     """Tell what is jamming each recording, or label each pulse list."""
-    if report:
-        check_report(report)
-    recognizer, done = Recognizer(model, Config(config, plugin or ())), []
-    options = ReadOptions(rate, format, channel, columns_of(columns))
-    for file in files:
-        try:
-            scan = recognizer.open(file, options)
-            for verdict in scan:
-                if json:
-                    print_json(verdict.as_dict())
-        except (JamscopeError, PermissionError) as error:
-            print_error(error)
-            continue
-        done.append(scan)
-        if not json:
-            _print_summary(scan)
-    _print_caveats(done)
-    if report and done:
-        write_report(done, report)
-        log.info("the report is %s", report)
-    if len(done) < len(files):
-        raise typer.Exit(2)
-
-
-def _print_summary(scan: Scan) -> None:
-    print(plain(f"{scan.file}: {scan.summary.headline()}"))
-    if rows := scan.summary.rows():
-        print_table(scan.summary.headings, rows)
-
-
-def _print_caveats(scans: list[Scan]) -> None:
-    for caveat in dict.fromkeys(scan.model.caveat for scan in scans if scan.model.caveat):
-        log.info("%s", caveat)
+    if annotate and "-" in files:
+        raise JamscopeError("a stream leaves no samples to annotate: record it to a file, or use --events")
+    outputs = Outputs(
+        json, EventTable(events) if events else None, Annotator(annotate, force) if annotate else None, report
+    )
+    recognizer, failures = Recognizer(model, Config(config, plugin or ())), Failures()
+    with outputs:
+        for scan in recognizer.scans(
+            files, read_options(rate, format, channel, columns, variable), Workers(jobs, scheduler)
+        ):
+            with failures.caught():
+                if not isinstance(scan, Scan):
+                    raise scan
+                outputs.follow(scan)
+    failures.exit()

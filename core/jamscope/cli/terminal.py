@@ -3,7 +3,8 @@
 import json
 import logging
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from rich import box
@@ -11,13 +12,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-
-def plain(text: object) -> str:
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
+from jamscope.data.writing import plain
+from jamscope.errors import JamscopeError
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, default=lambda each: each.tolist()))
+    print(json.dumps(value, default=lambda each: each.tolist()) + "\n", end="", flush=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -41,3 +41,26 @@ def print_error(error: Exception) -> None:
 class Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         print(plain(record.getMessage()), file=sys.stderr)
+
+
+class Failures:
+    """One bad file among many is reported, the rest are done, and the exit status says so."""
+
+    count = 0
+
+    def __call__(self, error: Exception) -> None:
+        print_error(error)
+        self.count += 1
+
+    @contextmanager
+    def caught(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenPipeError:
+            raise
+        except (JamscopeError, OSError) as error:
+            self(error)
+
+    def exit(self) -> None:
+        if self.count:
+            sys.exit(2)

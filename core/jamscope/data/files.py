@@ -1,6 +1,6 @@
 """Opening a file with whichever reader accepts it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import attrs
@@ -22,6 +22,8 @@ class ReadOptions:
     format: str | None = attrs.field(default=None, converter=_lower)
     channel: int | None = None
     columns: Mapping[str, str] = attrs.field(factory=dict)  # a table's heading → what it is, such as toa_ns
+    variable: str | None = None  # of a file that holds several arrays
+    on_failure: Callable[[Exception], None] | None = None  # is told of a bad file among many, instead of raising
 
 
 def reader_for(path: Path, options: ReadOptions, registry: Registry) -> Reader | None:
@@ -33,18 +35,22 @@ def reader_for(path: Path, options: ReadOptions, registry: Registry) -> Reader |
 
 
 def open_recording(file: str | Path, options: ReadOptions, registry: Registry) -> Recording:
+    first, *others = open_recordings(file, options, registry)
+    if others:
+        raise JamscopeError(
+            f"{file} holds {len(others) + 1} recordings: use Recognizer.scans, which takes each in turn"
+        )
+    return first
+
+
+def open_recordings(file: str | Path, options: ReadOptions, registry: Registry) -> list[Recording]:
+    """`-` is standard input."""
     path = Path(file)
-    if not path.is_file():
+    if not (str(file) == "-" or path.is_file() or path.is_fifo()):
         cause = "is a folder: name the recordings in it" if path.is_dir() else "is not a file: check the path"
         raise JamscopeError(f"{path} {cause if path.exists() else 'does not exist: check the path'}")
     if reader := reader_for(path, options, registry):
-        return reader.open(path, options)
+        opened = reader.open(path, options)
+        return opened if isinstance(opened, list) else [opened]
     formats = ", ".join(dict.fromkeys(name for each in registry.all("reader") for name in each.cls.formats))
-    raise JamscopeError(f"{path}: its name gives no known format: pass --format, or save it as one of {formats}")
-
-
-def check_output(path: str | Path, *endings: str) -> None:
-    """Before long work. An output replaces only its own kind: `--report *.cf32` must not cost a recording."""
-    if Path(path).is_dir() or (Path(path).exists() and Path(path).suffix.lower() not in endings):
-        raise JamscopeError(f"{path} exists and is no {endings[0]} file, so it is not replaced: name a new one")
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    raise JamscopeError(f"{path}: its name gives no known format: pass --format, with one of {formats}")

@@ -1,20 +1,24 @@
 """The user's own labelled examples: what `--data` points at."""
 
+import bisect
 import itertools
 import logging
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import attrs
 
-from jamscope.data.files import ReadOptions, open_recording, reader_for
+from jamscope.data.files import ReadOptions, open_recordings, reader_for
 from jamscope.errors import JamscopeError
+from jamscope.iq.events import NOISE_FLOOR
 from jamscope.progress import track
 from jamscope.protocols import Example, Recording, Scenario
 from jamscope.registry import Registry
 
 log = logging.getLogger(__name__)
-NOTES = (".txt", ".md", ".json", ".log", ".png", ".pdf", ".html")  # no recordings, whatever --format says
+NOTES = (".txt", ".md", ".json", ".log", ".png", ".jpg", ".pdf", ".html", ".xlsx", ".docx", ".toml", ".py")
+CLUTTER = ("thumbs.db", "desktop.ini", "readme", "license")  # like NOTES, no recordings, whatever --format says
 
 
 @attrs.frozen
@@ -31,31 +35,61 @@ class Labelled:
 
 def find_labelled(data: str | Path, scenario: Scenario, options: ReadOptions, registry: Registry) -> list[Labelled]:
     """A recording's own labelled spans; or where it has none, all of it under its subfolder's name."""
-    root = Path(data)
-    files = [root]
-    if root.is_dir():
-        every = list(_files(root))
-        files = [path for path in every if path.suffix.lower() not in NOTES and reader_for(path, options, registry)]
-        if strays := sorted(set(every) - set(files)):
-            log.warning("left out %d files of no known format, such as %s (see --format)", len(strays), strays[0])
-    found: list[Labelled] = []
-    seen = set()
-    for path in files:
-        recording = open_recording(path, options, registry)
-        if recording.name in seen:  # the other file of a pair
-            continue
-        seen.add(recording.name)
-        scenario.check(recording)
+    root, found, predicted = Path(data), list[Labelled](), 0
+    for path, recording in find_recordings([root], scenario, options, registry):
+        guesses = _uncontested(recording)
         by_folder = [(range(len(recording)), folder) for folder in path.relative_to(root).parts[:-1][:1]]
-        if not (spans := _apart(recording) or by_folder):
+        if not (spans := _apart(recording) + guesses or by_folder):
             log.warning("%s has no label, and is left out", path)
-        found += [Labelled(recording, span, label) for span, label in spans]
+        # macOS stores a folder's name with its accents apart.
+        found += [Labelled(recording, span, unicodedata.normalize("NFC", label)) for span, label in spans]
+        predicted += len(guesses)
+    if predicted:
+        log.warning("%d of the %d labelled spans are jamscope's own predictions: check them", predicted, len(found))
     if not found:
         raise JamscopeError(
             f"{root} holds no labelled recordings: give a folder with a subfolder for each label, "
             "SigMF recordings whose annotations have core:label, or a pulse table with a label column"
         )
     return found
+
+
+def find_recordings(
+    paths: Iterable[Path], scenario: Scenario, options: ReadOptions, registry: Registry
+) -> list[tuple[Path, Recording]]:
+    """Those in these files and folders, each once, with the file that it was found by."""
+    found: dict[str, tuple[Path, Recording]] = {}
+    failures: dict[str, Exception] = {}
+    for path in (each for root in paths for each in expand(root, scenario, options, registry)):
+        try:
+            for recording in open_recordings(path, options, registry):
+                scenario.check(recording)
+                found.setdefault(recording.name, (path, recording))  # either file of a pair gives the same
+        except (JamscopeError, OSError) as error:
+            failures.setdefault(str(error), error)
+    for failure in failures.values():
+        if not (found and options.on_failure):
+            raise failure
+        options.on_failure(failure)
+    return list(found.values())
+
+
+def expand(root: Path, scenario: Scenario | None, options: ReadOptions, registry: Registry) -> list[Path]:
+    """A file, or a folder's files that may be recordings of the scenario's kind."""
+    if not root.is_dir():
+        return [root]
+
+    def fits(path: Path) -> bool:
+        if path.suffix.lower() in NOTES or path.name.lower() in CLUTTER:
+            return False
+        reader = reader_for(path, attrs.evolve(options, format=None), registry) or reader_for(path, options, registry)
+        return bool(reader) and issubclass(getattr(reader, "gives", takes), takes)
+
+    takes, every = getattr(scenario, "takes", object), list(_files(root))
+    files = list(filter(fits, every))
+    if strays := sorted(set(every) - set(files)):
+        log.warning("left out %d files of no format for this model, such as %s (see --format)", len(strays), strays[0])
+    return files
 
 
 def _files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -76,6 +110,17 @@ def _apart(recording: Recording) -> list[tuple[range, str]]:
                 f"label: label that span {one}+{other}, or remove one"
             )
     return spans
+
+
+def _uncontested(recording: Recording) -> list[tuple[range, str]]:
+    """jamscope's own predictions, where no other label says anything."""
+    own, kept = sorted(recording.labelled, key=lambda each: each[0].start), list[tuple[range, str]]()
+    starts, reach = [span.start for span, _ in own], list(itertools.accumulate((span.stop for span, _ in own), max))
+    for span, label in getattr(recording, "predicted", ()):
+        start, before = max(span.start, kept[-1][0].stop if kept else 0), bisect.bisect_left(starts, span.stop)
+        if label != NOISE_FLOOR and start < span.stop and not (before and reach[before - 1] > start):
+            kept.append((range(start, span.stop), label))
+    return kept
 
 
 def read_all(spans: list[Labelled], scenario: Scenario) -> Iterator[Example]:

@@ -3,18 +3,17 @@
 import itertools
 import logging
 import operator
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from jamscope.config.config import Config
 from jamscope.errors import JamscopeError
 from jamscope.progress import track
 from jamscope.protocols import Example
+from jamscope.work.workers import Workers
 
 log = logging.getLogger(__name__)
-CHUNK = 32
+CHUNK, TASK = 32, 4  # functions of a plan
 Plan = Sequence[Callable[[], Sequence[Example]]]
 
 
@@ -31,6 +30,7 @@ def simulate(
     count: int = 10,
     seed: int | None = None,
     config: Config | None = None,
+    workers: Workers = Workers(),
 ) -> int:
     """Writes `count` labelled examples of each type, by default the known ones. Returns how many in all."""
     config = config or Config()
@@ -41,7 +41,9 @@ def simulate(
         raise JamscopeError(f"{used[0]} exists already: choose another --out")
     Path(out).mkdir(parents=True, exist_ok=True)
     written = 0
-    for written, example in enumerate(draw(plan, "simulating"), 1):
+    parts = [plan[start : start + TASK] for start in range(0, len(plan), TASK)]
+    made = track(workers.map(_make, parts), "simulating", len(parts))
+    for written, example in enumerate(itertools.chain.from_iterable(made), 1):
         try:
             example.write(Path(out), written - 1)
         except FileExistsError as error:
@@ -53,6 +55,9 @@ def simulate(
 
 def _draw(plan: Plan) -> Iterator[Sequence[Example]]:
     # A whole chunk is made before any of it is used, so these threads never compete with the backend's.
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for start in range(0, len(plan), CHUNK):
-            yield from list(pool.map(operator.call, plan[start : start + CHUNK]))
+    for start in range(0, len(plan), CHUNK):
+        yield from list(Workers().map(operator.call, plan[start : start + CHUNK]))
+
+
+def _make(part: Plan) -> list[Example]:
+    return [example for make in part for example in make()]

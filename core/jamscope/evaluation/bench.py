@@ -24,6 +24,7 @@ from jamscope.learning.training import learn
 from jamscope.model.model import Model
 from jamscope.protocols import Arrays, Decider, Example
 from jamscope.registry import Component
+from jamscope.work.workers import Workers
 
 log = logging.getLogger(__name__)
 KINDS = ("deciders", "backbones", "transforms", "generators", "backends")
@@ -47,7 +48,7 @@ class Bench:
     seed: int | None = None
     false_reject: float | None = None
 
-    def run(self, kind: str) -> Iterator[Standing]:
+    def run(self, kind: str, workers: Workers = Workers()) -> Iterator[Standing]:
         if kind not in KINDS:
             raise JamscopeError(f"there is no bench for {kind}; {suggest(kind, KINDS)}")
         if self.false_reject is not None and not 0 < self.false_reject < 1:
@@ -55,18 +56,23 @@ class Bench:
         # A fault in the examples is the user's to hear about, and no plugin's failure.
         if kind != "generators":
             _ = self._activations
-        trial: Callable[[Component], Result] = getattr(self, f"_try_{kind[:-1]}")
-        unfit = []
-        for component in self.model.config.registry.all(kind[:-1]):
-            try:
-                yield Standing(component, *trial(component))
-            except Unfit:
+        components, unfit = self.model.config.registry.all(kind[:-1]), []
+        for component, standing in zip(components, workers.map(self._standing, components, threads=False), strict=True):
+            if standing:
+                yield standing
+            else:
                 unfit.append(component.name)
-            except Exception as error:  # a stranger's code can fail in any way
-                cause = str(error) if isinstance(error, JamscopeError) else f"{type(error).__name__}: {error}"
-                yield Standing(component, error=cause)
         if unfit:
             log.info("not made for this pipeline, and left out: %s", ", ".join(unfit))
+
+    def _standing(self, component: Component) -> Standing | None:
+        try:
+            return Standing(component, *getattr(self, f"_try_{component.kind}")(component))
+        except Unfit:
+            return None
+        except Exception as error:  # a stranger's code can fail in any way
+            cause = str(error) if isinstance(error, JamscopeError) else f"{type(error).__name__}: {error}"
+            return Standing(component, error=cause)
 
     def _try_decider(self, component: Component) -> Result:
         own = self.model.pipeline.decider
@@ -168,28 +174,22 @@ class Bench:
     @cached_property
     def _activations(self) -> tuple[Evaluation, Activations]:
         """The examples go through the network once, for all deciders."""
-        listener = _Listener()
-        model = self.model.deciding_with(listener)
-        _ = model.decider_state
-        listener.heard.clear()  # of the stored examples
-        evaluation = evaluate_on(model, self._examples(self._spans))
-        if not listener.heard:
+        heard: list[Activations] = []
+        evaluation = evaluate_on(self.model.deciding_with(_Lenient()), self._examples(self._spans), heard)
+        if not heard:
             raise JamscopeError("every example is clear, so no decider has anything to judge")
-        return evaluation, Activations.join(listener.heard)
+        return evaluation, Activations.join(heard)
 
 
-@attrs.define
-class _Listener:
-    """A decider that only keeps what it is shown."""
+class _Lenient:
+    """Stands in for the model's decider, which may be the very one that fails."""
 
-    name: str = "listener"
-    heard: list[Activations] = attrs.field(factory=list)
+    name = "none"
 
     def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
         return {}
 
     def apply(self, state: Arrays, activations: Activations) -> Decision:
-        self.heard.append(activations)
         return Decision(np.zeros(len(activations)), np.zeros(len(activations), bool), activations.nearest)
 
 

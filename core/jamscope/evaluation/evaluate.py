@@ -15,6 +15,7 @@ from jamscope.data.labelled import find_labelled, read_all
 from jamscope.data.simulation import draw
 from jamscope.errors import JamscopeError
 from jamscope.evaluation.metrics import Evaluation, Share
+from jamscope.learning.activations import Activations
 from jamscope.model.model import Model
 from jamscope.protocols import Example
 
@@ -25,7 +26,7 @@ def evaluate(
     model: Model,
     *,
     data: str | Path | None = None,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = ReadOptions(),
     count: int | None = None,
     seed: int | None = None,
 ) -> Evaluation:
@@ -50,11 +51,14 @@ def simulated_types(model: Model) -> list[SignalType]:
     return types
 
 
-def evaluate_on(model: Model, examples: Iterable[Example]) -> Evaluation:
+def evaluate_on(model: Model, examples: Iterable[Example], heard: list[Activations] | None = None) -> Evaluation:
+    """`heard` gathers the activations of those that reach the network."""
     shown, judged = itertools.tee(examples)
     results, marks = [], Counter[tuple[str, bool]]()
     for example, verdict in zip(shown, model.judge(judged), strict=True):
         results.append((example.targets["label"], verdict.label, verdict.score))
+        if heard is not None and verdict.activations:
+            heard.append(verdict.activations)
         marks.update(model.pipeline.scenario.marks(example, verdict).items())
     if not results:
         raise JamscopeError("there is nothing to evaluate: every labelled span is shorter than one example")

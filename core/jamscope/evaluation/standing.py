@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from jamscope.data.writing import inert
 from jamscope.evaluation.metrics import Evaluation
 from jamscope.registry import Component
 
@@ -53,18 +54,16 @@ class Standing:
         return cells
 
 
+SCORE_HEADINGS = ["name", "example", "truth", "label", "score"]
+
+
 def write_scores(standings: Iterable[Standing], path: str | Path) -> None:
     """A CSV row for each plugin and example."""
     with Path(path).open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(["name", "example", "truth", "label", "score"])
+        table.writerow(SCORE_HEADINGS)
         for each in standings:
             if result := each.evaluation:
                 for at, (truth, label, score) in enumerate(zip(result.truth, result.given, result.scores, strict=True)):
-                    name, truth, label = map(_inert, (each.component.name, truth, label))
+                    name, truth, label = map(inert, (each.component.name, truth, label))
                     table.writerow([name, at, truth, label, "" if np.isnan(score) else float(score)])
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run this as a formula, were it not for the apostrophe."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else str(text)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from jamscope.config.pipeline import UNKNOWN
-from jamscope.iq.events import Event, Events
+from jamscope.iq.events import NOISE_FLOOR, Event, Events
 from jamscope.model.verdict import Verdict
 from jamscope.pictures import embed, figure
 from jamscope.protocols import Scenario
@@ -22,19 +22,41 @@ MOST_BOXES, MOST_PICTURES = 40, 12  # the longest events get them
 COLOURS = ["#4c9be8", "#2ca02c", "#17becf", "#b085e0", "#bcbd22", "#ff9f40", "#e377c2", "#8fd3a0"]
 
 
-@attrs.frozen
+@attrs.define
 class EventSummary:
-    headings = ("start (s)", "length (ms)", "label", "band (MHz)", "level (dB)", "windows")
-    legend = (
-        "A label names a signal's shape, not its intent. The level is the signal's mean power over the noise in the "
-        "whole band. Windows with the event's label are counted first, then any others. The longest events show one."
-    )
-
     recording: IQRecording
-    events: Events = attrs.field(factory=Events)
+    events: Events = attrs.Factory(lambda self: Events(self.recording.band), takes_self=True)
+    _centre: float | None = None
+
+    headings = ("start (s)", "length (ms)", "label", "band (MHz)", "level (dB)", "windows")
+
+    @property
+    def legend(self) -> str:
+        return (
+            "A label names a signal's shape, not its intent. "
+            f"Frequencies are {'absolute' if any(self.recording.centres) else 'from the centre'}. The level is the "
+            f"signal's mean power over the noise in the whole band; for {NOISE_FLOOR}, it is the step. Windows with "
+            "the event's label are counted first, then any others. The longest events show one."
+        )
 
     def add(self, verdict: Verdict) -> None:
+        if (centre := self.recording.centre_at(verdict.start or 0)) != self._centre:
+            self.events.retune()
+        self._centre = centre
         self.events.add(verdict)
+
+    def cells(self, event: Event) -> list[str]:
+        label, rate, centre = event.label, self.recording.rate, self.recording.centre_at(event.start)
+        if label != event.likeliest:
+            label += f" ({' + '.join(event.inside)})" if event.inside else f" (nearest: {event.likeliest})"
+        band = ["", ""]
+        if event.band:
+            low, high, level = event.band
+            style = f"{'' if centre else '+'}.{2 if rate >= 1e6 else 4}f"
+            band = [" to ".join(f"{((centre or 0) + each) / 1e6:{style}}" for each in (low, high)), f"{level:.1f}"]
+        times = [f"{event.start / rate:.6f}", f"{(event.end - event.start) / rate * 1e3:,.2f}"]
+        others = "".join(f"; {name} {count}" for name, count in event.votes.most_common(4)[1:])
+        return [*times, label, *band, f"{event.votes[event.label]} of {event.windows}{others}"]
 
     def headline(self) -> str:
         count, rate = len(self.events.all()), self.recording.rate
@@ -44,7 +66,7 @@ class EventSummary:
         )
 
     def rows(self) -> list[list[str]]:
-        return [_cells(event, self.recording.rate) for event in self.events.all()]
+        return [self.cells(event) for event in self.events.all()]
 
     def overview(self, labels: Sequence[str]) -> str:
         """The spectrogram over a timeline of each label."""
@@ -56,7 +78,7 @@ class EventSummary:
             picture, timeline = canvas.subplots(2, sharex=True, height_ratios=[3.4, lanes])
             self.recording.draw(picture)
             for _, event in self._longest(MOST_BOXES):
-                _box(picture, event, rate, colours[event.label])
+                _box(picture, event, rate, self.recording.centre or 0, colours[event.label])
             for lane, label in enumerate(labels):
                 spans = [(each.start / rate, (each.end - each.start) / rate) for each in events if each.label == label]
                 timeline.broken_barh(spans, (lane - 0.35, 0.7), color=colours[label], linewidth=0.8)
@@ -66,27 +88,17 @@ class EventSummary:
             return embed(canvas, "jpeg")
 
     def pictures(self, scenario: Scenario) -> dict[int, str]:
-        spans = {row: event.first[event.label] for row, event in self._longest(MOST_PICTURES)}
+        longest = [] if self.recording.live else self._longest(MOST_PICTURES)
+        spans = {row: event.first[event.label] for row, event in longest if event.first}
         return {row: next(scenario.cut(self.recording, span)).draw() for row, span in spans.items()}
 
     def _longest(self, count: int) -> list[tuple[int, Event]]:
         return sorted(enumerate(self.events.all()), key=lambda each: -each[1].windows)[:count]
 
 
-def _cells(event: Event, rate: float) -> list[str]:
-    label = event.label if event.label == event.likeliest else f"{event.label} (nearest: {event.likeliest})"
-    band = ["", ""]
-    if event.band:
-        low, high, level = event.band
-        band = [f"{low / 1e6:+.2f} to {high / 1e6:+.2f}", f"{level:.1f}"]
-    times = [f"{event.start / rate:.6f}", f"{(event.end - event.start) / rate * 1e3:,.2f}"]
-    others = "".join(f"; {name} {count}" for name, count in event.votes.most_common(4)[1:])
-    return [*times, label, *band, f"{event.votes[event.label]} of {event.windows}{others}"]
-
-
-def _box(axes: Axes, event: Event, rate: float, colour: str) -> None:
+def _box(axes: Axes, event: Event, rate: float, centre: float, colour: str) -> None:
     bottom, top = axes.get_ylim()
-    low, high = (event.band[0] / 1e6, event.band[1] / 1e6) if event.band else (bottom, top)
+    low, high = ((centre + event.band[0]) / 1e6, (centre + event.band[1]) / 1e6) if event.band else (bottom, top)
     start, end = event.start / rate, event.end / rate
     axes.fill([start, end, end, start], [low, low, high, high], fill=False, color=colour, linewidth=1.2)
     tag = {"facecolor": colour, "edgecolor": "none", "pad": 1.5}

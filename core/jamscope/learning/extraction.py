@@ -52,14 +52,15 @@ def extract(pipeline: Pipeline, examples: Iterable[Example], backend: Backend) -
     last = np.zeros(0)
     with tempfile.TemporaryFile() as spool:
         for batch in batches(examples, backend):
-            kept = batch.take([at for at, each in enumerate(inspect(inspectors, batch)) if each.label != CLEAR])
-            if kept.examples:
-                features = backend.numpy(transform(pipeline, kept))
+            full = batch.padded(range(len(batch.examples)))
+            verdicts = inspect(inspectors, full)[: len(batch.examples)]
+            if kept := [at for at, each in enumerate(verdicts) if each.label != CLEAR]:
+                features = backend.numpy(transform(pipeline, full.padded(kept)))[: len(kept)]
                 if targets and features.shape[1:] != last.shape[1:]:
                     raise JamscopeError(f"the transforms give features {last.shape[1:]} and then {features.shape[1:]}")
                 spool.write((last := features).tobytes())
-                targets += [each.targets for each in kept.examples]
-                origins += [each.origin for each in kept.examples]
+                targets += [batch.examples[at].targets for at in kept]
+                origins += [batch.examples[at].origin for at in kept]
         spool.flush()
         stored = np.memmap(spool, last.dtype, "r", shape=(len(targets), *last.shape[1:])) if targets else last
     return Extracted(stored, targets, origins)

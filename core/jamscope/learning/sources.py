@@ -14,11 +14,10 @@ from jamscope.data.simulation import draw
 from jamscope.errors import JamscopeError
 from jamscope.learning.dataset import HIDDEN, Dataset, Vocabulary, vocabulary_of
 from jamscope.learning.extraction import Extracted, extract
+from jamscope.learning.split import HELD_OUT, hold_out
 from jamscope.protocols import Arrays, Backend, Example, Learner, Split
 
 log = logging.getLogger(__name__)
-HELD_OUT = 0.25  # of each label's recorded examples, for calibration
-FEWEST = 4  # examples of a label
 
 
 @attrs.frozen(eq=False)
@@ -66,7 +65,7 @@ def recorded_sets(pipeline: Pipeline, spans: list[Labelled], backend: Backend, s
     _require_two(labels)
     own = extract(pipeline, scenario.vary("train", read_all(usable, scenario), seed), backend)
     rng = np.random.default_rng(seed)
-    train, calibration = _divide(own, labels, rng)
+    train, calibration = hold_out([each["label"] for each in own.targets], own.origins, labels, rng)
     support = extract(pipeline, scenario.vary("support", _simulated(pipeline, "support", seed), seed), backend)
     # The simulation's names for a target must not compete with the user's, so they go to a hidden head of their own.
     theirs, ours = vocabulary_of(own.targets), vocabulary_of(support.targets)
@@ -82,31 +81,6 @@ def recorded_sets(pipeline: Pipeline, spans: list[Labelled], backend: Backend, s
 
 def _simulated(pipeline: Pipeline, split: Split, seed: int, count: int | None = None) -> Iterator[Example]:
     return draw(pipeline.scenario.plan(split, pipeline.taught, seed, count), f"simulating the {split} set")
-
-
-def _divide(examples: Extracted, labels: list[str], rng: np.random.Generator) -> tuple[list[int], list[int]]:
-    """Whole origins are held out, because examples of one origin are too alike to test each other."""
-    by_label: dict[str, dict[str, list[int]]] = {label: {} for label in labels}
-    for row, (targets, origin) in enumerate(zip(examples.targets, examples.origins, strict=True)):
-        by_label[targets["label"]].setdefault(origin, []).append(row)
-    train: list[int] = []
-    calibration: list[int] = []
-    for label, origins in by_label.items():
-        groups = list(origins.values())
-        if (total := sum(map(len, groups))) < FEWEST:
-            raise JamscopeError(
-                f"{label} has {total} examples that are not {CLEAR}: record more (20 is a good start), or remove it"
-            )
-        if len(groups) == 1:
-            log.warning("%s has one recording or emitter, so it is calibrated on part of the same: add more", label)
-            groups = [groups[0][-round(HELD_OUT * total) :], groups[0][: -round(HELD_OUT * total)]]
-        else:
-            groups = [groups[at] for at in rng.permutation(len(groups))]
-        sizes = np.cumsum([len(group) for group in groups[:-1]])
-        held = int(np.abs(sizes - HELD_OUT * total).argmin()) + 1
-        calibration += [row for group in groups[:held] for row in group]
-        train += [row for group in groups[held:] for row in group]
-    return train, calibration
 
 
 def _memories(pipeline: Pipeline, examples: Callable[[], Iterable[Example]], backend: Backend) -> dict[str, Arrays]:

@@ -27,7 +27,7 @@ def train(
     out: str | Path | None = None,
     *,
     data: str | Path | None = None,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = ReadOptions(),
     force: bool = False,
     config: Config | None = None,
 ) -> Model:

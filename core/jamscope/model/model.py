@@ -4,18 +4,20 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
 
 from jamscope.config.config import Config
 from jamscope.config.pipeline import UNKNOWN, Pipeline
-from jamscope.data.batch import Batch, batches
+from jamscope.data.batch import batches
 from jamscope.data.files import ReadOptions, open_recording
 from jamscope.iq.recording import IQRecording
 from jamscope.learning.activations import Activations
 from jamscope.learning.dataset import HIDDEN, Vocabulary
-from jamscope.model.stages import inspect, transform
+from jamscope.model.scan import Scan
+from jamscope.model.stages import activations_of, inspect, transform
 from jamscope.model.verdict import Verdict
 from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Inspector, Learner, Recording
 
@@ -83,37 +85,44 @@ class Model:
         format: str | None = None,
         channel: int | None = None,
         columns: Mapping[str, str] | None = None,
+        variable: str | None = None,
     ) -> Iterator[Verdict]:
         """A verdict for each example in a file, or in an array of complex samples at `rate` Hz."""
         if isinstance(source, str | Path):
-            options = ReadOptions(rate, format, channel, columns or {})
+            options = ReadOptions(rate, format, channel, columns or {}, variable)
             return self.scan(open_recording(source, options, self.config.registry), str(source))
         return self.scan(IQRecording.of(source, rate))
 
     def scan(self, recording: Recording, file: str | None = None) -> Iterator[Verdict]:
         self.pipeline.scenario.check(recording)
-        return self.judge(self.pipeline.scenario.cut(recording), file)
+        return iter(Scan(file, recording, self, recording.summary()))
 
     def judge(self, examples: Iterable[Example], file: str | None = None) -> Iterator[Verdict]:
-        origin = {"file": file, "model": self.name, "decider": self.pipeline.decider.name}
+        origin: dict[str, Any] = {"file": file, "model": self.name, "decider": self.pipeline.decider.name}
+        before, after = self._inspectors
         for batch in batches(examples, self.backend):
-            yield from (verdict.adding(origin) for verdict in self._judge(batch))
+            full = batch.padded(range(count := len(batch.examples)))
+            verdicts = inspect(before, full, [Verdict(**origin, **each.locate()) for each in full.examples])
+            if unsettled := [index for index, verdict in enumerate(verdicts[:count]) if verdict.label is None]:
+                features = transform(self.pipeline, full.padded(unsettled))
+                decided = self._decide(activations_of(self.network, features, self.backend)[: len(unsettled)])
+                for index, fields in zip(unsettled, decided, strict=True):
+                    verdicts[index] = verdicts[index].adding(fields)
+            yield from inspect(after, full, verdicts[:count] + verdicts[count - 1 : count] * len(verdicts[count:]))[
+                :count
+            ]
 
-    def _judge(self, batch: Batch) -> list[Verdict]:
-        decider, state, (before, after) = self.pipeline.decider, self.decider_state, self._inspectors
-        verdicts = inspect(before, batch)
-        if unsettled := [index for index, verdict in enumerate(verdicts) if verdict.label is None]:
-            activations = self.network(transform(self.pipeline, batch.take(unsettled)))
-            decision = decider.apply(state, activations)
-            decision.check(decider.name, activations)
-            for row, index in enumerate(unsettled):
-                named = {
-                    name: self.vocabulary[name][logits[row].argmax()]
-                    for name, logits in activations.heads.items()
-                    if not name.startswith(HIDDEN)
-                }
-                nearest = self.labels[decision.nearest[row]]
-                label, score = UNKNOWN if decision.unknown[row] else nearest, float(decision.score[row])
-                fields = {"label": label, "nearest": nearest, "score": score, "source": decider.name}
-                verdicts[index] = verdicts[index].adding(named | fields)
-        return inspect(after, batch, verdicts)
+    def _decide(self, activations: Activations) -> Iterator[dict[str, Any]]:
+        decider = self.pipeline.decider
+        decision = decider.apply(self.decider_state, activations)
+        decision.check(decider.name, activations)
+        others = {name: logits.argmax(axis=1) for name, logits in activations.heads.items() if name[0] != HIDDEN}
+        for row in range(len(activations)):
+            nearest = self.labels[decision.nearest[row]]
+            yield {name: self.vocabulary[name][best[row]] for name, best in others.items()} | {
+                "label": UNKNOWN if decision.unknown[row] else nearest,
+                "nearest": nearest,
+                "score": float(decision.score[row]),
+                "source": decider.name,
+                "activations": activations[row : row + 1],
+            }

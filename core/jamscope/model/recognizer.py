@@ -1,42 +1,18 @@
 """The main job: files in, verdicts and their summary out."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import attrs
-
 from jamscope.config.config import Config
-from jamscope.data.files import ReadOptions, open_recording
+from jamscope.data.files import ReadOptions, open_recording, open_recordings
 from jamscope.errors import JamscopeError, Unfit
-from jamscope.model.model import Model
+from jamscope.model.scan import Failure, Scan, run_scans
 from jamscope.model.store import load, read, shipped_models
-from jamscope.model.verdict import Verdict
-from jamscope.progress import track
-from jamscope.protocols import Recording, Summary
+from jamscope.protocols import Recording
+from jamscope.work.workers import Workers
 
 log = logging.getLogger(__name__)
-
-
-@attrs.frozen(eq=False)
-class Scan:
-    """One pass over one recording. Iterating gives its verdicts, and gathers them into `summary`."""
-
-    file: str
-    recording: Recording
-    model: Model
-    summary: Summary
-
-    def __iter__(self) -> Iterator[Verdict]:
-        examples = self.model.pipeline.scenario.cut(self.recording)
-        for verdict in self.model.judge(track(examples, "recognising", len(self.recording), len), self.file):
-            self.summary.add(verdict)
-            yield verdict
-
-    def run(self) -> "Scan":
-        for _ in self:
-            pass
-        return self
 
 
 class Recognizer:
@@ -49,8 +25,32 @@ class Recognizer:
         else:
             self.models = [load(model, self.config)]
 
-    def open(self, file: str | Path, options: ReadOptions = ReadOptions()) -> Scan:  # noqa: B008
-        recording = open_recording(file, options, self.config.registry)
+    def open(self, file: str | Path, options: ReadOptions = ReadOptions()) -> Scan:
+        """Of a file that holds one recording."""
+        return self._scan(str(file), open_recording(file, options, self.config.registry))
+
+    def scans(
+        self,
+        files: Iterable[str | Path],
+        options: ReadOptions = ReadOptions(),
+        workers: Workers = Workers(),
+    ) -> Iterator[Scan | Failure]:
+        """For each recording in the files, its scan, or why it has none. Iterate each scan before taking the next."""
+        return run_scans((each for file in files for each in self._opened(file, options)), self.models, workers)
+
+    def _opened(self, file: str | Path, options: ReadOptions) -> Iterator[Scan | Failure]:
+        try:
+            recordings = open_recordings(file, options, self.config.registry)
+        except (JamscopeError, OSError) as error:
+            yield error
+            return
+        for recording in recordings:
+            try:
+                yield self._scan(str(file) if len(recordings) == 1 else recording.name, recording)
+            except JamscopeError as error:
+                yield error
+
+    def _scan(self, file: str, recording: Recording) -> Scan:
         refusal: JamscopeError = Unfit("no shipped model is installed: pass --model")
         for model in self.models:
             try:
@@ -61,7 +61,7 @@ class Recognizer:
                 continue
             if self._chooses:
                 log.info("%s: using the %s model", file, model.name)
-            return Scan(str(file), recording, model, recording.summary())
+            return Scan(file, recording, model, recording.summary())
         raise refusal
 
     def demo(self, folder: str | Path) -> Scan:

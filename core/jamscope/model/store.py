@@ -15,6 +15,7 @@ import safetensors.numpy
 
 from jamscope.config.config import Config
 from jamscope.config.parser import Parser
+from jamscope.data.writing import replacing
 from jamscope.errors import JamscopeError, suggest
 from jamscope.learning.activations import Activations
 from jamscope.model.model import Model
@@ -115,9 +116,10 @@ def save(model: Model, out: str | Path, *, force: bool = False) -> None:
         if folder.exists():  # the user's other files in it stay
             shutil.copytree(folder, new, symlinks=True, ignore=lambda at, _: FILES if Path(at) == folder else ())
         new.mkdir(exist_ok=True)
-        (new / CARD).write_text(json.dumps(card, indent=1, ensure_ascii=False) + "\n", "utf-8")
-        for part, blob in blobs.items():
-            (new / f"{part}.safetensors").write_bytes(blob)
+        text = (json.dumps(card, indent=1, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
+        for name, blob in reversed(list(zip(FILES, [text, *blobs.values()], strict=True))):  # the card makes it a model
+            with replacing(new / name) as file:
+                file.write(blob)
         try:
             if folder.exists():
                 folder.rename(old)

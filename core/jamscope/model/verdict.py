@@ -5,10 +5,15 @@ from typing import Any
 
 import attrs
 
+from jamscope.learning.activations import Activations
+
 
 @attrs.frozen(kw_only=True)
 class Verdict:
-    """docs/concepts.md explains each key. A plugin's own keys are in `extra`."""
+    """docs/concepts.md explains each key. A plugin's own keys are in `extra`.
+
+    `floor_db` and `activations` are no keys: they are for events, and for inspectors that run after the decider.
+    """
 
     file: str | None = None
     model: str | None = None
@@ -28,6 +33,8 @@ class Verdict:
     pri_modulation: str | None = None
     matched_type: str | None = None
     note: str | None = None
+    floor_db: float | None = attrs.field(default=None, eq=False)  # the noise, in the file's own units
+    activations: Activations | None = attrs.field(default=None, eq=False, repr=False)  # of this one example
     extra: Mapping[str, Any] = attrs.field(factory=dict)
 
     def __getitem__(self, key: str) -> Any:
@@ -36,12 +43,12 @@ class Verdict:
     def adding(self, fields: Mapping[str, Any]) -> "Verdict":
         if not fields:
             return self
-        own = {key: value for key, value in fields.items() if key in _KEYS}
-        extra = {key: value for key, value in fields.items() if key not in _KEYS}
-        return attrs.evolve(self, **own, extra={**self.extra, **extra})
+        own = {key: fields[key] if key in fields else getattr(self, key) for key in _FIELDS}
+        return Verdict(**own, extra={**self.extra, **{key: fields[key] for key in fields if key not in own}})
 
     def as_dict(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _KEYS} | dict(self.extra)
 
 
-_KEYS = tuple(field.name for field in attrs.fields(Verdict) if field.name != "extra")
+_FIELDS = tuple(field.name for field in attrs.fields(Verdict) if field.name != "extra")
+_KEYS = tuple(name for name in _FIELDS if name not in ("floor_db", "activations"))

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jamscope.data.files import check_output
+from jamscope.data.writing import check_output, replacing
 from jamscope.evaluation.metrics import Evaluation
-from jamscope.model.recognizer import Scan
+from jamscope.model.scan import Scan
 from jamscope.report.evaluation import plots
 
 
@@ -23,4 +23,5 @@ def write_report(result: Evaluation | Sequence[Scan], path: str | Path) -> None:
         page = pages.get_template("evaluation.html").render(evaluation=result, **plots(result))
     else:
         page = pages.get_template("scans.html").render(scans=result)
-    Path(path).write_text(page, "utf-8", "replace")
+    with replacing(Path(path)) as file:
+        file.write(page.encode("utf-8", "replace"))

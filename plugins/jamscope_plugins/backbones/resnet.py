@@ -149,5 +149,9 @@ class ResNet(Descent):
 def _pool(backend: Backend, maps: list[Array]) -> Array:
     """The root of each map's deviation. It tells held-out types apart better than the mean, and is nearer Gaussian."""
     xp = backend.xp
-    deviations = (each - xp.mean(each, axis=(2, 3), keepdims=True) for each in maps)
-    return xp.concat([xp.mean(each * each, axis=(2, 3)) for each in deviations], axis=1) ** 0.25
+    variances = []
+    for each in maps:
+        deviation = each - xp.mean(each, axis=(2, 3), keepdims=True)
+        deviation *= deviation
+        variances.append(xp.mean(deviation, axis=(2, 3)))
+    return xp.concat(variances, axis=1) ** 0.25

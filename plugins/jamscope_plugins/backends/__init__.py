@@ -1,9 +1,10 @@
 """Backends: where kernels and networks run."""
 
 import jamscope
+from jamscope_plugins.backends.jax import Jax
 from jamscope_plugins.backends.torch import Torch
 
 
 @jamscope.hookimpl
 def jamscope_backends() -> list[type]:
-    return [Torch]
+    return [Torch, Jax]

@@ -25,17 +25,37 @@ class Torch:
 
         return array_api_compat.torch
 
+    @property
+    def block(self) -> int:
+        return 1 << (18 if self.device == "cpu" else 22)
+
     def on(self, device: str) -> "Torch":
         has_gpu = device != "cpu" and self.xp.cuda.is_available()
         if device == "cuda" and not has_gpu:
             raise JamscopeError('engine.device is "cuda", but PyTorch finds no GPU: set it to "auto" or "cpu"')
+        if has_gpu:  # TF32 would move the embedding that deciders measure
+            self.xp.backends.cudnn.allow_tf32 = False
         return Torch("cuda" if has_gpu else "cpu")
+
+    def lane(self) -> None:
+        import threadpoolctl
+
+        self.xp.get_num_threads()  # PyTorch sets a thread's limit on first use, which must not come after ours
+        threadpoolctl.threadpool_limits(1, "openmp")
+        if self.device == "cuda":  # a stream of its own, so that its transfers overlap the others' kernels
+            self.xp.cuda.set_stream(self.xp.cuda.Stream())
+
+    def padded(self, count: int) -> int:
+        return count
 
     def asarray(self, array: np.ndarray) -> Array:
         return self.xp.from_numpy(np.require(array, requirements=["C", "W"])).to(self.device)
 
     def numpy(self, array: Array) -> np.ndarray:
         return np.asarray(array.detach().cpu())
+
+    def complex(self, rails: Array) -> Array:
+        return self.xp.view_as_complex(rails)
 
     def frames(self, x: Array, length: int, hop: int) -> Array:
         return x.unfold(-1, length, hop)

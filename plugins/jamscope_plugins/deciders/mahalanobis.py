@@ -24,12 +24,13 @@ class Mahalanobis(Calibrated):
     relative: float = setting(0.5, at_least=0, at_most=1)
 
     def learn(self, fitting: Activations) -> Arrays:
-        """A mean and a Cholesky factor for each label, and last for all of them."""
+        """A mean and the inverse of a Cholesky factor for each label, and last for all of them."""
         unit = within_labels(fitting)
         z = fitting.embedding / unit
         groups = [*(z[fitting.labels == label] for label in range(fitting.logits.shape[1])), z]
         factors = [np.linalg.cholesky(np.cov(each.T, bias=True) + self.ridge * np.eye(len(unit))) for each in groups]
-        return {"unit": unit, "means": np.array([each.mean(axis=0) for each in groups]), "factors": np.array(factors)}
+        whiteners = np.linalg.inv(np.array(factors))
+        return {"unit": unit, "means": np.array([each.mean(axis=0) for each in groups]), "whiteners": whiteners}
 
     def score(self, state: Arrays, activations: Activations) -> np.ndarray:
         z, nearest = activations.embedding / state["unit"], activations.nearest
@@ -40,7 +41,6 @@ class Mahalanobis(Calibrated):
 
 
 def _log_distance(state: Arrays, group: int, z: np.ndarray) -> np.ndarray:
-    from scipy.linalg import solve_triangular
-
-    white = solve_triangular(state["factors"][group], (z - state["means"][group]).T, lower=True, check_finite=False)
-    return np.log(np.sum(white**2, axis=0) + 1e-12)
+    # A product for each example is too small for BLAS to start threads, which would spin beside the backend's.
+    white = state["whiteners"][group] @ (z - state["means"][group])[..., None]
+    return np.log(np.sum(white**2, axis=(1, 2)) + 1e-12)

@@ -1,15 +1,16 @@
 """Is anything there? A far stricter test than a decider's, so that a quiet channel raises no alarms."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import attrs
 import numpy as np
-import scipy.fft
 
-from jamscope import CLEAR, Batch, Verdict, Window, setting
+from jamscope import CLEAR, Array, Backend, Batch, Verdict, Window, setting
 from jamscope_plugins.spectra.occupancy import Occupancy, smooth
-from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, standardise
+from jamscope_plugins.spectra.rails import compiled, standardised, upload
+from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT
 
 SIGMAS = 6  # how far past the noise's own spread a statistic must go
 RARE = 18  # and a lone exponential value: ln(values) + this, which noise reaches once in 6e7 windows
@@ -32,26 +33,31 @@ class Presence(Framing):
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
         batch.require(Window, self.name)
-        bins, rate = self.frame_length(batch.examples[0]), batch.examples[0].rate
+        backend, first = batch.backend, batch.examples[0]
+        bins = self.frame_length(first)
         cells = batch.derive(PowerSTFT(bins, bins, bins))
         band = Occupancy.of(cells, self.ripple_db, self.spurs, self.spur_db)
         present, floor = _stands_out(band) | _comes_and_goes(band), cells.floor
         if self.envelope:
-            present |= _envelope_is_odd(standardise(batch.examples)[0])
+            present |= backend.numpy(compiled(_envelope_is_odd, backend, first.real)(upload(batch.examples, backend)))
+        if self.envelope and present.any():
             # A fast sweep fills every cell of a long frame, but leaves the noise showing in a short one.
             brief = max(bins // 4, 8)
             floor = np.minimum(floor, batch.derive(PowerSTFT(brief, brief, brief)).floor)
         occupied = band.occupied(floor[:, None] * 10 ** ((self.ripple_db + 1) / 10))
         occupied |= ~occupied.any(axis=1, keepdims=True)
         low, high = occupied.argmax(axis=1) - 0.5, bins - 0.5 - occupied[:, ::-1].argmax(axis=1)
-        low_hz, high_hz = np.clip((np.array([low, high]) - bins // 2) / bins, -0.5, 0.5) * rate
+        low_hz, high_hz = np.clip((np.array([low, high]) - bins // 2) / bins, -0.5, 0.5) * first.rate + first.middle
         excess = np.sum(occupied * np.maximum(band.mean / floor[:, None] - 1, 0), axis=1) / bins
         level_db = 10 * np.log10(excess + 1e-4)
+        # Where noise is all there is, the median bin measures it more finely than the lowest cells do.
+        floor_db = 10 * np.log10(np.where(present, floor, np.median(band.mean, axis=1))) + cells.scale_db
+        measured = np.column_stack([low_hz, high_hz, level_db.astype(float).round(2), floor_db]).tolist()
         return [
-            {"low_hz": float(low_hz[row]), "high_hz": float(high_hz[row]), "level_db": round(float(level_db[row]), 2)}
-            if present[row]
-            else {"label": CLEAR}
-            for row in range(len(present))
+            {"low_hz": low, "high_hz": high, "level_db": level, "floor_db": noise}
+            if found
+            else {"label": CLEAR, "floor_db": noise}
+            for found, (low, high, level, noise) in zip(present, measured, strict=True)
         ]
 
 
@@ -68,18 +74,19 @@ def _comes_and_goes(band: Occupancy) -> np.ndarray:
     return (smooth(band.kurtosis, width) > 2 + SIGMAS * spread / 2 + one_outlier).any(axis=1)
 
 
-def _envelope_is_odd(samples: np.ndarray) -> np.ndarray:
+def _envelope_is_odd(backend: Backend, real: bool, rails: Array) -> Array:
     """Gaussian noise has an exponential power with no rhythm. Is this steadier, burstier or periodic?"""
-    rails = np.stack([samples.real**2, samples.imag**2])
-    power, count = rails.sum(axis=0), samples.shape[1]
+    xp, samples, count = backend.xp, standardised(backend, rails, real)[0], rails.shape[1]
+    i, q = (each * each for each in (xp.real(samples), xp.imag(samples)))
+    excess = i + q - 1
     # In noise, even clipped, I² and Q² are independent. Under a steady envelope one falls as the other rises.
-    rails -= rails.mean(axis=2, keepdims=True)
-    steady = rails.prod(axis=0).mean(axis=1) < -1.1 * SIGMAS / np.sqrt(count) * rails.std(axis=2).prod(axis=0)
-    limit = np.log(count) + RARE
+    i, q = (each - xp.mean(each, axis=1, keepdims=True) for each in (i, q))
+    spread = xp.sqrt(xp.mean(i * i, axis=1) * xp.mean(q * q, axis=1))
+    odd = xp.mean(i * q, axis=1) < -1.1 * SIGMAS / math.sqrt(count) * spread
+    limit = math.log(count) + RARE
+    sums = xp.cumulative_sum(xp.concat([excess, excess[:, :16]], axis=1), axis=1)
     # A filter's roll-off makes neighbours alike, so that w samples are worth about 0.75 w.
-    bursts = [
-        smooth(power, width).max(axis=1) > 1 + np.sqrt(2 * limit / worth) + 0.75 * limit / worth
-        for width, worth in ((2, 1.5), (6, 4.5), (16, 12))
-    ]
-    rhythm = np.abs(scipy.fft.rfft(power - 1)[:, 1:]).max(axis=1) ** 2 / count > 1.5 * limit
-    return steady | rhythm | np.any(bursts, axis=0)
+    for width, worth in ((2, 1.5), (6, 4.5), (16, 12)):
+        burst = xp.max(sums[:, width:] - sums[:, :-width], axis=1) / width
+        odd |= burst > math.sqrt(2 * limit / worth) + 0.75 * limit / worth
+    return odd | (xp.max(backend.power(xp.fft.rfft(excess))[:, 1:], axis=1) / count > 1.5 * limit)

@@ -1,12 +1,17 @@
 """Readers: from files to recordings."""
 
 import jamscope
-from jamscope_plugins.readers.delimited import Delimited
-from jamscope_plugins.readers.parquet import Parquet
-from jamscope_plugins.readers.raw import Raw
-from jamscope_plugins.readers.sigmf import SigMF
+from jamscope_plugins.readers.iq.archive import Archive
+from jamscope_plugins.readers.iq.matlab import Matlab
+from jamscope_plugins.readers.iq.npy import NumPy
+from jamscope_plugins.readers.iq.raw import Raw
+from jamscope_plugins.readers.iq.sigmf import SigMF
+from jamscope_plugins.readers.iq.wav import Wav
+from jamscope_plugins.readers.tables.delimited import Delimited
+from jamscope_plugins.readers.tables.parquet import Parquet
 
 
 @jamscope.hookimpl
 def jamscope_readers() -> list[type]:
-    return [Raw, SigMF, Delimited, Parquet]
+    # The first that accepts a file gets it, so those that describe themselves come before raw.
+    return [SigMF, Archive, Wav, NumPy, Matlab, Raw, Delimited, Parquet]

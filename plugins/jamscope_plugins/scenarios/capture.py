@@ -1,6 +1,5 @@
 """Windows of IQ samples: simulated through a receiver, or cut from a recording."""
 
-import logging
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -14,8 +13,11 @@ from jamscope import (
     Example,
     IQRecording,
     JamscopeError,
+    Piece,
     Range,
     Recording,
+    Remark,
+    Remarks,
     Scene,
     SignalType,
     Split,
@@ -25,10 +27,10 @@ from jamscope import (
     setting,
     write_sigmf,
 )
-from jamscope_plugins.scenarios.receiver import Receiver, dithered
+from jamscope_plugins.scenarios.receiver import Receiver
 from jamscope_plugins.scenarios.victim import Victim
+from jamscope_plugins.scenarios.windows import pieces, starts, windows
 
-log = logging.getLogger(__name__)
 MAX_SAMPLES = 1 << 25
 ON = 1e-3  # a waveform is on wherever its power is above this share of its mean
 
@@ -43,6 +45,7 @@ class Capture:
     """
 
     name = "capture"
+    takes = IQRecording
     rate: float = setting(400e6, above=0)
     duration: float = setting(600e-6, above=0)
     samples: int | None = setting(None, at_least=256, at_most=MAX_SAMPLES)
@@ -124,60 +127,49 @@ class Capture:
     def check(self, recording: Recording) -> None:
         if not isinstance(recording, IQRecording):
             raise Unfit(f"{recording.name} does not hold IQ samples, which this model needs")
-        if self.samples is None and recording.rate < self.min_rate:
+        least = self.min_rate * (1 + recording.real)
+        if self.samples is None and recording.rate < least:
             raise JamscopeError(
-                f"{recording.name} is at {recording.rate / 1e6:g} MS/s, and this model needs "
-                f"{self.min_rate / 1e6:g} MS/s or more: check --rate, or choose another --model"
+                f"{recording.name} is at {recording.rate / 1e6:g} MS/s, and this model needs {least / 1e6:g} MS/s "
+                f"or more{' of real samples' * recording.real}: check --rate, or choose another --model"
             )
-        longest, length = max(map(len, recording.stretches)), self._length(recording.rate)
+        longest, length = max(map(len, recording.stretches)), self._span(recording)
         if not 256 <= length <= MAX_SAMPLES:
             raise JamscopeError(
                 f"{recording.name}: at {recording.rate:g} Hz a window is {length:,} samples: check --rate"
             )
-        if longest < length:
+        if longest < length and not recording.live:
             raise JamscopeError(
                 f"{recording.name} is too short: it has {longest:,} samples, and a window is {length:,}"
             )
 
     def cut(self, recording: Recording, span: range | None = None) -> Iterator[Window]:
         assert isinstance(recording, IQRecording)
-        length, dead, live = self._length(recording.rate), 0, 0
-        for start in self._starts(recording, range(len(recording)) if span is None else span):
-            samples = recording.read(start, length)
-            if not (finite := np.isfinite(samples.view(np.float32))).all():
-                raise JamscopeError(
-                    f"{recording.name} has NaN or infinite values, first at sample {start + finite.argmin() // 2:,}: "
-                    "check --format, or cut the damaged part out"
-                )
-            if samples[0] == samples[-1] and (samples == samples[0]).all():
-                dead += 1
+        length, remarks = self._span(recording), Remarks(recording.name)
+        firsts = starts(recording, range(len(recording)) if span is None else span, length)
+        for each in windows(recording, firsts, length):
+            if isinstance(each, Remark):
+                remarks.add(each)
             else:
-                live += 1
-                yield Window(dithered(samples), recording.rate, start, origin=recording.name)
-        if dead and not live and span is None:
-            raise JamscopeError(f"{recording.name} holds no signal, not even noise: its samples are all the same")
-        if dead:
-            log.warning("%s: %d windows hold one constant value, and get no verdict", recording.name, dead)
+                yield each
+        remarks.close()
+
+    def divide(self, recording: Recording) -> Iterator[Piece | None]:
+        assert isinstance(recording, IQRecording)
+        return pieces(recording, self._span(recording))
 
     def demonstrate(self, types: Sequence[SignalType], seed: int, folder: Path) -> Path:
         """Five draws of each type on one carrier, with noise between the types, through one steady receiver."""
-        rate, rng, windows = min(self.rates, default=self.rate), np.random.default_rng(seed), []
+        rate, rng, made = min(self.rates, default=self.rate), np.random.default_rng(seed), []
         steady = {"rate": rate, "jnr_db": (8, 14), "retuned": 0, "receiver": Receiver()}
         for signal in types:
             tuned = attrs.evolve(self, carrier=(rng.uniform(-rate / 5, rate / 5),) * 2, **steady)  # type: ignore[arg-type]
-            windows += [tuned.simulate(each, *rng.spawn(2)) for each in [SignalType(CLEAR, ())] * 3 + [signal] * 5]
-        return write_sigmf(folder / "demo", windows, replace=True)
+            made += [tuned.simulate(each, *rng.spawn(2)) for each in [SignalType(CLEAR, ())] * 3 + [signal] * 5]
+        return write_sigmf(folder / "demo", made, replace=True)
 
-    def _starts(self, recording: IQRecording, span: range) -> Iterator[int]:
-        """Windows end to end, and for any samples left over, one that ends with the stretch."""
-        length = self._length(recording.rate)
-        for stretch in recording.stretches:
-            first, end = max(stretch.start, span.start), min(stretch.stop, span.stop)
-            if end - first >= length:
-                yield from range(first, end - length, length)
-                yield end - length
-            elif end > first:
-                log.warning("%s: samples %d to %d are less than a window, and are left out", recording.name, first, end)
+    def _span(self, recording: IQRecording) -> int:
+        """A window, in the file's own samples: two real ones make one complex."""
+        return 2 * self._length(recording.rate / 2) if recording.real else self._length(recording.rate)
 
     def _length(self, rate: float) -> int:
         return self.samples or round(self.duration * rate)

@@ -47,6 +47,7 @@ class Emitters(Population):
     """
 
     name = "emitters"
+    takes = PulseTable
     table: str | None = None
     types: int = setting(2258, at_least=2, at_most=1_000_000)
     unseen: int = setting(223, at_least=0)

@@ -57,13 +57,3 @@ class Receiver:
 def _level(rng: np.random.Generator, decibels: Range) -> complex:
     """An amplitude from the range, with a random phase."""
     return complex(10 ** (rng.uniform(*decibels) / 20) * np.exp(2j * np.pi * rng.random()))
-
-
-def dithered(samples: np.ndarray) -> np.ndarray:
-    """Noise under one step of the converter rounds to a constant, which leaves no floor. This restores one."""
-    probe = np.sort(samples[:: len(samples) // 256].real)
-    if probe[len(probe) * 3 // 10] != probe[len(probe) * 7 // 10]:
-        return samples
-    rails = samples.view(np.float32)
-    step = np.diff(np.unique(rails)).min(initial=np.ptp(rails))
-    return (rails + step / 2 * np.random.default_rng(0).standard_normal(len(rails), np.float32)).view(np.complex64)

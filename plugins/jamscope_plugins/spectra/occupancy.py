@@ -31,7 +31,7 @@ class Occupancy:
         edge = mean.shape[1] // 8
         inner = np.sort(smooth(mean, 5)[:, edge:-edge], axis=1)
         trough = inner[:, [inner.shape[1] // 7]]
-        return cls(mean, square / mean**2, trough * 10 ** (2 * ripple_db / 10), source, cells.power.shape[1])
+        return cls(mean, square / mean**2, trough * 10 ** (2 * ripple_db / 10), source, cells.power.shape[2])
 
     @property
     def activity(self) -> np.ndarray:
@@ -63,6 +63,8 @@ def _find_spurs(cells: Spectrogram, most: int, limit: float) -> np.ndarray:
     sharpness = level / (sides[2] + 1e-12)
     source, left = np.tile(np.arange(bins), (len(mean), 1)), np.full((len(mean), 1), most)
     for _ in range(most + 1):  # one more, for a carrier
+        if sharpness.max() <= 1.3:
+            break
         peak = sharpness.argmax(axis=1)[:, None]
         below, line, above = ((peak + LINE + step * len(LINE)) % bins for step in (-1, 0, 1))
         lower = level[rows, below].max(axis=1) < level[rows, above].max(axis=1)

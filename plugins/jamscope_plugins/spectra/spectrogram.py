@@ -1,15 +1,14 @@
 """The power STFT of a batch of windows, computed once for whoever needs it."""
 
-from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 
-from jamscope import Array, Batch, JamscopeError, Window, setting
+from jamscope import Array, Backend, Batch, JamscopeError, Window, setting
+from jamscope_plugins.spectra.rails import compiled, standardised, upload
 
 Taper = Literal["hann", "hamming"]
-BLOCK = 1 << 18  # values transformed at once: more would fall out of the processor's cache
 FLOOR_CELLS = 1 << 15  # about as many cells as the floor and the medians are estimated from
 
 
@@ -17,9 +16,10 @@ FLOOR_CELLS = 1 << 15  # about as many cells as the floor and the medians are es
 class Spectrogram:
     """Each window has lost its mean and is scaled to unit power, so white noise alone is 1 in every cell.
 
-    `power` (N, frames, bins) stays on the backend, with its bins in FFT order. The rest is NumPy, with
+    `power` (N, bins, frames) stays where it was made, with its bins in FFT order. The rest is NumPy, with
     bins from the lowest frequency up: over time, each bin's `mean`, mean `square` and `median`
-    (N, bins); the noise's power in a cell, `floor` (N,); and the power of the removed mean, `dc` (N,).
+    (N, bins); the noise's power in a cell, `floor` (N,); the power of the removed mean, `dc` (N,);
+    and the window's power in the recording's own units, `scale_db` (N,).
     """
 
     power: Array
@@ -28,9 +28,10 @@ class Spectrogram:
     median: np.ndarray
     floor: np.ndarray
     dc: np.ndarray
+    scale_db: np.ndarray
 
     def __getitem__(self, rows: list[int]) -> "Spectrogram":
-        return Spectrogram(*(each[rows] for each in attrs.astuple(self, recurse=False)))
+        return Spectrogram(*(each[np.asarray(rows)] for each in attrs.astuple(self, recurse=False)))
 
 
 @attrs.frozen
@@ -68,40 +69,45 @@ class PowerSTFT:
         return taper / np.linalg.norm(taper)
 
     def __call__(self, batch: Batch) -> Spectrogram:
-        backend, xp = batch.backend, batch.backend.xp
-        taper = backend.asarray(self.taper.astype(np.complex64))
-        step = max(BLOCK * self.hop // (len(batch.examples[0]) * self.bins), 1)
-        blocks = []
-        for start in range(0, len(batch.examples), step):
-            samples, dc = standardise(batch.examples[start : start + step])
-            frames = backend.frames(backend.asarray(samples), self.length, self.hop)
-            power = backend.power(xp.fft.fft(frames * taper, n=self.bins))
-            moments = [backend.numpy(xp.mean(each, axis=1)) for each in (power, power * power)]
-            sample = backend.numpy(power[:, :: max(power.shape[1] * self.bins // FLOOR_CELLS, 1)])
-            median = np.sort(sample, axis=1)[:, sample.shape[1] // 2]
-            blocks.append((power, *np.fft.fftshift([*moments, median], axes=2), self._floor(sample), dc))
-        power, *rest = zip(*blocks, strict=True)
-        return Spectrogram(xp.concat(power), *map(np.concatenate, rest))
+        power, moments, (scale_db, dc) = self.cells(batch)
+        if isinstance(power, np.ndarray):
+            median, tenth = _ranks(np, power)
+        else:
+            median, tenth = map(batch.backend.numpy, compiled(_ranks_there, batch.backend)(power))
+        # Noise cells are exponential, so the lowest tenth ends at −ln 0.9 of their mean, whatever fills the rest.
+        floor = tenth / np.float32(-np.log(0.9)) + 1e-9
+        mean, square, median = np.fft.fftshift([*moments, median], axes=2)
+        return Spectrogram(power, mean, square, median, floor, dc, scale_db)
 
-    def _floor(self, power: np.ndarray) -> np.ndarray:
-        """Noise cells are exponential, so the lowest tenth ends at −ln 0.9 of their mean, whatever fills the rest.
+    def cells(self, batch: Batch) -> tuple[Array, np.ndarray, np.ndarray]:
+        """The `power`; its two moments (2, N, bins); and `scale_db` and `dc` (2, N)."""
+        backend, real, taper = batch.backend, batch.examples[0].real, self.taper.astype(np.float32)
+        if backend.device == "cpu" and 30**15 % self.bins == 0:  # no prime factor over 5
+            from jamscope_plugins.spectra import fused
 
-        The band's edges are left out, since receivers roll off there.
-        """
-        side = self.bins * 3 // 8
-        cells = np.concatenate([power[..., 1:side], power[..., -side:]], axis=-1).reshape(len(power), -1)
-        tenth = cells.shape[1] // 10
-        return np.asarray(np.partition(cells, tenth, axis=1)[:, tenth] / -np.log(0.9) + 1e-9, np.float32)
+            return fused.transform([each.rails for each in batch.examples], taper, self.hop, self.bins, real)
+        run = compiled(_cells, backend, self, real)
+        power, moments, scales = run(upload(batch.examples, backend), backend.asarray(taper))
+        return power, backend.numpy(moments), backend.numpy(scales)
 
 
-def standardise(windows: Sequence[Window]) -> tuple[np.ndarray, np.ndarray]:
-    """Samples (N, length) with zero mean and unit power, and the removed mean's power on that scale."""
-    samples = np.stack([window.samples for window in windows])
-    rails = samples.view(np.float32)
-    # Scaled by the peak first, so that no gain can overflow the squares.
-    rails *= 1 / np.maximum(np.maximum(rails.max(axis=1), -rails.min(axis=1)), 1e-37)[:, None]
-    mean = samples.mean(axis=1)
-    samples -= mean[:, None]
-    power = np.einsum("ij,ij->i", rails, rails) / samples.shape[1] + 1e-20
-    rails *= power[:, None] ** -0.5
-    return samples, np.abs(mean) ** 2 / power
+def _cells(backend: Backend, kernel: PowerSTFT, real: bool, rails: Array, taper: Array) -> tuple[Array, Array, Array]:
+    xp, (samples, scale_db, dc) = backend.xp, standardised(backend, rails, real)
+    power = backend.power(xp.fft.fft(backend.frames(samples, kernel.length, kernel.hop) * taper, n=kernel.bins))
+    moments = xp.stack([xp.mean(power, axis=1), xp.mean(power * power, axis=1)])
+    return xp.matrix_transpose(power), moments, xp.stack([scale_db, dc])
+
+
+def _ranks(xp: Any, power: Array) -> tuple[Array, Array]:
+    """In a sample of the frames: each bin's median, and the end of the lowest tenth of all cells.
+
+    The tenth leaves out the band's edges, since receivers roll off there.
+    """
+    count, bins, frames = power.shape
+    sample, side = xp.sort(power[..., :: max(frames * bins // FLOOR_CELLS, 1)], axis=2), bins * 3 // 8
+    inner = xp.reshape(xp.concat([sample[:, 1:side], sample[:, -side:]], axis=1), (count, -1))
+    return sample[..., sample.shape[2] // 2], xp.sort(inner, axis=1)[:, inner.shape[1] // 10]
+
+
+def _ranks_there(backend: Backend, power: Array) -> tuple[Array, Array]:
+    return _ranks(backend.xp, power)

@@ -22,7 +22,7 @@ class Centred:
     deviation: Array
 
     def __getitem__(self, rows: Any) -> "Centred":
-        return Centred(self.mean[rows], self.deviation[rows])
+        return Centred(self.mean[np.asarray(rows)], self.deviation[np.asarray(rows)])
 
 
 def centred(batch: Batch) -> Centred:

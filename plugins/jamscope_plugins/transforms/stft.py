@@ -1,10 +1,13 @@
 """A window as a time-frequency picture that does not depend on the rate, the tuning or the gain."""
 
+from functools import lru_cache
+
 import attrs
 import numpy as np
 
 from jamscope import Array, Backend, Batch, JamscopeError, Window, setting
 from jamscope_plugins.spectra.occupancy import Occupancy, smooth
+from jamscope_plugins.spectra.rails import compiled
 from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, Spectrogram, Taper
 
 
@@ -30,28 +33,35 @@ class STFT(Framing):
 
     def apply(self, batch: Batch) -> Array:
         batch.require(Window, self.name)
-        backend, xp, first = batch.backend, batch.backend.xp, batch.examples[0]
+        backend, first = batch.backend, batch.examples[0]
         length = self.frame_length(first)
         kernel = PowerSTFT(length, self.hop or length, length if self.band else max(length, self.rows), self.window)
         cells = batch.derive(kernel)
         if self.band is None:
-            power = xp.matrix_transpose(xp.fft.fftshift(cells.power, axes=2))
+            power = _there(cells.power, backend)
         elif 8 <= (height := round(self.band / first.rate * length)) <= length:
             power = _around_signal(cells, height, kernel, backend)
         else:
             raise JamscopeError(f"stft.band must be from 8 bins up to the sample rate, {first.rate:g} Hz")
-        if power.shape[1] != self.rows:
-            power = backend.asarray(_resampling(power.shape[1], self.rows)) @ power
-        if power.shape[2] != self.columns:
-            power = power @ backend.asarray(_resampling(power.shape[2], self.columns).T)
-        peak = xp.max(power, axis=(1, 2), keepdims=True) + 1e-12
-        bottom = backend.asarray(cells.floor[:, None, None]) + peak * 10 ** (-self.range_db / 10)
-        picture = (xp.log(1 + power / bottom) / xp.log1p(peak / bottom))[:, None]
-        if self.black:
-            picture = xp.clip((picture - self.black) / (1 - self.black), 0, 1)
-        if self.colour:  # the "jet" scale, from blue through green to red
-            picture = xp.concat([xp.clip(1.5 - xp.abs(4 * picture - at), 0, 1) for at in (3, 2, 1)], axis=1)
-        return xp.astype(picture, xp.float16)
+        return compiled(_picture, backend, self)(power, backend.asarray(cells.floor[:, None, None]))
+
+
+def _picture(backend: Backend, stft: STFT, power: Array, floor: Array) -> Array:
+    """From power (N, bins, frames), whose bins are in FFT order where they span the whole band."""
+    xp = backend.xp
+    power = power if stft.band else xp.fft.fftshift(power, axes=1)
+    if power.shape[1] != stft.rows:
+        power = backend.asarray(_resampling(power.shape[1], stft.rows)) @ power
+    if power.shape[2] != stft.columns:
+        power = power @ backend.asarray(_resampling(power.shape[2], stft.columns)).T
+    peak = xp.max(power, axis=(1, 2), keepdims=True) + 1e-12
+    bottom = floor + peak * 10 ** (-stft.range_db / 10)
+    picture = (xp.log(1 + power / bottom) / xp.log1p(peak / bottom))[:, None]
+    if stft.black:
+        picture = ((picture - stft.black) / (1 - stft.black)).clip(0, 1)
+    if stft.colour:  # the "jet" scale, from blue through green to red
+        picture = xp.concat([(1.5 - xp.abs(4 * picture - at)).clip(0, 1) for at in (3, 2, 1)], axis=1)
+    return xp.astype(picture, xp.float16)
 
 
 def _around_signal(cells: Spectrogram, height: int, kernel: PowerSTFT, backend: Backend) -> Array:
@@ -59,7 +69,7 @@ def _around_signal(cells: Spectrogram, height: int, kernel: PowerSTFT, backend: 
 
     A line in the very middle stays, even at DC, because it may be the signal's carrier.
     """
-    xp, bins, band = backend.xp, kernel.bins, Occupancy.of(cells)
+    bins, band = kernel.bins, Occupancy.of(cells)
     centres = _centres(band, height)
     shown = (centres[:, None] + np.arange(height) - height // 2) % bins
     clean = np.take_along_axis(band.spurs, shown, axis=1)
@@ -70,15 +80,18 @@ def _around_signal(cells: Spectrogram, height: int, kernel: PowerSTFT, backend: 
     explained = spur * (np.sqrt(np.take_along_axis(cells.median, shown, 1)) + 2.5 * np.sqrt(cells.floor[:, None])) ** 2
     at_dc = cells.dc * (np.abs(centres - bins // 2) <= 1)
     carrier = np.fft.fftshift(np.abs(np.fft.fft(kernel.taper)) ** 2)[shown] * at_dc[:, None]
+    windows = np.arange(len(shown))[:, None]
+    own, beside = (_there(cells.power[windows, (each - bins // 2) % bins], backend) for each in (shown, clean))
+    limits = (backend.asarray(each[..., None].astype(np.float32)) for each in (explained, carrier))
+    return compiled(_patched, backend)(own, beside, *limits)
 
-    def rows(numbers: np.ndarray) -> Array:
-        in_fft_order = backend.asarray((numbers - bins // 2) % bins)
-        return xp.stack([each[:, at].T for each, at in zip(cells.power, in_fft_order, strict=True)])
 
-    power = rows(shown)
-    if spur.any():
-        power = xp.where(power < backend.asarray(explained[..., None]), rows(clean), power)
-    return power + backend.asarray(carrier[..., None].astype(np.float32))
+def _patched(backend: Backend, own: Array, beside: Array, explained: Array, carrier: Array) -> Array:
+    return backend.xp.where(own < explained, beside, own) + carrier
+
+
+def _there(power: Array, backend: Backend) -> Array:
+    return backend.asarray(power) if isinstance(power, np.ndarray) else power
 
 
 def _centres(band: Occupancy, height: int) -> np.ndarray:
@@ -91,6 +104,7 @@ def _centres(band: Occupancy, height: int) -> np.ndarray:
     return (peak + (near.min(axis=1) + near.max(axis=1)) // 2) % bins
 
 
+@lru_cache(16)
 def _resampling(old: int, new: int) -> np.ndarray:
     """(new, old): linear interpolation, widened to an average when shrinking."""
     distance = np.abs((np.arange(new)[:, None] + 0.5) * old / new - 0.5 - np.arange(old))

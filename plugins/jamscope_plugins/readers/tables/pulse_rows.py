@@ -10,9 +10,9 @@ import attrs
 import numpy as np
 
 from jamscope import JamscopeError, PulseList, PulseTable
-from jamscope_plugins.readers import numbers
-from jamscope_plugins.readers.headings import UNITS, Column
-from jamscope_plugins.readers.sheet import Rows
+from jamscope_plugins.readers.tables import numbers
+from jamscope_plugins.readers.tables.headings import UNITS, Column
+from jamscope_plugins.readers.tables.sheet import Rows
 
 MOST_PULSES = 20_000_000
 CHUNK = 1 << 15  # rows held as text at once

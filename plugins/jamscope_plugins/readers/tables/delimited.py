@@ -6,9 +6,9 @@ from pathlib import Path
 import attrs
 
 from jamscope import JamscopeError, PulseTable, ReadOptions
-from jamscope_plugins.readers.headings import find_columns, meaning
-from jamscope_plugins.readers.pulse_rows import PulseRows
-from jamscope_plugins.readers.sheet import read_sheet
+from jamscope_plugins.readers.tables.headings import find_columns, meaning
+from jamscope_plugins.readers.tables.pulse_rows import PulseRows
+from jamscope_plugins.readers.tables.sheet import read_sheet
 
 MOST_BYTES = 2 << 30
 
@@ -19,6 +19,7 @@ class Delimited:
 
     name = "csv"
     formats = ("csv", "tsv")
+    gives = PulseTable
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return (options.format or path.suffix[1:].lower()) in self.formats

@@ -8,8 +8,8 @@ import attrs
 import numpy as np
 
 from jamscope import JamscopeError, PulseTable, ReadOptions
-from jamscope_plugins.readers.headings import find_columns, meaning
-from jamscope_plugins.readers.pulse_rows import CHUNK, MOST_PULSES, PulseRows
+from jamscope_plugins.readers.tables.headings import find_columns, meaning
+from jamscope_plugins.readers.tables.pulse_rows import CHUNK, MOST_PULSES, PulseRows
 
 COARSEST_US = 0.1  # a step in the time of arrival that would begin to look like jitter
 
@@ -20,6 +20,7 @@ class Parquet:
 
     name = "parquet"
     formats = ("parquet",)
+    gives = PulseTable
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return (options.format or path.suffix[1:].lower()) in ("parquet", "pq")

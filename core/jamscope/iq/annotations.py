@@ -1,0 +1,137 @@
+"""Events as SigMF annotations, in a folder of their own, with the samples linked beside them."""
+
+from __future__ import annotations
+
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from jamscope.data.writing import replacing
+from jamscope.errors import JamscopeError
+from jamscope.iq.events import Event
+from jamscope.iq.window import SIGMF_VERSION
+
+if TYPE_CHECKING:
+    from jamscope.iq.recording import IQRecording
+    from jamscope.iq.summary import EventSummary
+
+log = logging.getLogger(__name__)
+GENERATOR = "jamscope"
+META, DATA = ".sigmf-meta", ".sigmf-data"
+BLOCK = 1 << 20
+
+
+@attrs.frozen
+class Stored:
+    """A recording as SigMF: its `metadata`, and the file that holds the dataset; in an archive, as a `member`."""
+
+    metadata: dict[str, Any]
+    data: Path
+    member: range | None = None
+
+    @classmethod
+    def of(
+        cls, data: Path, datatype: str, rate: float, inside: range | None = None, channels: int = 1, **capture: Any
+    ) -> Stored:
+        """For a file with no metadata of SigMF's. Its samples are the bytes `inside`, or else all of it."""
+        facts: dict[str, Any] = {"datatype": datatype, "sample_rate": rate, "version": SIGMF_VERSION}
+        facts["num_channels"] = channels
+        if inside is not None:
+            facts |= {"dataset": data.name, "trailing_bytes": data.stat().st_size - inside.stop or None}
+            capture["header_bytes"] = inside.start
+        return cls(
+            {"global": _core(facts), "captures": [_core({"sample_start": 0, **capture})], "annotations": []}, data
+        )
+
+
+@attrs.define
+class Annotator:
+    """Writes in `folder`. Without `force` it replaces nothing, and never the files that a recording came from."""
+
+    folder: Path = attrs.field(converter=Path)
+    force: bool = False
+    _used: set[str] = attrs.field(factory=set)
+
+    def write(self, summary: EventSummary) -> Path:
+        recording = summary.recording
+        if recording.live:
+            raise JamscopeError("a stream leaves no samples to annotate: record it to a file, or use --events")
+        stem, stored = self._stem(recording), recording.stored
+        metadata = dict(stored.metadata if stored else _as_floats(recording))
+        meta, data = self.folder / (stem + META), self.folder / (stem + DATA)
+        if named := metadata["global"].get("core:dataset"):
+            data = self.folder / (stem + Path(named).suffix)
+            metadata["global"] = metadata["global"] | {"core:dataset": data.name}
+        self._check(meta, data, recording)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        _place(recording, data)
+        offset, old = metadata["global"].get("core:offset", 0), metadata["annotations"]
+        there = {json.dumps(each, sort_keys=True) for each in old}
+        new = [_annotation(event, recording, offset) for event in summary.events.all()]
+        new = [each for each in new if json.dumps(each, sort_keys=True) not in there]
+        metadata["annotations"] = sorted(old + new, key=lambda each: each["core:sample_start"])
+        with replacing(meta) as file:
+            file.write(json.dumps(metadata, indent=1).encode() + b"\n")
+        return meta
+
+    def _stem(self, recording: IQRecording) -> str:
+        first = stem = Path(recording.name).stem.removesuffix(".sigmf")
+        for number in range(2, len(self._used) + 2):
+            if stem.casefold() in self._used:
+                stem = f"{first}-{number}"
+        self._used.add(stem.casefold())
+        return stem
+
+    def _check(self, meta: Path, data: Path, recording: IQRecording) -> None:
+        source = recording.stored.data if recording.stored else Path(recording.name)
+        if self.folder.resolve() in (source.parent.resolve(), source.resolve().parent) and (
+            meta.exists() or data.exists()
+        ):
+            raise JamscopeError(
+                f"{self.folder} holds {source.name} itself, which is never changed: choose another folder"
+            )
+        for path in (meta, data):
+            if path.exists() and not self.force and not (path.is_symlink() and path.samefile(source)):
+                raise JamscopeError(f"{path} exists already: choose another folder, or pass --force to replace it")
+
+
+def _place(recording: IQRecording, data: Path) -> None:
+    stored = recording.stored
+    if stored and stored.member is None:
+        data.unlink(missing_ok=True)
+        try:
+            return data.symlink_to(stored.data.resolve())
+        except OSError:  # as on Windows without the right, or on a memory card
+            stored = attrs.evolve(stored, member=range(stored.data.stat().st_size))
+    log.info("%s cannot be linked as it is, so its samples are copied to %s", recording.name, data)
+    with replacing(data) as file:
+        if stored and stored.member is not None:
+            for at in stored.member[::BLOCK]:
+                file.write(np.fromfile(stored.data, "u1", min(BLOCK, stored.member.stop - at), offset=at).tobytes())
+        else:
+            for at in range(0, len(recording), BLOCK):
+                file.write(recording.read(at, min(BLOCK, len(recording) - at)).view("f").astype("<f4").tobytes())
+    return None
+
+
+def _as_floats(recording: IQRecording) -> dict[str, Any]:
+    datatype = "rf32_le" if recording.real else "cf32_le"
+    return Stored.of(Path(recording.name), datatype, recording.rate, frequency=recording.centre).metadata
+
+
+def _annotation(event: Event, recording: IQRecording, offset: int) -> dict[str, Any]:
+    comment = f"predicted; {event.votes[event.label]} of {event.windows} windows"
+    facts = {"sample_start": offset + event.start, "sample_count": event.end - event.start, "label": event.label}
+    if event.band:
+        centre = recording.centre_at(event.start) or 0
+        facts |= {"freq_lower_edge": centre + event.band[0], "freq_upper_edge": centre + event.band[1]}
+        comment += f"; {event.band[2]:.1f} dB"
+    return _core(facts | {"generator": GENERATOR, "comment": comment})
+
+
+def _core(facts: dict[str, Any]) -> dict[str, Any]:
+    return {f"core:{key}": value for key, value in facts.items() if value is not None}

@@ -1,0 +1,1 @@
+"""Spreading tasks over threads, local processes or a Dask cluster."""

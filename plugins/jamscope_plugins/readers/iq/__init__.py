@@ -1,0 +1,1 @@
+"""Readers of IQ recordings, and what they share."""

@@ -1,0 +1,1 @@
+"""Readers of pulse tables, and what they share."""
