@@ -15,7 +15,7 @@ hypothesis.settings.load_profile("seeded")
 
 TINY = """
 [pipelines.tiny]
-scenario = { use = "capture", rate = 1e6, samples = 1024, carrier = [-3e5, 3e5], jnr_db = [10, 25], train = 40, fit = 20, calibration = 20, test = 15, test_clear = 15 }
+scenario = { use = "capture", rate = 1e6, samples = 1024, carrier = [-3e5, 3e5], jnr_db = [10, 25], train = 40, fit = 60, calibration = 60, test = 15, test_clear = 15 }
 known = ["tone", "narrowband", { use = "pulsed", period = [100, 300], shortest = 20 }]
 unknown = [{ use = "sweep", period = [200, 500], width = [0.5, 0.9] }]
 transforms = [{ use = "stft", frame = 32, rows = 32, columns = 32 }]

@@ -1,6 +1,7 @@
 """The paper's tables and figures, and our own comparisons, each as a section of Markdown."""
 
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 
 import attrs
@@ -12,7 +13,7 @@ import jamscope
 from benchmarks.markdown import percent, spread, table
 from benchmarks.open_set import held_out, peers
 from benchmarks.open_set.networks import JNRS_DB, KNOWN, PENALTY, PER_JNR, SUMS, table_2, transfer
-from benchmarks.shared import CONFIG
+from benchmarks.shared import CONFIG, spread_over
 from jamscope import pictures
 from jamscope.report.evaluation import draw_confusion
 from jamscope_plugins.deciders import Closed, Confidence, OpenMax
@@ -41,6 +42,8 @@ class Experiments:
     seeds: list
     slow: list
     out: Path
+    workers: jamscope.Workers
+    _made: dict = attrs.field(factory=dict)
 
     def page(self):
         sections = [
@@ -62,8 +65,21 @@ class Experiments:
         )
         return "\n\n".join([opening, *(part for section in sections for part in section())]) + "\n"
 
-    def runs(self, regularisation="l2", **options):
-        return [transfer(seed, regularisation, **options) for seed in self.seeds]
+    def runs(self, regularisation="l2"):
+        return list(self.seeded(regularisation).values())
+
+    def seeded(self, regularisation="l2", withheld=0, sweep=False):
+        """One for each seed, without so many of the known types."""
+        if (key := (regularisation, withheld, sweep)) not in self._made:
+            runs = [partial(transfer, s, regularisation, _withheld(s)[:withheld], sweep=sweep) for s in self.seeds]
+            self._made[key] = dict(zip(self.seeds, spread_over(self.workers, runs), strict=True))
+        return self._made[key]
+
+    def slow_runs(self):
+        if "slow" not in self._made:
+            runs = [partial(table_2, self.seeds[0], each) for each in self.slow]
+            self._made["slow"] = dict(zip(self.slow, spread_over(self.workers, runs), strict=True))
+        return self._made["slow"]
 
     def tables_3_and_4(self):
         def rows(runs_for, regularisations):
@@ -77,7 +93,7 @@ class Experiments:
         yield table(headings, list(rows(self.runs, PENALTY)))
         if self.slow:
             yield "The network of Table 2, from scratch. One seed, so an accuracy of 90 is good to ±1.8:"
-            yield table(headings, list(rows(lambda each: [table_2(self.seeds[0], each)], self.slow)))
+            yield table(headings, list(rows(lambda each: [self.slow_runs()[each]], self.slow)))
 
     def confusion(self):
         methods = {"closed": Closed(), **METHODS}
@@ -99,10 +115,10 @@ class Experiments:
             yield self._save(figure, "confusion", "Confusion matrices, summed over the seeds")
 
     def more_unknown_types(self):
-        withheld = {seed: np.random.default_rng(seed).permutation(KNOWN)[:2].tolist() for seed in self.seeds}
+        withheld = {seed: _withheld(seed) for seed in self.seeds}
 
         def accuracy(decider, seed, count):
-            run = transfer(seed, withheld=withheld[seed][: max(count - 3, 0)])
+            run = self.seeded(withheld=max(count - 3, 0))[seed]
             return run.evaluate(decider, types=KNOWN + SUMS[:count]).shares()["accuracy"].value
 
         yield "## Figure 18: one to five unknown types"
@@ -114,7 +130,7 @@ class Experiments:
 
     def jnr(self):
         def accuracy(decider, seed, jnr):
-            return transfer(seed, sweep=True).evaluate(decider, jnr).shares()["accuracy"].value
+            return self.seeded(sweep=True)[seed].evaluate(decider, jnr).shares()["accuracy"].value
 
         yield f"## Figure 19: JNR\n\nTrained at −5 to 10 dB; {PER_JNR} examples of each type for each JNR and seed."
         yield from self._curves("jnr", "JNR (dB)", JNRS_DB, accuracy, {0: 60, 8: 90, 10: 90, 12: 90, 14: 90})
@@ -128,7 +144,7 @@ class Experiments:
         }
         networks = {"transfer": self.runs()}
         if "l2" in self.slow:
-            networks["Table 2"] = [table_2(self.seeds[0], "l2")]
+            networks["Table 2"] = [self.slow_runs()["l2"]]
         rows = []
         for network, runs in networks.items():
             for name, decider in methods.items():
@@ -152,8 +168,7 @@ class Experiments:
     def against_peers(self):
         found = defaultdict(lambda: defaultdict(list))
         for seed in self.seeds:
-            two = np.random.default_rng(seed).permutation(KNOWN)[:2].tolist()
-            for column, run in (("sums", transfer(seed)), ("five", transfer(seed, withheld=two))):
+            for column, run in (("sums", self.seeded()[seed]), ("five", self.seeded(withheld=2)[seed])):
                 tested, truth = run.tests["test"]
                 scores = {f"pytorch-ood {name}": each for name, each in peers.scores(run.fitting, tested).items()}
                 for name, each in {f"{OURS.name} (ours)": run.evaluate(OURS).scores, **scores}.items():
@@ -197,6 +212,10 @@ class Experiments:
     def _save(self, figure, name, caption):
         figure.savefig(self.out / f"{name}.png", dpi=100)
         return f"![{caption}]({name}.png)"
+
+
+def _withheld(seed):
+    return np.random.default_rng(seed).permutation(KNOWN)[:2].tolist()
 
 
 def _best_accuracy(run, decider):

@@ -1,11 +1,14 @@
 """The paper's tables, each as a section of Markdown."""
 
+from functools import partial
+
 import attrs
 import scipy.stats
 
 from benchmarks.markdown import percent, table
 from benchmarks.pulse_paper import runs
-from benchmarks.shared import CONFIG
+from benchmarks.shared import CONFIG, spread_over
+from jamscope import Workers
 from jamscope_plugins.transforms import ACF, MFCC, Sequence, Statistics
 
 # Our Table 1, in the paper's order. The first value of each is where the search starts.
@@ -36,6 +39,7 @@ class Experiments:
     types: int
     lists: int
     splits: int
+    workers: Workers
 
     def page(self):
         opening = (
@@ -58,11 +62,12 @@ class Experiments:
 
         def validated(inputs, **settings):
             changes = {"transforms": (Sequence(inputs),), "backbone": attrs.evolve(small.backbone, **settings)}
-            return runs.network(attrs.evolve(small, **changes), 0, tested=False)["validation"]
+            return partial(runs.network, attrs.evolve(small, **changes), 0, tested=False)
 
         best, rows = {name: values[0] for name, values in SEARCH.items()}, []
         for step, (name, values) in enumerate(SEARCH.items(), 1):
-            found = {value: validated(**best | {name: value}) for value in values}
+            results = spread_over(self.workers, [validated(**best | {name: value}) for value in values])
+            found = {value: each["validation"] for value, each in zip(values, results, strict=True)}
             best[name] = max(found, key=found.get)
             tried = "; ".join(f"{_shown(value)}: {percent([share])}" for value, share in found.items())
             rows.append(
@@ -78,7 +83,7 @@ class Experiments:
         for number, (activation, depth) in enumerate(STRUCTURES, 1):
             backbone = attrs.evolve(whole.backbone, activation=activation, widths=(200,) * depth)
             variants = [attrs.evolve(whole, backbone=backbone, transforms=each) for each in FEATURES.values()]
-            found = [runs.network(each, 0, tested=False) for each in variants]
+            found = spread_over(self.workers, [partial(runs.network, each, 0, tested=False) for each in variants])
             cells = [f"{percent([each['training']])} / {percent([each['validation']])}" for each in found]
             rows.append([f"{number}: {depth}×200, {activation}", *cells])
         seen = self.types - whole.scenario.unseen
@@ -90,7 +95,7 @@ class Experiments:
         yield table(["model", *FEATURES], rows)
 
     def tables_5_and_6(self):
-        splits = [self._split(division) for division in range(self.splits)]
+        splits = spread_over(self.workers, [partial(self._split, division) for division in range(self.splits)])
         methods = {name: [each[name] for each in splits] for name in splits[0]}
 
         def column(name, key):

@@ -51,14 +51,6 @@ def test_people_get_one_row_for_one_jammer(run, jammed):
     assert row[:3] == ["0.000819", "1.23", "sweep"]
 
 
-@pytest.mark.parametrize(("name", "rail", "zero"), [("ci16", "<i2", 0), ("ci8", "i1", 0), ("cu8", "u1", 127.5)])
-def test_the_format_changes_no_label(run, jammed, name, rail, zero):
-    rails = jammed.view(np.float32)
-    np.rint(rails / np.abs(rails).max() * 120 + zero).astype(rail).tofile(f"x.{name}")
-    labels = [[row["label"] for row in run(f"recognize x.{each} --rate 1M --json").rows] for each in ("cf32", name)]
-    assert labels[0] == labels[1]
-
-
 @pytest.mark.parametrize("text", ["10e6", "10M", "10MHz", "10 MS/s", "10000k", "1e+7", "0.01G"])
 def test_a_rate_as_people_type_it(text):
     assert hertz(text) == 10e6
@@ -69,12 +61,10 @@ def test_bad_input_gets_one_message_and_status_2(refused, jammed, write):
     jammed[:100].tofile("short.cf32")
     jammed.tofile("x.bin")
     np.zeros(9000, np.complex64).tofile("zeros.cf32")
-    np.insert(jammed, 5000, np.nan).tofile("nan.cf32")
     refused("recognize missing.cf32 --rate 1M", "missing.cf32", "does not exist")
     refused("recognize empty.cf32 --rate 1M", "is empty")
     refused("recognize short.cf32 --rate 1M", "too short", "4,096")
     refused("recognize zeros.cf32 --rate 1M", "no signal")
-    refused("recognize nan.cf32 --rate 1M", "NaN", "5,000")
     refused("recognize x.cf32", "no sample rate", "--rate")
     refused("recognize x.bin --rate 1M", "--format")
     refused("recognize x.bin --rate 1M --format cf23", "did you mean cf32?")

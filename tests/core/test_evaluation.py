@@ -109,7 +109,7 @@ def test_a_benchs_row_is_what_evaluate_gives_on_the_same_recordings(run, tiny, t
 
 
 @pytest.mark.parametrize(
-    ("kind", "names"), [("backbones", ["resnet", "linear"]), ("transforms", ["stft"]), ("backends", ["torch"])]
+    ("kind", "names"), [("backbones", ["resnet", "linear"]), ("transforms", ["stft"]), ("backends", ["torch", "jax"])]
 )
 @pytest.mark.parametrize("data", ["", "--data d"])
 def test_the_other_kinds(run, write, tiny, tiny_toml, kind, names, data):
@@ -133,4 +133,4 @@ def test_a_fault_in_the_request_is_an_error_and_not_a_row(refused, run, tiny, ti
     refused("bench deciders --data nowhere", "nowhere")
     Path("d/tone").mkdir(parents=True)
     np.full(2048, np.nan, np.complex64).tofile("d/tone/x.cf32")
-    refused(f"bench deciders --model {tiny} --data d --rate 1M", "NaN")
+    refused(f"bench deciders --model {tiny} --data d --rate 1M", "nothing to evaluate", "gap")

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -43,3 +44,19 @@ def test_a_jammer_that_moves_or_a_stretch_without_verdicts_starts_another_event(
     for at, centre in [*((at, -3) for at in range(4)), *((at, 3) for at in (4, 5, 6, 7, 20))]:
         found.add(Verdict(start=at, count=1, label="a", low_hz=centre - 1, high_hz=centre + 1, level_db=at))
     assert [each.band for each in found.all()] == [(-4, -2, 1.5), (2, 4, 5.5), (2, 4, 20)]
+
+
+@pytest.mark.parametrize("other", ["b", "unknown", "clear"])
+@pytest.mark.parametrize("share", [0.02, 0.3])
+def test_a_jammer_whose_label_flickers_for_hours_is_one_event(other, share):
+    found, given = Events(), []
+    for at, draw in enumerate(np.random.default_rng(0).random(30_000)):
+        label = other if draw < share else "a"
+        found.add(
+            Verdict(
+                start=at, count=1, label=label, nearest="a" if other != "b" else label, low_hz=0, high_hz=1, level_db=5
+            )
+        )
+        given += found.finished()
+    assert [each.label for each in found.all() if each.end > 200] == ["a"]
+    assert given + found.finished(ended=True) == found.all()

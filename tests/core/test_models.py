@@ -1,15 +1,22 @@
 """Training, and the model store."""
 
 import json
+import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
+import scipy.io
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
 
 import jamscope
 from jamscope.data.labelled import find_labelled
 from jamscope.learning.sources import recorded_sets
+from jamscope.learning.split import hold_out
 from jamscope_plugins.backbones.resnet import ResNet
 from jamscope_plugins.deciders import jamscope_deciders
 
@@ -60,7 +67,7 @@ def test_a_damaged_model_is_refused(copy, refused, name, damage):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda card: card.update(format=2), "upgrade jamscope"),
+        (lambda card: card.update(format=99), "upgrade jamscope"),
         (lambda card: card["targets"]["label"].pop(), "damaged"),
         (lambda card: card["targets"]["label"].reverse(), "damaged"),
         (lambda card: card["pipeline"]["backbone"].update(widths=[8, 16, 32]), "damaged"),
@@ -85,7 +92,7 @@ def test_only_force_replaces_a_model_and_nothing_replaces_other_files(copy, tiny
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
-@pytest.mark.parametrize(("owner", "step"), [(ResNet, "fit"), (Path, "write_bytes"), (Path, "rename")])
+@pytest.mark.parametrize(("owner", "step"), [(ResNet, "fit"), (os, "fsync"), (Path, "rename")])
 def test_an_interrupted_or_failed_train_leaves_the_model_untouched(copy, config, monkeypatch, owner, step, failure):
     before, original = contents(copy), getattr(owner, step)
 
@@ -150,3 +157,32 @@ def test_data_is_found_through_links_and_notes_are_no_recordings(run, write, tin
     Path("elsewhere/tone/loop").symlink_to(Path("d").resolve())
     write("d/tone/README.txt", "words " * 2000)
     assert run(f"evaluate --model {tiny} --data d --format cf32 --rate 1M --json").rows[0]["examples"] == 3
+
+
+@given(st.lists(st.sets(st.sampled_from("abc"), min_size=1), min_size=1, max_size=8), st.integers(0, 9))
+def test_a_recording_with_several_labels_is_on_one_side_or_else_it_is_said(recordings, seed):
+    rows = [(label, str(origin)) for origin, labels in enumerate(recordings) for label in sorted(labels) * 4]
+    truth, origins = zip(*rows, strict=True)
+    with mock.patch("jamscope.learning.split.log") as log:
+        sides = hold_out(truth, origins, sorted(set(truth)), np.random.default_rng(seed))
+    excused = {call.args[1] for call in log.warning.call_args_list}
+    assert sorted(sides[0] + sides[1]) == list(range(len(rows)))
+    assert all({truth[row] for row in side} == set(truth) for side in sides)
+    assert not set.intersection(*({origins[row] for row in side if truth[row] not in excused} for side in sides))
+
+
+def test_a_real_folder_has_mixed_forms_strays_a_bad_file_and_uneven_labels(run, write, examples, tiny_toml):
+    for kind, label, count in (("narrowband", "雑音", 300), ("tone", "se\u0301rie", 12)):
+        Path("d", label).mkdir(parents=True)
+        for index, window in enumerate(examples("tiny", kind, count)):
+            if index % 2:
+                soundfile.write(f"d/{label}/{index}.WAV", window.rails / 100, 1000 * (1000 + index), "FLOAT")
+            else:
+                scipy.io.savemat(f"d/{label}/{index}.mat", {"iq": window.samples, "fs": 2e6})
+    write("d/雑音/log.csv", "when,what")
+    write("d/雑音/Thumbs.db", "stray")
+    write("d/雑音/broken.wav", "RIFF")
+    result = run("train tiny --out m --data d")
+    assert (result.status, result.err.count("error:"), "broken.wav" in result.err) == (2, 1, True)
+    nearest = [each.nearest for each in jamscope.load("m").judge(examples("tiny", "tone", 40, seed=2))]
+    assert nearest.count("série") >= 32

@@ -100,7 +100,7 @@ def test_metadata_beside_a_raw_file_gives_its_rate_and_a_flag_wins(opened, caplo
         ({"sample_rate": "fast"}, "not valid SigMF"),
         ({"sample_rate": float("nan")}, "sample rate"),
         ({"datatype": "ci16"}, "ci16_le"),
-        ({"datatype": "rf32_le"}, "real samples"),
+        ({"num_channels": 10**9}, "limit"),
         ({"trailing_bytes": 10**15}, "shorter"),
         ({"dataset": "other.bin"}, "missing"),
     ],

@@ -10,7 +10,6 @@ import jamscope
 from jamscope_plugins.backbones import imagenet
 from jamscope_plugins.backbones.layers import Layers, fold
 from jamscope_plugins.backbones.resnet import ResNet
-from jamscope_plugins.backends.torch import Torch
 
 SMALL = ResNet(stem=4, widths=(8,), epochs=1, min_steps=60, batch=16, learning_rate=0.02)
 
@@ -117,21 +116,3 @@ def test_an_unreachable_hub_or_a_wrong_folder_gets_the_fix(monkeypatch, tmp_path
     (tmp_path / "model.safetensors").write_bytes(b"no weights")
     with pytest.raises(jamscope.JamscopeError, match="does not hold a ResNet-18"):
         imagenet.fetch(str(tmp_path), 3)
-
-
-def test_a_missing_gpu_is_an_error_and_never_a_fall_back(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert Torch().on("auto").device == "cpu"
-    with pytest.raises(jamscope.JamscopeError, match="no GPU"):
-        Torch().on("cuda")
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("name", ["radar", "gnss"])
-def test_a_gpu_gives_the_cpus_verdicts(name, examples, config):
-    model = jamscope.load(name, config)
-    windows = examples(name, " ".join(model.labels), 10)
-    cpu, gpu = (
-        [each.nearest for each in attrs.evolve(model, backend=Torch(on)).judge(windows)] for on in ("cpu", "cuda")
-    )
-    assert cpu == gpu

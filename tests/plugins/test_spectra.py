@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 import pytest
 import scipy.signal
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from jamscope import Batch, Verdict, Window, phasor
@@ -31,12 +31,27 @@ def clear(found):
 
 
 @given(st.integers(8, 100), st.integers(1, 100), st.integers(0, 30), st.sampled_from(["hann", "hamming"]))
+@example(64, 12, 0, "hann")
+@example(20, 3, 44, "hann")
+@example(90, 90, 0, "hamming")
 def test_the_kernel_agrees_with_scipy(backend, noise, length, hop, padding, taper):
     windows, hop = [Window(noise(2000, seed) * 7 + 3, 1.0) for seed in range(3)], min(hop, length)
-    ours = backend.numpy(PowerSTFT(length, hop, length + padding, taper)(Batch(windows, backend)).power)
+    ours = PowerSTFT(length, hop, length + padding, taper)(Batch(windows, backend))
     x = np.array([(each.samples - each.samples.mean()) / each.samples.std() for each in windows])
     theirs = scipy.signal.spectrogram(x, 1, taper, length, length - hop, length + padding, False, False)[2]
-    np.testing.assert_allclose(ours, theirs.transpose(0, 2, 1), rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(ours.power.tolist(), theirs, rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(ours.square, np.fft.fftshift(np.mean(theirs**2, axis=2), 1), rtol=1e-3)
+    np.testing.assert_allclose(ours.scale_db, 10 * np.log10(49), atol=0.3)
+
+
+@pytest.mark.parametrize("frame", [64, 77], ids=["compiled", "on the backend"])
+@pytest.mark.parametrize(("rail", "zero"), [("i1", 0), ("u1", 127.5), ("i2", 0), ("u2", 32767.5), ("i4", 0)])
+def test_integers_give_the_cells_of_the_numbers_that_they_stand_for(backend, noise, frame, rail, zero):
+    stored = np.rint((noise(4096) * 20 + 9).view("f").reshape(-1, 2) + zero).astype(rail)
+    numbers = (stored - zero) @ [1, 1j]
+    ours, theirs = (PowerSTFT(frame, frame, frame)(Batch([Window(each, 1.0)], backend)) for each in (stored, numbers))
+    np.testing.assert_allclose(ours.power.tolist(), theirs.power.tolist(), rtol=1e-2, atol=1e-4)
+    assert ours.dc == pytest.approx(81 / 400, rel=0.15)
 
 
 def test_the_floor_is_the_noise_even_under_a_strong_signal(backend, noise):

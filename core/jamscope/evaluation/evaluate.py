@@ -61,7 +61,7 @@ def evaluate_on(model: Model, examples: Iterable[Example], heard: list[Activatio
             heard.append(verdict.activations)
         marks.update(model.pipeline.scenario.marks(example, verdict).items())
     if not results:
-        raise JamscopeError("there is nothing to evaluate: every labelled span is shorter than one example")
+        raise JamscopeError("there is nothing to evaluate: every labelled span is a gap, or shorter than one example")
     truth, given, scores = zip(*results, strict=True)
     further = {name: Share(marks[name, True], marks[name, True] + marks[name, False]) for name, _ in sorted(marks)}
     columns = np.array(truth), np.array(given), np.array(scores, float)

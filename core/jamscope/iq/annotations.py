@@ -88,9 +88,8 @@ class Annotator:
 
     def _check(self, meta: Path, data: Path, recording: IQRecording) -> None:
         source = recording.stored.data if recording.stored else Path(recording.name)
-        if self.folder.resolve() in (source.parent.resolve(), source.resolve().parent) and (
-            meta.exists() or data.exists()
-        ):
+        homes = source.parent.resolve(), source.resolve().parent
+        if self.folder.resolve() in homes and (meta.exists() or data.exists()):
             raise JamscopeError(
                 f"{self.folder} holds {source.name} itself, which is never changed: choose another folder"
             )

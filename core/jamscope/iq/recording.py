@@ -58,6 +58,8 @@ class IQRecording:
     def rails(self, start: int, count: int) -> np.ndarray:
         """(count, 2), or (count, 1) if real: the file's integers, or else float32."""
         values = self._read(start, count)
+        if values.dtype.kind == "u" and values.itemsize >= 4:  # float32 would lose a small signal beside the offset
+            values = floats(values)
         if values.dtype.kind in "iu" and values.itemsize < 8:
             return np.ascontiguousarray(values, values.dtype.newbyteorder("="))
         with np.errstate(over="ignore", invalid="ignore"):  # whatever is not finite is reported as a gap

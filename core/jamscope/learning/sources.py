@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import attrs
 import numpy as np
@@ -14,7 +14,7 @@ from jamscope.data.simulation import draw
 from jamscope.errors import JamscopeError
 from jamscope.learning.dataset import HIDDEN, Dataset, Vocabulary, vocabulary_of
 from jamscope.learning.extraction import Extracted, extract
-from jamscope.learning.split import HELD_OUT, hold_out
+from jamscope.learning.split import HELD_OUT, evening_out, hold_out
 from jamscope.protocols import Arrays, Backend, Example, Learner, Split
 
 log = logging.getLogger(__name__)
@@ -32,6 +32,11 @@ class Sets:
     fit: Dataset | None
     calibration: Dataset
     memories: dict[str, Arrays]
+    repeated: Sequence[int] = ()  # rows of `train` that the backbone sees again, so that a rare label is learnt too
+
+    @property
+    def lessons(self) -> Dataset:
+        return self.train[[*range(len(self.train)), *self.repeated]] if self.repeated else self.train
 
 
 def simulated_sets(pipeline: Pipeline, backend: Backend, seed: int, count: int | None = None) -> Sets:
@@ -76,7 +81,8 @@ def recorded_sets(pipeline: Pipeline, spans: list[Labelled], backend: Backend, s
     memories = _memories(pipeline, lambda: read_all(usable, scenario), backend)
     apart = rng.random(len(support)) < HELD_OUT
     more, held = (support[np.flatnonzero(rows).tolist()] for rows in (~apart, apart))
-    return _sets(labels, own[train] + more, None, own[calibration] + held, memories)
+    sets = _sets(labels, own[train] + more, None, own[calibration] + held, memories)
+    return attrs.evolve(sets, repeated=evening_out([own.targets[row]["label"] for row in train]))
 
 
 def _simulated(pipeline: Pipeline, split: Split, seed: int, count: int | None = None) -> Iterator[Example]:

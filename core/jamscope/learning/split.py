@@ -1,6 +1,7 @@
 """Which of the user's examples are held out to calibrate on."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from jamscope.errors import JamscopeError
 
 log = logging.getLogger(__name__)
 HELD_OUT = 0.25  # of each label's examples
+MOST_REPEATS = 30
 FEWEST = 4  # examples of a label
 
 
@@ -54,3 +56,10 @@ def _placed(sizes: dict[str, int], held: dict[str, bool], rng: np.random.Generat
     counts = np.cumsum([already, *(sizes[origin] for origin in free)])
     best = np.argmin(np.abs(counts - HELD_OUT * total) + total * np.isin(counts, (0, total)))
     return {origin: bool(at < best) for at, origin in enumerate(free)}
+
+
+def evening_out(truth: Sequence[str]) -> list[int]:
+    """Rows to repeat, so that each label has a third as many as the commonest, or else `MOST_REPEATS` of each."""
+    counts = Counter(truth)
+    most = max(counts.values())
+    return [row for row, label in enumerate(truth) for _ in range(min(most // 3 // counts[label], MOST_REPEATS) - 1)]

@@ -52,7 +52,7 @@ def train(
 
 def learn(pipeline: Pipeline, sets: Sets, config: Config, seed: int) -> Model:
     backend = config.backend(pipeline.backbone)
-    weights = pipeline.backbone.fit(sets.train, sets.fit, backend, np.random.default_rng(seed))
+    weights = pipeline.backbone.fit(sets.lessons, sets.fit, backend, np.random.default_rng(seed))
     network = pipeline.backbone.bind(weights, backend)
     fitting, calibration = (activate(network, _stored(each), backend) for each in _held(sets))
     return Model(pipeline.name, pipeline, sets.vocabulary, weights, fitting, calibration, config, sets.memories)

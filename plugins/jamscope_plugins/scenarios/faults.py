@@ -25,8 +25,12 @@ def find_gap(rails: np.ndarray) -> tuple[range, str] | None:
     zero = long[~values.any(axis=1) | ((rails.dtype.kind == "u") & (np.abs(floats(values)) < 1).all(axis=1))]
     if not len(zero):
         return (range(len(rails)), "one constant value") if len(edges) == 2 else None
-    # Many long silences are what too little gain leaves between pulses, and no dropout.
-    if len(zero) > 2 and np.diff(edges)[zero].sum() > 0.3 * len(rails):
+    # Too little gain leaves silences too: many of them between pulses, or by chance where most samples repeat.
+    lengths = np.diff(edges)[zero]
+    repeating = 1 - (len(edges) - 1 - len(zero)) / max(len(rails) - lengths.sum(), 1)
+    if (len(zero) > 2 and lengths.sum() > 0.3 * len(rails)) or (
+        len(edges) > 2 and repeating ** (lengths.max() / 2) > 1e-9
+    ):
         return None
     return range(edges[zero[0]], edges[zero[-1] + 1]), "zeros"
 

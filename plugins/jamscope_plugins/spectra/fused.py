@@ -10,6 +10,8 @@ from typing import Any
 import numba
 import numpy as np
 
+from jamscope_plugins.spectra.rails import LINE
+
 LANES = 96
 U: Any = np.uint64
 
@@ -36,9 +38,10 @@ def transform(
     for row, each in enumerate(rails):
         values = np.ascontiguousarray(each).reshape(-1)
         i, q, energy = _sums(values)
-        mean = complex(zero, zero) if real else complex(i, q)
-        variance = max(energy - 2 * (i * mean.real + q * mean.imag) + abs(mean) ** 2, 1e-70)
-        scales[row] = variance, abs(mean - complex(zero, zero)) ** 2 / variance
+        mean, variance, dc = complex(i, q), max(energy - i * i - q * q, 1e-70), (i - zero) ** 2 + (q - zero) ** 2
+        if real and dc > LINE * variance:
+            mean, variance, dc = complex(zero, zero), variance + dc, 0
+        scales[row] = variance, dc / variance
         frame = np.complex64(mean), taper * np.float32(variance**-0.5), hop
         _cells(values.view(word), *frame, roots, turned, turned.view(kind), planes, power[row], moments[row])
     return power, moments.swapaxes(0, 1) / frames, np.array([10 * np.log10(scales[:, 0]), scales[:, 1]])

@@ -8,6 +8,8 @@ import numpy as np
 
 from jamscope import Array, Backend, Window
 
+LINE = 4  # times the power of all else: so strong a line is a signal, and no spur of the converter
+
 
 @lru_cache(64)
 def compiled(function: Callable[..., Any], backend: Backend, *settings: Any) -> Callable[..., Any]:
@@ -23,7 +25,7 @@ def upload(windows: Sequence[Window], backend: Backend) -> Array:
 def standardised(backend: Backend, rails: Array, real: bool) -> tuple[Array, Array, Array]:
     """Complex samples (N, length) with zero mean and unit power; the power that they had, in dB; and their mean's.
 
-    A window of a `real` recording keeps its mean, since no receiver's offset lies at its centre.
+    The centre of a `real` recording's window is a quarter of its rate, where a mean over `LINE` is kept.
     """
     xp = backend.xp
     values = xp.astype(rails, xp.float32)
@@ -31,7 +33,9 @@ def standardised(backend: Backend, rails: Array, real: bool) -> tuple[Array, Arr
         values = values - xp.iinfo(rails.dtype).max / 2
     peak = xp.max(xp.abs(values), axis=(1, 2)).clip(1e-37)  # first, so that no gain can overflow the squares
     samples = backend.complex(values * (1 / peak)[:, None, None])
-    mean = xp.mean(samples, axis=1) * (not real)
+    mean = xp.mean(samples, axis=1)
+    if real:
+        mean = mean * (backend.power(mean) <= LINE * xp.mean(backend.power(samples - mean[:, None]), axis=1))
     samples = samples - mean[:, None]
     power = xp.mean(backend.power(samples), axis=1) + 1e-20
     return samples * power[:, None] ** -0.5, 10 * xp.log10(power) + 20 * xp.log10(peak), backend.power(mean) / power

@@ -94,8 +94,11 @@ def _wrapped(values: np.ndarray) -> bool:
     if len(inner) < len(depth) / 50 or not 0.1 < np.mean(wide > limits.min + half) < 0.9:
         return False
     reach = np.quantile(inner, 0.75)
-    falls = np.mean(inner <= np.ceil(reach / 2)) >= 0.37
-    return bool(falls and np.sum(inner < half / 8) > 10 * np.sum(inner > half * 7 / 8) + 10)
+    near = np.sum(inner <= np.ceil(reach / 2))
+    spike = reach > 1 and len(depth) - len(inner) > 3 * near / np.ceil(reach / 2) + 5
+    return bool(
+        near >= 0.37 * len(inner) and not spike and np.sum(inner < half / 8) > 10 * np.sum(inner > half * 7 / 8) + 10
+    )
 
 
 def _wider(values: np.ndarray) -> bool:

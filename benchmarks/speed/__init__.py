@@ -1,0 +1,1 @@
+"""The races behind docs/speed.md."""
