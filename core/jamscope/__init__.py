@@ -6,7 +6,7 @@ from jamscope.config.settings import Range, setting
 from jamscope.data.batch import Batch, piece_size
 from jamscope.data.files import ReadOptions
 from jamscope.data.remarks import Remark, Remarks
-from jamscope.data.simulation import simulate
+from jamscope.data.simulation import draw, simulate
 from jamscope.errors import ConfigError, JamscopeError, Unfit, suggest
 from jamscope.evaluation.bench import Bench
 from jamscope.evaluation.evaluate import evaluate, evaluate_on
@@ -20,6 +20,9 @@ from jamscope.iq.recording import IQRecording
 from jamscope.iq.scene import Radar, Scene, phasor
 from jamscope.iq.stream import IQStream, Pipe
 from jamscope.iq.window import Window, floats, write_sigmf
+from jamscope.kit.conformance import Finding, assert_conforms, check
+from jamscope.kit.preview import preview
+from jamscope.kit.scaffold import new_plugin
 from jamscope.learning.activations import Activations, Decision
 from jamscope.learning.calibration import Calibrated, require_examples
 from jamscope.learning.dataset import Dataset
@@ -31,6 +34,8 @@ from jamscope.model.recognizer import Recognizer
 from jamscope.model.scan import Scan
 from jamscope.model.store import load, save
 from jamscope.model.verdict import Verdict
+from jamscope.novelty.discovery import Discovery, discover
+from jamscope.novelty.enrolment import Enrolment, enroll
 from jamscope.progress import track
 from jamscope.protocols import (
     Array,
@@ -68,11 +73,14 @@ __all__ = [
     "Dataset",
     "Decision",
     "Descent",
+    "Discovery",
+    "Enrolment",
     "Evaluation",
     "Event",
     "EventTable",
     "Events",
     "Example",
+    "Finding",
     "Generator",
     "IQRecording",
     "IQStream",
@@ -104,6 +112,11 @@ __all__ = [
     "Weights",
     "Window",
     "Workers",
+    "assert_conforms",
+    "check",
+    "discover",
+    "draw",
+    "enroll",
     "evaluate",
     "evaluate_on",
     "fit_head",
@@ -111,8 +124,10 @@ __all__ = [
     "hookimpl",
     "init",
     "load",
+    "new_plugin",
     "phasor",
     "piece_size",
+    "preview",
     "require_examples",
     "save",
     "setting",

@@ -45,7 +45,7 @@ def jamscope_deciders() -> list[type[protocols.Decider]]:
 
 
 @hookspec
-def jamscope_inspectors() -> list[type[protocols.Inspector | protocols.Learner]]:
+def jamscope_inspectors() -> list[type[protocols.Inspector | protocols.Learner | protocols.Student]]:
     """Each adds fields to verdicts, before the backbone or after the decider."""
 
 

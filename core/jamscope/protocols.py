@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from jamscope.iq.scene import Scene
     from jamscope.learning.activations import Activations, Decision
     from jamscope.learning.dataset import Dataset
+    from jamscope.model.model import Model
     from jamscope.model.verdict import Verdict
 
 Array = Any  # a backend's own array, on its device
@@ -205,6 +206,21 @@ class Learner(Protocol):
     name: str
 
     def fit(self, batches: Iterable[Batch]) -> Arrays: ...
+
+    def bind(self, memory: Arrays) -> Inspector: ...
+
+
+@runtime_checkable
+class Student(Protocol):
+    """An inspector that learns from the trained model, on examples that it simulates for itself.
+
+    A model that was trained on recordings has taught it nothing, and binds it with no arrays.
+    """
+
+    name: str
+
+    def study(self, model: Model, count: int | None = None) -> Arrays:
+        """`count` is as in `Scenario.plan`."""
 
     def bind(self, memory: Arrays) -> Inspector: ...
 

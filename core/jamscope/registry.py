@@ -48,6 +48,7 @@ class Registry:
     """Every component, by kind and name. A plugin that fails to load is named, and the rest work."""
 
     def __init__(self, files: Iterable[str | Path] = ()) -> None:
+        self.failures: list[str] = []  # the plugins that did not load
         self._components: dict[str, dict[str, Component]] = {kind: {} for kind in KINDS}
         for point in entry_points(group="jamscope"):
             self._load(point.dist.name if point.dist else point.name, point.load)
@@ -76,6 +77,7 @@ class Registry:
             found = _offered(load(), source)
         except Exception as error:  # a stranger's code can fail in any way
             log.warning("the plugin %s failed to load: %s: %s", source, type(error).__name__, error)
+            self.failures.append(source)
             return
         for new in found:
             old = self._components[new.kind].setdefault(new.name, new)

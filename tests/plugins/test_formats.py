@@ -213,7 +213,7 @@ def test_an_archive_of_several_recordings_gives_each_its_own_samples_and_writes_
 MISREADS = {"cf32": "<f4", "cf64": "<f8", "ci16": "<i2", "ci8": "i1", "cu8": "u1"}
 
 
-@pytest.mark.parametrize("level", [3, 12, 30])
+@pytest.mark.parametrize("level", [3, 5, 12, 30])
 @pytest.mark.parametrize("true", MISREADS)
 def test_bytes_of_another_format_are_refused_and_the_right_one_is_named(true, level, noise, config):
     scale = {"cf32": 1e-3, "cf64": 1e-3, "ci16": level}.get(true, 1)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from jamscope.cli import bench, catalogue, learning, recognition
+from jamscope.cli import bench, catalogue, learning, novelty, recognition
 from jamscope.cli.terminal import Notes, print_error
 from jamscope.errors import JamscopeError
 
@@ -20,14 +20,16 @@ app = typer.Typer(
 for command in (
     recognition.demo,
     recognition.recognize,
+    novelty.discover,
+    novelty.enroll,
     learning.simulate,
     learning.train,
     learning.evaluate,
     bench.bench,
-    catalogue.plugins,
     catalogue.init,
 ):
     app.command()(command)
+app.add_typer(catalogue.plugins, name="plugins")
 
 
 def main(arguments: list[str] | None = None) -> None:

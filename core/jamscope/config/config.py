@@ -63,6 +63,10 @@ class Config:
         assert engine
         return engine
 
+    @property
+    def pipelines(self) -> list[str]:
+        return list(self._tables())
+
     def backend(self, backbone: Backbone, name: str | None = None) -> Backend:
         """The backend of this name, or else the chosen one, on the chosen device, if the backbone runs on it."""
         engine = attrs.evolve(self.engine, backend=name or self.engine.backend)

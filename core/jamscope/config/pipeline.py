@@ -6,7 +6,17 @@ from typing import Any
 import attrs
 
 from jamscope.errors import JamscopeError
-from jamscope.protocols import Backbone, Decider, Generator, Inspector, Learner, Modulation, Scenario, Transform
+from jamscope.protocols import (
+    Backbone,
+    Decider,
+    Generator,
+    Inspector,
+    Learner,
+    Modulation,
+    Scenario,
+    Student,
+    Transform,
+)
 
 CLEAR, UNKNOWN = "clear", "unknown"
 
@@ -46,7 +56,7 @@ class Pipeline:
     before: tuple[Inspector | Learner, ...] = ()
     backbone: Backbone
     decider: Decider
-    after: tuple[Inspector | Learner, ...] = ()
+    after: tuple[Inspector | Learner | Student, ...] = ()
 
     @property
     def taught(self) -> tuple[SignalType, ...]:

@@ -1,13 +1,18 @@
 """Opening a file with whichever reader accepts it."""
 
-from collections.abc import Callable, Mapping
+import logging
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import attrs
 
 from jamscope.errors import JamscopeError, suggest
-from jamscope.protocols import Reader, Recording
+from jamscope.protocols import Reader, Recording, Scenario
 from jamscope.registry import Registry
+
+log = logging.getLogger(__name__)
+NOTES = (".txt", ".md", ".json", ".log", ".png", ".jpg", ".pdf", ".html", ".xlsx", ".docx", ".toml", ".py")
+CLUTTER = ("thumbs.db", "desktop.ini", "readme", "license")  # like NOTES, no recordings, whatever --format says
 
 
 def _lower(name: str | None) -> str | None:
@@ -54,3 +59,30 @@ def open_recordings(file: str | Path, options: ReadOptions, registry: Registry) 
         return opened if isinstance(opened, list) else [opened]
     formats = ", ".join(dict.fromkeys(name for each in registry.all("reader") for name in each.cls.formats))
     raise JamscopeError(f"{path}: its name gives no known format: pass --format, with one of {formats}")
+
+
+def expand(root: Path, scenario: Scenario | None, options: ReadOptions, registry: Registry) -> list[Path]:
+    """A file, or a folder's files that may be recordings of the scenario's kind."""
+    if not root.is_dir():
+        return [root]
+
+    def fits(path: Path) -> bool:
+        if path.suffix.lower() in NOTES or path.name.lower() in CLUTTER:
+            return False
+        reader = reader_for(path, attrs.evolve(options, format=None), registry) or reader_for(path, options, registry)
+        return bool(reader) and issubclass(getattr(reader, "gives", takes), takes)
+
+    takes, every = getattr(scenario, "takes", object), list(_files(root))
+    files = list(filter(fits, every))
+    if strays := sorted(set(every) - set(files)):
+        log.warning("left out %d files of no format for this model, such as %s (see --format)", len(strays), strays[0])
+    return files
+
+
+def _files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """All but the hidden, through links too, unless they lead back up."""
+    for path in sorted(each for each in folder.iterdir() if not each.name.startswith(".")):
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in above | {folder.resolve()}:
+            yield from _files(path, above | {folder.resolve()})

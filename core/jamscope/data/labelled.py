@@ -9,7 +9,7 @@ from pathlib import Path
 
 import attrs
 
-from jamscope.data.files import ReadOptions, open_recordings, reader_for
+from jamscope.data.files import ReadOptions, expand, open_recordings
 from jamscope.errors import JamscopeError
 from jamscope.iq.events import NOISE_FLOOR
 from jamscope.progress import track
@@ -17,8 +17,6 @@ from jamscope.protocols import Example, Recording, Scenario
 from jamscope.registry import Registry
 
 log = logging.getLogger(__name__)
-NOTES = (".txt", ".md", ".json", ".log", ".png", ".jpg", ".pdf", ".html", ".xlsx", ".docx", ".toml", ".py")
-CLUTTER = ("thumbs.db", "desktop.ini", "readme", "license")  # like NOTES, no recordings, whatever --format says
 
 
 @attrs.frozen
@@ -72,33 +70,6 @@ def find_recordings(
             raise failure
         options.on_failure(failure)
     return list(found.values())
-
-
-def expand(root: Path, scenario: Scenario | None, options: ReadOptions, registry: Registry) -> list[Path]:
-    """A file, or a folder's files that may be recordings of the scenario's kind."""
-    if not root.is_dir():
-        return [root]
-
-    def fits(path: Path) -> bool:
-        if path.suffix.lower() in NOTES or path.name.lower() in CLUTTER:
-            return False
-        reader = reader_for(path, attrs.evolve(options, format=None), registry) or reader_for(path, options, registry)
-        return bool(reader) and issubclass(getattr(reader, "gives", takes), takes)
-
-    takes, every = getattr(scenario, "takes", object), list(_files(root))
-    files = list(filter(fits, every))
-    if strays := sorted(set(every) - set(files)):
-        log.warning("left out %d files of no format for this model, such as %s (see --format)", len(strays), strays[0])
-    return files
-
-
-def _files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """All but the hidden, through links too, unless they lead back up."""
-    for path in sorted(each for each in folder.iterdir() if not each.name.startswith(".")):
-        if path.is_file():
-            yield path
-        elif path.is_dir() and path.resolve() not in above | {folder.resolve()}:
-            yield from _files(path, above | {folder.resolve()})
 
 
 def _apart(recording: Recording) -> list[tuple[range, str]]:

@@ -89,7 +89,7 @@ class Bench:
         decision, seconds = _timed(lambda: decider.apply(state, tested))
         decision.check(decider.name, tested)
         reached, given, scores = ~np.isnan(plain.scores), plain.given.astype(object), plain.scores.copy()
-        given[reached] = np.where(decision.unknown, UNKNOWN, np.array(model.labels)[decision.nearest])
+        given[reached] = np.where(decision.unknown, UNKNOWN, np.array(model.classes)[decision.nearest])
         scores[reached] = decision.score
         facts = {"false_reject": getattr(decider, "false_reject", None), "fit_s": fit_seconds}
         evaluation = attrs.evolve(plain, decider=decider.name, given=given.astype(str), scores=scores)

@@ -73,10 +73,10 @@ class Window:
 
     def draw(self) -> str:
         with figure(3.6, 1.5) as canvas:
-            self._plot(canvas.subplots())
+            self.plot(canvas.subplots())
             return embed(canvas, "jpeg")
 
-    def _plot(self, axes: Axes) -> None:
+    def plot(self, axes: Axes) -> None:
         """A spectrogram of the part of the band that holds the signal."""
         frame = max(8, int(np.sqrt(len(self)) / 2))
         power = self.spectrogram(frame, max(1, len(self) // 1000))

@@ -16,7 +16,7 @@ from jamscope.learning.sources import Sets, recorded_sets, simulated_sets
 from jamscope.model.model import Model
 from jamscope.model.store import check_free, save
 from jamscope.progress import track
-from jamscope.protocols import Array, Backend
+from jamscope.protocols import Array, Backend, Student
 
 MOST_STORED = 2000  # activations of one label, in each of a model's two sets
 AT_ONCE = 1 << 18  # feature values
@@ -45,6 +45,9 @@ def train(
     caveat = chosen.scenario.caveat() if data is None else None
     model = attrs.evolve(learn(chosen, sets, config, seed), name=str(out or pipeline), caveat=caveat)
     _ = model.decider_state  # a model whose decider cannot be fitted must not replace one that works
+    for each in chosen.after:
+        if isinstance(each, Student) and data is None:
+            model = attrs.evolve(model, memories=model.memories | {each.name: each.study(model)})
     if out is not None:
         save(model, out, force=force)
     return model

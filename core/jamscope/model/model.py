@@ -16,10 +16,11 @@ from jamscope.data.files import ReadOptions, open_recording
 from jamscope.iq.recording import IQRecording
 from jamscope.learning.activations import Activations
 from jamscope.learning.dataset import HIDDEN, Vocabulary
+from jamscope.learning.gates import through
 from jamscope.model.scan import Scan
 from jamscope.model.stages import activations_of, inspect, transform
 from jamscope.model.verdict import Verdict
-from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Inspector, Learner, Recording
+from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Inspector, Learner, Recording, Student
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class Model:
     config: Config
     memories: dict[str, Arrays] = attrs.field(factory=dict)  # of the inspectors that learn, by name
     caveat: str | None = None  # to be shown with its labels
+    gates: Arrays = attrs.field(factory=dict, kw_only=True)  # of the enrolled classes
     _backend: Backend | None = None  # instead of the config's
 
     def __repr__(self) -> str:
@@ -44,6 +46,11 @@ class Model:
 
     @property
     def labels(self) -> list[str]:
+        return list(dict.fromkeys(self.classes))
+
+    @property
+    def classes(self) -> list[str]:
+        """The label of each logit. Enrolling can give one label a second class."""
         return self.vocabulary["label"]
 
     @cached_property
@@ -70,7 +77,10 @@ class Model:
     @cached_property
     def _inspectors(self) -> list[list[Inspector]]:
         return [
-            [each.bind(self.memories[each.name]) if isinstance(each, Learner) else each for each in stage]
+            [
+                each.bind(self.memories.get(each.name, {})) if isinstance(each, Learner | Student) else each
+                for each in stage
+            ]
             for stage in (self.pipeline.before, self.pipeline.after)
         ]
 
@@ -113,12 +123,12 @@ class Model:
             ]
 
     def _decide(self, activations: Activations) -> Iterator[dict[str, Any]]:
-        decider = self.pipeline.decider
+        decider, activations = self.pipeline.decider, through(self.gates, activations)
         decision = decider.apply(self.decider_state, activations)
         decision.check(decider.name, activations)
         others = {name: logits.argmax(axis=1) for name, logits in activations.heads.items() if name[0] != HIDDEN}
         for row in range(len(activations)):
-            nearest = self.labels[decision.nearest[row]]
+            nearest = self.classes[decision.nearest[row]]
             yield {name: self.vocabulary[name][best[row]] for name, best in others.items()} | {
                 "label": UNKNOWN if decision.unknown[row] else nearest,
                 "nearest": nearest,

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from jamscope.config.config import Config
-from jamscope.data.files import ReadOptions, open_recording, open_recordings
+from jamscope.data.files import ReadOptions, expand, open_recording, open_recordings
 from jamscope.errors import JamscopeError, Unfit
+from jamscope.model.model import Model
 from jamscope.model.scan import Failure, Scan, run_scans
 from jamscope.model.store import load, read, shipped_models
 from jamscope.protocols import Recording
@@ -20,6 +21,7 @@ class Recognizer:
 
     def __init__(self, model: str | Path | None = None, config: Config | None = None) -> None:
         self.config, self._chooses = config or Config(), model is None
+        self._last: Model | None = None
         if model is None:
             self.models = [read(folder, name, self.config) for name, folder in shipped_models().items()]
         else:
@@ -36,7 +38,19 @@ class Recognizer:
         workers: Workers = Workers(),
     ) -> Iterator[Scan | Failure]:
         """For each recording in the files, its scan, or why it has none. Iterate each scan before taking the next."""
-        return run_scans((each for file in files for each in self._opened(file, options)), self.models, workers)
+        return run_scans(self._all(files, options), self.models, workers)
+
+    def _all(self, files: Iterable[str | Path], options: ReadOptions) -> Iterator[Scan | Failure]:
+        """A folder stands for the recordings in it. A pair of files is one recording, even if both are named."""
+        scenario, first = None if self._chooses else self.models[0].pipeline.scenario, dict[str, str]()
+        for given in files:
+            inside = expand(Path(given), scenario, options, self.config.registry) if Path(given).is_dir() else [given]
+            if not inside:
+                yield JamscopeError(f"the folder {given} holds no recordings")
+            for file in inside:
+                for each in self._opened(file, options):
+                    if not isinstance(each, Scan) or first.setdefault(each.recording.name, str(file)) == str(file):
+                        yield each
 
     def _opened(self, file: str | Path, options: ReadOptions) -> Iterator[Scan | Failure]:
         try:
@@ -59,8 +73,9 @@ class Recognizer:
                 if isinstance(refusal, Unfit) or not isinstance(error, Unfit):  # keep the cause that helps
                     refusal = error
                 continue
-            if self._chooses:
+            if self._chooses and model is not self._last:
                 log.info("%s: using the %s model", file, model.name)
+            self._last = model
             return Scan(file, recording, model, recording.summary())
         raise refusal
 

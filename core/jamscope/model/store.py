@@ -22,11 +22,11 @@ from jamscope.model.model import Model
 from jamscope.protocols import Arrays
 
 log = logging.getLogger(__name__)
-FORMAT = 1
+FORMAT = 2  # format 1 is the same, with no gates
 CARD = "model.json"
 PARTS = ("weights", "fitting", "calibration")
 FILES = (CARD, *(f"{part}.safetensors" for part in PARTS))
-MEMORY = "inspector/"  # how the name of an inspector's array begins, among the weights
+MEMORY, GATES = "inspector/", "gates/"  # how the names of arrays begin that lie among the weights
 LATE = ("before", "after", "unknown")  # keys that look as if they could change after training
 MAX_CARD_BYTES = 16 << 20
 
@@ -57,12 +57,13 @@ def read(folder: Path, name: str, config: Config) -> Model:
         if (folder / CARD).stat().st_size > MAX_CARD_BYTES:
             raise ValueError(f"{CARD} is over {MAX_CARD_BYTES >> 20} MB")
         card = json.loads((folder / CARD).read_bytes())
-        if card["format"] != FORMAT:
-            raise JamscopeError(f"{folder} is in model format {card['format']}, not {FORMAT}: upgrade jamscope")
+        if card["format"] not in (1, FORMAT):
+            raise JamscopeError(f"{folder} is in model format {card['format']}, past {FORMAT}: upgrade jamscope")
         if card["sha256"]["card"] != _digest(card):
             raise ValueError(f"{CARD} does not match its checksum; settings belong in engine.toml")
         weights, *sets = (_arrays(folder / f"{part}.safetensors", card["sha256"][part]) for part in PARTS)
         memories, caveat = _memories(weights), card["caveat"]
+        gates = {key.removeprefix(GATES): weights.pop(key) for key in list(weights) if key.startswith(GATES)}
         vocabulary = card["targets"]
         fitting, calibration = map(_activations, sets)
         table = dict(card["pipeline"])
@@ -78,7 +79,7 @@ def read(folder: Path, name: str, config: Config) -> Model:
     if changed := [key for key, value in own.items() if key in LATE and value != getattr(pipeline, key)]:
         log.warning("%s keeps its own %s: your engine.toml changes that only for training", name, " and ".join(changed))
     pipeline = attrs.evolve(pipeline, decider=decider or pipeline.decider)
-    return Model(name, pipeline, vocabulary, weights, fitting, calibration, config, memories, caveat)
+    return Model(name, pipeline, vocabulary, weights, fitting, calibration, config, memories, caveat, gates=gates)
 
 
 def check_free(folder: Path, force: bool) -> None:
@@ -97,6 +98,7 @@ def save(model: Model, out: str | Path, *, force: bool = False) -> None:
     check_free(Path(out), force)
     folder = Path(out).resolve()
     learnt = {f"{MEMORY}{name}/{key}": each for name, arrays in model.memories.items() for key, each in arrays.items()}
+    learnt |= {GATES + key: each for key, each in model.gates.items()}
     arrays = (model.weights | learnt, _flat(model.fitting), _flat(model.calibration))
     blobs = {
         part: safetensors.numpy.save({key: np.asarray(value, order="C") for key, value in each.items()})

@@ -63,6 +63,14 @@ class PulseList:
         )
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
+    def plot(self, axes: Any) -> None:
+        for each, values, name, colour in zip(
+            (axes, axes.twinx()), self.values, ("RF (MHz)", "PRI (µs)"), ("C0", "C1"), strict=False
+        ):
+            each.plot(values[:MOST_DRAWN], color=colour, linewidth=0.9)
+            each.set_ylabel(name, color=colour)
+            each.ticklabel_format(useOffset=False)
+
     def write(self, folder: Path, index: int) -> None:
         """Number 0 starts the folder's table, and the others join it."""
         rf, pri, *rest = self.values

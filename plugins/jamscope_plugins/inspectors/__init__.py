@@ -3,9 +3,10 @@
 import jamscope
 from jamscope_plugins.inspectors.library import Library
 from jamscope_plugins.inspectors.mixture import Mixture
+from jamscope_plugins.inspectors.parts import Parts
 from jamscope_plugins.inspectors.presence import Presence
 
 
 @jamscope.hookimpl
 def jamscope_inspectors() -> list[type]:
-    return [Presence, Mixture, Library]
+    return [Presence, Parts, Mixture, Library]

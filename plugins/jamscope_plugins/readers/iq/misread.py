@@ -90,12 +90,14 @@ def _wrapped(values: np.ndarray) -> bool:
     limits = np.iinfo(values.dtype)
     wide, half = values.astype(float), (limits.max - limits.min) / 2
     depth = np.minimum(wide - limits.min, limits.max - wide)
-    inner = depth[depth > 0]
-    if len(inner) < len(depth) / 50 or not 0.1 < np.mean(wide > limits.min + half) < 0.9:
+    inner = depth[depth > 1]  # clipping may be symmetric, and stop one short of the lower end
+    if not 0.1 < np.mean(wide > limits.min + half) < 0.9:
         return False
-    reach = np.quantile(inner, 0.75)
-    near = np.sum(inner <= np.ceil(reach / 2))
-    spike = reach > 1 and len(depth) - len(inner) > 3 * near / np.ceil(reach / 2) + 5
+    if len(inner) < len(depth) / 50:
+        return len(np.unique(values)) > 3 and depth.max() < 8
+    reach = np.ceil(np.quantile(inner, 0.75) / 2)
+    near = np.sum(inner <= reach + 1)
+    spike = reach > 2 and len(depth) - len(inner) > 6 * near / reach + 5
     return bool(
         near >= 0.37 * len(inner) and not spike and np.sum(inner < half / 8) > 10 * np.sum(inner > half * 7 / 8) + 10
     )
@@ -120,7 +122,9 @@ def _narrower(values: np.ndarray) -> bool:
 
 def _swapped(values: np.ndarray) -> bool:
     other = values.byteswap().astype(float)
-    # Eight bits, shifted up to fill sixteen, are small when swapped too; but they are never negative then.
+    # Eight bits, shifted up to fill sixteen, are small when swapped too, but never negative; nor is deep clipping.
+    if np.mean(np.abs(values.astype(float)) >= 32767) > 0.2:
+        return False
     return bool(other.std() * 8 < values.astype(float).std() and other.std() > 2 and 0.3 < np.mean(other < 0) < 0.7)
 
 

@@ -1,0 +1,1 @@
+"""From unknown to known: grouping what a model rejects, and teaching it one more type."""
