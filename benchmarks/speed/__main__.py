@@ -1,6 +1,7 @@
 """Races jamscope against what users write today, and prints the tables of docs/speed.md."""
 
 import argparse
+import logging
 import tempfile
 from pathlib import Path
 
@@ -10,6 +11,7 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=
 parser.add_argument("--only", choices=["races", "growth"])
 parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
 asked = parser.parse_args()
+logging.getLogger("jamscope").setLevel(logging.ERROR)  # the simulated receivers clip
 with tempfile.TemporaryDirectory() as scratch:
     for part in (races, growth):
         if asked.only in (None, part.__name__.rpartition(".")[2]):

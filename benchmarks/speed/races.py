@@ -74,7 +74,7 @@ def sections(folder, device):
             )
             if name == "radar":
                 versus.append(_versus(f"`recognize`, {state}", min(found[4], found[16]), found))
-                kernel_input = windows
+                kernel_input = np.tile(windows, (2, 1))
     versus.append(_kernel(kernel_input, models))
     yield f"On {models['torch']['radar'].backend.device}."
     yield table(["ms a window", "baseline", *BACKENDS, "slower backend / faster"], versus)
@@ -135,6 +135,7 @@ def _stages(model, path):
     cut = batches(
         pipeline.scenario.cut(jamscope.data.files.open_recording(path, options, CONFIG.registry)), model.backend
     )
+    path.read_bytes()  # into the page cache
     with threadpool_limits(1):
         while batch := timed("reading and checks", next, cut, None):
             timed("STFT and `presence`", inspect, pipeline.before, batch)

@@ -39,4 +39,5 @@ class Residual:
         y = layers.conv(f"{name}.second", y, width, self.kernel, scale=0.5)
         if stride != 1 or width != x.shape[1]:
             x = layers.conv(f"{name}.shortcut", x, width, 1, stride)
-        return relu(x + y)
+        y += x
+        return relu(y)

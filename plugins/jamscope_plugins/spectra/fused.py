@@ -74,11 +74,13 @@ def _cells(
     (bins, frames), start = power.shape, planes[0]
     half = U(bins * LANES)
     for first in range(0, frames, LANES):
-        count = U(min(LANES, frames - first))
+        count = min(LANES, frames - first)
+        for lane in range(0, count, 8):  # eight frames at a time; the last fills any lanes left over
+            for n in range(U(len(taper))):
+                for k in range(8):
+                    turned[n * U(LANES) + U(lane + k)] = samples[U(min(first + lane + k, frames - 1) * hop) + n]
         for n in range(U(len(taper))):
             row, weight = n * U(LANES), taper[n]
-            for lane in range(count):
-                turned[row + lane] = samples[U(first * hop) + n + lane * U(hop)]
             for at in range(row, row + U(LANES)):
                 start[at] = (np.float32(rails[U(2) * at]) - mean.real) * weight
                 start[half + at] = (np.float32(rails[U(2) * at + U(1)]) - mean.imag) * weight
@@ -87,9 +89,9 @@ def _cells(
         z = _fft(start, planes[1], roots)
         for n in range(bins):
             cells, row, total, square = power[n], U(n * LANES), np.float32(0), np.float32(0)
-            for lane in range(count):
-                cell = z[row + lane] * z[row + lane] + z[half + row + lane] * z[half + row + lane]
-                cells[U(first) + lane], total, square = cell, total + cell, square + cell * cell
+            for i in range(U(count)):
+                cell = z[row + i] * z[row + i] + z[half + row + i] * z[half + row + i]
+                cells[U(first) + i], total, square = cell, total + cell, square + cell * cell
             sums[0, n] += total
             sums[1, n] += square
 
