@@ -17,14 +17,34 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_plugin_examples(run, write):
-    for name, source in zip(("beat.py", "margin.py"), blocks("docs/plugins.md", "python"), strict=True):
-        write(name, source)
-    lines = "".join(blocks("docs/plugins.md", "sh")).splitlines()
+def follow(page, run):
+    lines = "".join(blocks(page, "sh")).splitlines()
     results = [run(line.partition("#")[0].removeprefix("jamscope")) for line in lines]
-    assert [each.status for each in results] == [0, 0, 0]
-    assert re.search(r"beat +100.0%", results[1].out)
-    assert re.search(r"margin +9\d\.\d", results[2].out)
+    assert {each.status for each in results} == {0}, [each.err for each in results]
+    return results
+
+
+def test_the_jamming_type_tutorial(run, write):
+    write("beat.py", blocks("docs/tutorials/jamming-type.md", "python")[0])
+    results = follow("docs/tutorials/jamming-type.md", run)
+    assert Path("beat.png").read_bytes().startswith(b"\x89PNG")
+    assert re.search(r"beat +100.0%", results[3].out)
+    assert len(re.findall(r"0\.60 +beat ", results[-1].out)) >= 9
+
+
+def test_the_decider_tutorial(run, write):
+    write("margin.py", blocks("docs/tutorials/decider.md", "python")[0])
+    assert re.search(r"margin +9\d\.\d", follow("docs/tutorials/decider.md", run)[-1].out)
+
+
+def test_the_road_from_unknown_to_known(run):
+    assert "2 groups" in follow("docs/new-types.md", run)[1].out
+    assert Path("groups/groups.html").read_text("utf-8").count("<figure>") >= 12
+    taught = [
+        line.split("/")[1] for line in Path("events.csv").read_text().splitlines() if ",intruder,intruder," in line
+    ]
+    assert len(set(taught)) == 1
+    assert len(taught) >= 18
 
 
 def test_the_python_example(write, capsys):
@@ -46,7 +66,4 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_pulse_list_examples(run, write):
     write("engine.toml", '[pipelines.pulses]\nscenario = { use = "emitters", support = 2000, copies = 2 }')
-    lines = "".join(blocks("docs/pulse-lists.md", "sh")).splitlines()
-    results = [run(line.partition("#")[0].removeprefix("jamscope")) for line in lines]
-    assert {each.status for each in results} == {0}
-    assert "16 lists" in results[-1].out
+    assert "16 lists" in follow("docs/pulse-lists.md", run)[-1].out
