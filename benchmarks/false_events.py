@@ -27,7 +27,7 @@ def events(model, receiver, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--recordings", type=int, default=6000, help=f"of {WINDOWS} windows each")
+    parser.add_argument("--recordings", type=int, default=2000, help=f"of {WINDOWS} windows each")
     add_workers(parser)
     asked, gnss = parser.parse_args(), jamscope.load("gnss", CONFIG)
     workers, rows = jamscope.Workers(asked.jobs, asked.scheduler), []

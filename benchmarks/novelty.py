@@ -44,14 +44,14 @@ def parts(folder):
     for title, pipeline in (("the paper's scenario", PAPER), ("`radar`'s own", RADAR.pipeline)):
         pairs, scenario = [a + b for a, b in itertools.combinations(pipeline.known, 2)], pipeline.scenario
         three = CONFIG.types([each.name for each in PAPER.unknown], pipeline)
-        cells = (three, 200, exact), (pairs, 50, exact), (NEW, 100, none)
+        cells = (three, 100, exact), (pairs, 20, exact), *(([each], 50, none) for each in NEW)
         rows.append([title, *(share(scenario, *each) for each in cells)])
     return table(
         [
             "`parts`",
             "exactly right: the paper's three sums",
             "all 28 pairs",
-            "none, in unknown evaluation-only windows",
+            *(f"none: `{each.name}`" for each in NEW),
         ],
         rows,
     )
@@ -86,7 +86,7 @@ def discover(folder):
     for (title, scenario), (kind, types) in itertools.product(
         (("the paper's scenario", PAPER.scenario), ("`radar`'s own", OWN)), draws.items()
     ):
-        results = np.array([once(scenario, types(), SEED + seed) for seed in range(5)]).T
+        results = np.array([once(scenario, types(), SEED + seed) for seed in range(3)]).T
         rows.append(
             [
                 f"{kind}, {title}",
@@ -94,7 +94,7 @@ def discover(folder):
                 ", ".join(f"{each:.0f}" for each in results[2]),
             ]
         )
-    return table(["adjusted Rand index: mean of 5 (least)", "unknown windows", "all 160", "groups found"], rows)
+    return table(["adjusted Rand index: mean of 3 (least)", "unknown windows", "all 160", "groups found"], rows)
 
 
 def enroll(folder):
@@ -105,9 +105,9 @@ def enroll(folder):
         pairs = [(name, v.label) for name, each in examples.items() for v in model.judge(each)]
         return np.array([label == (name if name in model.labels else UNKNOWN) for name, label in pairs])
 
-    old, rows = heard(RADAR.pipeline.known, 100), []
+    old, rows = heard(RADAR.pipeline.known, 50), []
     for family in (NEW, STAND_INS):
-        fresh = heard(family, 200 if family is NEW else 100)
+        fresh = heard(family, 100 if family is NEW else 50)
         for signal in family:
             (place := folder / signal.name).mkdir()
             for index, window in enumerate(windows(OWN, [signal], 20, SEED + 1)):

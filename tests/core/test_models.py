@@ -172,7 +172,7 @@ def test_a_recording_with_several_labels_is_on_one_side_or_else_it_is_said(recor
 
 
 def test_a_real_folder_has_mixed_forms_strays_a_bad_file_and_uneven_labels(run, write, examples, tiny_toml):
-    for kind, label, count in (("narrowband", "雑音", 300), ("tone", "se\u0301rie", 12)):
+    for kind, label, count in (("narrowband", "雑音", 300), ("pulsed", "se\u0301rie", 12)):
         Path("d", label).mkdir(parents=True)
         for index, window in enumerate(examples("tiny", kind, count)):
             if index % 2:
@@ -184,7 +184,7 @@ def test_a_real_folder_has_mixed_forms_strays_a_bad_file_and_uneven_labels(run, 
     write("d/雑音/broken.wav", "RIFF")
     result = run("train tiny --out m --data d")
     assert (result.status, result.err.count("error:"), "broken.wav" in result.err) == (2, 1, True)
-    nearest = [each.nearest for each in jamscope.load("m").judge(examples("tiny", "tone", 40, seed=2))]
+    nearest = [each.nearest for each in jamscope.load("m").judge(examples("tiny", "pulsed", 40, seed=2))]
     assert nearest.count("série") >= 32
 
 

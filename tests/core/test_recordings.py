@@ -76,6 +76,8 @@ def test_a_floor_that_starts_high_or_rises_beside_a_tone_is_an_event_but_drift_a
 
     assert found([8] * 10 + [0] * 10) == [("noise_floor", 0, 10)]
     assert found([0] * 10 + [8] * 10, tone(20 * W)) == [("tone", 0, 20), ("noise_floor", 10, 10)]
+    assert found([0] * 10 + [15, 15, 0, 0] * 5 + [0] * 10) == [("noise_floor", 10, 18)]
+    assert found([0] * 10 + [*np.linspace(3, 0, 100)] * 4) == []
     assert found([0] * 10 + [4.5] * 10) == found(np.linspace(0, 10, 300)) == []
 
 
@@ -119,6 +121,9 @@ def test_annotating_replaces_nothing_unasked_and_a_full_disk_leaves_no_half_file
     refused("recognize x.sigmf-meta --annotate . --force", "never changed")
     run("recognize x.sigmf-meta --annotate out")
     refused("recognize x.sigmf-meta --annotate out", "--force")
+    Path("day2").mkdir()
+    Path("day2/x.sigmf-data").write_text("another recording")
+    refused("recognize x.sigmf-meta --annotate day2 --force", "may be a recording of yours")
     refused("recognize out/x.sigmf-meta --annotate out --force", "never changed")
     before = {path: path.read_bytes() for path in Path("out").iterdir()}
 
@@ -150,11 +155,11 @@ def test_a_stream_gives_verdicts_as_it_comes_and_the_same_as_a_file(live):
     assert [(row["start"], row["label"]) for row in rows] == wanted
 
 
-@pytest.mark.parametrize("ending", ["Ctrl-C", "closed pipe"])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, None], ids=["Ctrl-C", "kill", "closed pipe"])
 def test_a_stream_ends_quietly_and_keeps_what_it_found(live, ending):
     process, _, samples = live
-    if ending == "Ctrl-C":
-        process.send_signal(signal.SIGINT)
+    if ending:
+        process.send_signal(ending)
     else:
         process.stdout.close()
         process.stdin.write(samples[6 * W : 10 * W])

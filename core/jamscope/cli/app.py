@@ -2,6 +2,7 @@
 
 import io
 import logging
+import signal
 import sys
 
 import typer
@@ -38,6 +39,7 @@ def main(arguments: list[str] | None = None) -> None:
         logging.getLogger(package).setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label in any script must not stop a terminal that lacks it
         sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a service is stopped
     # Typer's own handling of Ctrl-C and of a closed pipe is quiet, and comes after each command's clean-up.
     try:
         app(arguments, prog_name="jamscope")

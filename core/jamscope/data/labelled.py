@@ -9,6 +9,7 @@ from pathlib import Path
 
 import attrs
 
+from jamscope.config.pipeline import UNKNOWN
 from jamscope.data.files import ReadOptions, expand, open_recordings
 from jamscope.errors import JamscopeError
 from jamscope.iq.events import NOISE_FLOOR
@@ -33,12 +34,29 @@ class Labelled:
 
 def find_labelled(data: str | Path, scenario: Scenario, options: ReadOptions, registry: Registry) -> list[Labelled]:
     """A recording's own labelled spans; or where it has none, all of it under its subfolder's name."""
-    root, found, predicted = Path(data), list[Labelled](), 0
+    root, found, predicted, used = Path(data), list[Labelled](), 0, set[object]()
     for path, recording in find_recordings([root], scenario, options, registry):
-        guesses = _uncontested(recording)
+        stored = getattr(recording, "stored", None)
+        if (samples := (stored.data.resolve(), stored.member) if stored else recording.name) in used:
+            log.warning("%s is a link to samples that are there already, and is left out", path)
+            continue
         by_folder = [(range(len(recording)), folder) for folder in path.relative_to(root).parts[:-1][:1]]
-        if not (spans := _apart(recording) + guesses or by_folder):
+        try:
+            spans = _apart(recording) + (guesses := _uncontested(recording)) or by_folder
+        except JamscopeError as error:
+            if not (options.on_failure and root.is_dir()):
+                raise
+            options.on_failure(error)
+            continue
+        if by_folder and (others := {label for _, label in guesses} - {by_folder[0][1], UNKNOWN}):
+            log.warning(
+                "%s counts as %s, which jamscope predicted, not by its folder: if wrong, correct its core:label",
+                path,
+                min(others),
+            )
+        if not spans:
             log.warning("%s has no label, and is left out", path)
+        used |= {samples} if spans else set()
         # macOS stores a folder's name with its accents apart.
         found += [Labelled(recording, span, unicodedata.normalize("NFC", label)) for span, label in spans]
         predicted += len(guesses)
@@ -74,7 +92,8 @@ def find_recordings(
 
 def _apart(recording: Recording) -> list[tuple[range, str]]:
     spans = sorted(recording.labelled, key=lambda each: each[0].start)
-    for (first, one), (second, other) in itertools.pairwise(spans):
+    furthest = itertools.accumulate(spans, lambda one, other: max(one, other, key=lambda each: each[0].stop))
+    for (first, one), (second, other) in zip(furthest, spans[1:], strict=False):
         if second.start < first.stop and one != other:
             raise JamscopeError(
                 f"{recording.name}: {one} and {other} overlap from sample {second.start:,}, and a window has one "

@@ -22,6 +22,7 @@ class Remarks:
     """Gathers one recording's remarks, in order, into a few `notes`, and logs each."""
 
     name: str
+    live: bool = False
     notes: list[str] = attrs.field(factory=list)
     gaps: int = 0
     _open: Remark | None = None
@@ -38,6 +39,8 @@ class Remarks:
         else:
             self.reach(remark.span.stop + 1)
             self._open = remark
+            if self.live and self.gaps < MOST_GAPS:
+                log.warning("%s: a gap of %s begins at sample %d", self.name, remark.text, remark.gap.start)
 
     def reach(self, sample: float) -> None:
         """Verdicts have come up to here, so a gap before it has ended."""

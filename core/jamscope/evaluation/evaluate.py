@@ -45,6 +45,11 @@ def simulated_types(model: Model) -> list[SignalType]:
     types = [*model.pipeline.taught, *model.pipeline.unknown]
     if not {each.name for each in types}.intersection(model.labels):
         raise JamscopeError(f"{model.name} knows none of the types that its pipeline simulates: pass --data")
+    if untested := [label for label in model.labels if label not in {each.name for each in types}]:
+        log.warning(
+            "no generator makes %s, so only --data can test it; here it always counts as an error",
+            ", ".join(untested),
+        )
     parser = Parser(model.config.registry)
     parser.require(types)
     parser.problems.report()

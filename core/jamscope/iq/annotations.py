@@ -50,7 +50,7 @@ class Stored:
 
 @attrs.define
 class Annotator:
-    """Writes in `folder`. Without `force` it replaces nothing, and never the files that a recording came from."""
+    """Writes in `folder`. Even `force` replaces only annotations beside a link to the same samples."""
 
     folder: Path = attrs.field(converter=Path)
     force: bool = False
@@ -93,9 +93,11 @@ class Annotator:
             raise JamscopeError(
                 f"{self.folder} holds {source.name} itself, which is never changed: choose another folder"
             )
-        for path in (meta, data):
-            if path.exists() and not self.force and not (path.is_symlink() and path.samefile(source)):
-                raise JamscopeError(f"{path} exists already: choose another folder, or pass --force to replace it")
+        linked = data.is_symlink() and data.exists() and data.samefile(source)
+        if not linked and (there := [path for path in (meta, data) if path.exists()]):
+            raise JamscopeError(f"{there[0]} exists already, and may be a recording of yours: choose another folder")
+        if meta.exists() and not self.force:
+            raise JamscopeError(f"{meta} exists already: choose another folder, or pass --force to replace it")
 
 
 def _place(recording: IQRecording, data: Path) -> None:

@@ -131,6 +131,11 @@ class Events:
         else:
             self._challenge(new)
 
+    @property
+    def reached(self) -> int:
+        """The sample at which the last window ends."""
+        return self._now.stop
+
     def retune(self) -> None:
         """No event goes on past here."""
         self._settle()

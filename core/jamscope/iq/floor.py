@@ -26,46 +26,46 @@ class Floor:
     rises: list[Rise] = attrs.field(factory=list)
     edges: set[int] = attrs.field(factory=set)  # the samples on either side of each large step
     _level: float | None = None
-    _height: float = 0.0  # the sum of the steps since the lowest level
+    _base: float = 0.0  # the level that steps are measured from
+    up: bool = False
     _since: int = 0  # the sample at which the present level began
     _end: int = 0
     _windows: int = 0
     _odd: list[tuple[range, float]] = attrs.field(factory=list)
 
-    @property
-    def up(self) -> bool:
-        return self._height >= STEP_DB
-
     def add(self, span: range, floor_db: float) -> None:
         if self._level is None:
-            self._level, self._since = floor_db, span.start
-        if abs(floor_db - self._level) < WOBBLE_DB:
-            self._windows += 1
-            self._level += (floor_db - self._level) / min(self._windows, 16)
-            self._odd, self._end = [], span.stop
-            if self.up:
-                self.rises[-1].end = span.stop
-                self.rises[-1].windows += 1
+            self._level, self._base, self._since = floor_db, floor_db, span.start
+        if abs(floor_db - self._level) >= WOBBLE_DB:
+            self._odd = [*(each for each in self._odd if abs(each[1] - floor_db) < WOBBLE_DB), (span, floor_db)]
+            if len(self._odd) == CONFIRM:
+                self._step(self._level, statistics.fmean(level for _, level in self._odd))
             return
-        self._odd = [*(each for each in self._odd if abs(each[1] - floor_db) < WOBBLE_DB), (span, floor_db)]
-        if len(self._odd) == CONFIRM:
-            self._step(statistics.fmean(level for _, level in self._odd) - self._level)
+        self._windows, self._end = self._windows + 1, span.stop
+        self._level += (floor_db - self._level) / min(self._windows, 16)
+        # A jammer may come and go, so large rises are counted across a few windows at the old level.
+        recent = self._odd and span.start - self._odd[-1][0].stop < (CONFIRM - 1) * len(span)
+        self._odd = self._odd if recent and self._odd[-1][1] - self._level >= STEP_DB else []
+        self.up &= self._level - self._base > STEP_DB / 2
+        if self.up:
+            self.rises[-1].end, self.rises[-1].windows = span.stop, self.rises[-1].windows + 1
+        elif self._level - self._base < WOBBLE_DB:
+            self._base = self._level
 
     def restart(self) -> None:
         """After a retune, levels cannot be compared."""
-        self._level, self._height, self._windows, self._odd = None, 0.0, 0, []
+        self._level, self.up, self._windows, self._odd = None, False, 0, []
 
-    def _step(self, change: float) -> None:
-        assert self._level is not None
-        start, end, height = self._odd[0][0].start, self._odd[-1][0].stop, self._height + change
-        if abs(change) >= STEP_DB:
+    def _step(self, old: float, new: float) -> None:
+        start, end, height = self._odd[0][0].start, self._odd[-1][0].stop, new - self._base
+        if abs(new - old) >= STEP_DB:
             self.edges |= {self._end, start}
         if height >= STEP_DB and not self.up:
             self.rises.append(Rise(start, end, height, CONFIRM))
         elif height >= STEP_DB:
             last = self.rises[-1]
             last.end, last.level_db, last.windows = end, max(height, last.level_db), last.windows + CONFIRM
-        elif change <= -STEP_DB and not self.up and self._windows >= CONFIRM:  # it was up from the start
-            self.rises.append(Rise(self._since, self._end, -change, self._windows))
-        self._level, self._height = self._level + change, max(height, 0.0)
+        elif old - new >= STEP_DB and not self.up and self._windows >= CONFIRM:  # it was up from the start
+            self.rises.append(Rise(self._since, self._end, old - new, self._windows))
+        self._level, self._base, self.up = new, min(self._base, new), height >= STEP_DB
         self._since, self._end, self._windows, self._odd = start, end, CONFIRM, []

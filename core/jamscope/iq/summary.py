@@ -60,8 +60,10 @@ class EventSummary:
 
     def headline(self) -> str:
         count, rate = len(self.events.all()), self.recording.rate
+        part = f"the first {self.events.reached / rate:.4g} s of " * (self.events.reached < len(self.recording))
+        lasts = f"{part}{len(self.recording) / rate:.4g} s"
         return (
-            f"{count or 'no'} event{'s' * (count != 1)} in {len(self.recording) / rate:.4g} s at {rate / 1e6:g} MS/s; "
+            f"{count or 'no'} event{'s' * (count != 1)} in {lasts} at {rate / 1e6:g} MS/s; "
             f"{self.events.clear:,} of {self.events.windows:,} windows are clear"
         )
 

@@ -63,11 +63,20 @@ def generator(instance: Any, materials: Materials) -> Subject:
             lambda pulse, _: [instance.pattern(pulse, *np.random.default_rng(0).spawn(2))],
             lambda out: _array(out[0], (3, 128), "iuf") or ("its values pass ±1" if np.abs(out[0]).max() > 1 else None),
         )
-    return Subject(
-        lambda: Scene(400e6, np.arange(240_000) / 400e6, 100e6, Radar(30e-6, 15e6, np.arange(20e-6, 600e-6, 100e-6))),
-        lambda scene, _: [instance.generate(scene, np.random.default_rng(seed)) for seed in range(3)],
-        lambda out: _array(out[0], (240_000,), "c") or (None if np.any(out[0]) else "its waveform is all zeros"),
-    )
+    sizes = [240_000, 60_000] * 4
+
+    def scenes() -> list[Scene]:
+        starts = np.arange(20e-6, 600e-6, 100e-6)
+        return [Scene(n / 600e-6, np.arange(n) * 600e-6 / n, 20e6, Radar(30e-6, 15e6, starts)) for n in sizes]
+
+    def fault(out: Outputs) -> str | None:
+        found = (_array(each, (size,), "c") for each, size in zip(out, sizes, strict=True))
+        return next(filter(None, found), None) or (None if all(map(np.any, out)) else "its waveform is all zeros")
+
+    def run(given: list[Scene], _: Way) -> Outputs:
+        return [instance.generate(scene, np.random.default_rng(seed)) for seed, scene in enumerate(given)]
+
+    return Subject(scenes, run, fault)
 
 
 def decider(instance: Any, materials: Materials) -> Subject:
@@ -77,6 +86,8 @@ def decider(instance: Any, materials: Materials) -> Subject:
 
     def run(given: list[Activations], way: Way) -> Outputs:
         fresh, state = way.fitted(instance, instance.fit(*given[:2]))
+        if way.stored:  # which overwrites whatever it keeps anywhere else
+            instance.fit(activations(4, strange=True), activations(5, strange=True))
         decision = fresh.apply(state, given[2][way.rows])
         return decision.score, decision.unknown, decision.nearest
 
@@ -93,7 +104,8 @@ def decider(instance: Any, materials: Materials) -> Subject:
         score, unknown, _ = run(inputs(), Way())
         if np.mean(score[100:, None] > score[:100]) <= 0.5:
             return "plainly unknown examples score no higher than known ones"
-        return "it flags more known examples than unknown ones" if unknown[:100].sum() > unknown[100:].sum() else None
+        wrong = unknown[:100].any() and unknown[:100].sum() >= unknown[100:].sum()
+        return "it flags known examples as often as unknown ones" if wrong else None
 
     return Subject(inputs, run, fault, batched=True, learns=True, direction=direction)
 

@@ -45,7 +45,9 @@ class Scan:
     recording: Recording
     model: Model
     summary: Summary
-    remarks: Remarks = attrs.Factory(lambda self: Remarks(self.recording.name), takes_self=True)
+    remarks: Remarks = attrs.Factory(
+        lambda self: Remarks(self.recording.name, getattr(self.recording, "live", False)), takes_self=True
+    )
     failed: bool = False
     _results: Iterable[Judged] | None = None
 
@@ -55,7 +57,7 @@ class Scan:
                 yield from self
             return
         results, self._results, count = self._results, None, 0
-        if not getattr(self.recording, "live", False):
+        if not self.remarks.live:
             results = track(results, "recognising", len(self.recording), lambda each: each.size)
         try:
             for judged in results:

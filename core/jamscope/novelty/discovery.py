@@ -96,9 +96,11 @@ class Discovery:
         """Each group's examples, labelled with its name, as `enroll` and `--data` read them."""
         check_unused(out)
         Path(out).mkdir(parents=True, exist_ok=True)
-        labelled = (example.labelled(each.name) for each in self.groups for _, example in each.examples())
-        for index, example in enumerate(labelled):
-            example.write(Path(out), index)
+        for each in self.groups:
+            for index, (verdict, example) in enumerate(each.examples()):
+                # A window makes its label's folder itself, and a pulse list joins the table in the one given.
+                (folder := Path(out, "" if verdict.list is None else each.name)).mkdir(exist_ok=True)
+                example.labelled(each.name).write(folder, index)
         if any(each.size > KEPT for each in self.groups):
             log.info("of a large group, %d examples are written, which is ample to enroll", KEPT)
 

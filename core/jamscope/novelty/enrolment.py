@@ -23,7 +23,7 @@ from jamscope.model.store import check_free, save
 from jamscope.protocols import Example, Recording
 
 log = logging.getLogger(__name__)
-SIMULATED, FEWEST, MOST = 300, 8, 1000  # examples
+SIMULATED, FEWEST, MOST = 300, 10, 1000  # examples
 ENOUGH_TO_SPARE = 60  # with fewer, all are fitted on, and deciders standardise the new class by cross-validation
 FOLDS, SURE = 4, 0.8
 
@@ -68,23 +68,15 @@ def enroll(
     if files:
         examples = _recorded(model, label, files, options)
     else:
-        examples = draw(
-            model.pipeline.scenario.plan(
-                "train", [signal := _signal(model, label)], model.config.engine.seed, SIMULATED
-            ),
-            "simulating",
-        )
+        signal, seed = _signal(model, label), model.config.engine.seed
+        examples = draw(model.pipeline.scenario.plan("train", [signal], seed, SIMULATED), "simulating")
     new = _activations(model, label, examples)
-    given = _labels(model, new)
-    taught = _taught(model, label, new, joins=np.mean(given == label) >= SURE)
-    folds = np.array_split(np.arange(len(new)), FOLDS)
-    crossed = [
-        _labels(
-            _taught(model, label, new[np.delete(np.arange(len(new)), held)], np.mean(given == label) >= SURE), new[held]
-        )
-        for held in folds
-    ]
-    shares = Share.of(given == label), Share.of(np.concatenate(crossed) == label)
+    right = _labels(model, new) == label
+    joins, rows = bool(right.mean() >= SURE), np.arange(len(new))
+    taught = _taught(model, label, new, joins)
+    folds = np.array_split(rows, FOLDS)
+    crossed = [_labels(_taught(model, label, new[np.delete(rows, held)], joins), new[held]) for held in folds]
+    shares = Share.of(right), Share.of(np.concatenate(crossed) == label)
     if signal and label not in [each.name for each in model.pipeline.known]:
         unknown = tuple(each for each in model.pipeline.unknown if each.name != label)
         taught = attrs.evolve(
@@ -114,33 +106,40 @@ def _recorded(model: Model, label: str, files: Sequence[str | Path], options: Re
 
 
 def _spans(recording: Recording, label: str) -> list[range]:
-    """Those that the file gives this label, or else calls unknown, or else its only label; without any, all of it."""
-    marked = [
-        each
-        for each in (*recording.labelled, *getattr(recording, "predicted", ()))
-        if each[1] not in (CLEAR, NOISE_FLOOR)
-    ]
-    if not (names := sorted({name for _, name in marked})):
+    """Those that the file gives this label, or else calls unknown; without any labels, all of it.
+
+    The user's own labels come before jamscope's predictions, and their only one will do, such as a group's.
+    """
+    own = [each for each in recording.labelled if each[1] != CLEAR]
+    if not (marked := own or getattr(recording, "predicted", ())):
         return [range(len(recording))]
-    if not (
-        wanted := next((each for each in (label, UNKNOWN) if each in names), names[0] if len(names) == 1 else None)
-    ):
+    names = sorted({name for _, name in marked})
+    wanted = next((each for each in (label, UNKNOWN) if each in names), None)
+    if own and not wanted and len(names) > 1:
         raise JamscopeError(f"{recording.name} has several labels, {', '.join(names[:10])}: label the examples {label}")
-    return [span for span, name in marked if name == wanted]
+    if not (own or wanted):
+        log.warning("%s is annotated as %s, and is left out", recording.name, ", ".join(names[:10]))
+    return [span for span, name in marked if name == wanted or (own and not wanted)]
 
 
 def _activations(model: Model, label: str, examples: Iterator[Example]) -> Activations:
-    """Of those that reach the network, thinned evenly where there are too many."""
-    kept, step = list[Activations](), 1
-    for at, each in enumerate(verdict.activations for verdict in model.judge(examples) if verdict.activations):
-        if at % step == 0:
-            kept.append(each)
+    """Of those that the decider settles, thinned evenly where there are too many."""
+    kept, step, seen, elsewhere = list[Activations](), 1, 0, Counter[str]()
+    for verdict in model.judge(examples):
+        if not verdict.activations or (verdict.source != verdict.decider and verdict.label != label):
+            elsewhere[f"{verdict.source} calls %d {verdict.label}"] += 1
+            continue
+        if (seen := seen + 1) % step == 0:
+            kept.append(verdict.activations)
         if len(kept) == MOST:
             kept, step = kept[::2], 2 * step
+    causes = "".join(f"; {text.replace('%d', str(count), 1)}" for text, count in elsewhere.most_common(3))
     if len(kept) < FEWEST:
         raise JamscopeError(
-            f"there are {len(kept)} examples of {label} that are not {CLEAR}, and it takes {FEWEST}: 20 is a good start"
+            f"{label} has {len(kept)} examples that enrolling can change, and it takes {FEWEST}{causes}"
         )
+    if causes:
+        log.info("left out what the decider does not settle%s", causes)
     log.info("learning %s from %d examples", label, len(kept))
     return Activations.join(kept)
 
@@ -196,6 +195,8 @@ def _warn(result: Enrolment, crossed: np.ndarray, nearest: np.ndarray) -> None:
                 rival,
                 100 * share,
             )
+        else:
+            log.warning("warning: only %.0f%% of the new examples of %s are recognised: add more", 100 * share, label)
     for name, before in result.before.items():
         if (lost := (before.value or 0) - (result.after[name].value or 0)) > 0.05:
             log.warning("warning: %s cannot be told from %s well, which loses %.0f points", label, name, 100 * lost)

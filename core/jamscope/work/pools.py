@@ -67,6 +67,7 @@ class Processes:
     def _new(self) -> Any:
         threads = str(max(loky.cpu_count() // self.width, 1))
         limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), threads)
+        limits["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(1 << 40)  # or it takes a loaded model for a leak
         return loky.ProcessPoolExecutor(self.width, initializer=_join, initargs=(self._function,), env=limits)
 
 

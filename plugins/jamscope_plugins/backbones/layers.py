@@ -26,7 +26,13 @@ class Layers:
 
     @classmethod
     def frozen(cls, backend: Backend, weights: Arrays) -> "Layers":
-        return cls(backend, {name: backend.asarray(each) for name, each in fold(weights).items()})
+        def placed(array: np.ndarray) -> Array:
+            if array.ndim < 4:
+                return backend.asarray(array)
+            # Channels last in memory, as convolutions want them, so that they are not laid out anew for each batch.
+            return backend.xp.permute_dims(backend.asarray(array.transpose(0, 2, 3, 1)), (0, 3, 1, 2))
+
+        return cls(backend, {name: placed(each) for name, each in fold(weights).items()})
 
     def conv(self, name: str, x: Array, width: int, size: int, stride: int = 1, scale: float = 1.0) -> Array:
         """A convolution with batch norm, whose scale starts at `scale`."""

@@ -2,6 +2,7 @@
 
 A small network reads the backbone's activations. It has a class for each pair, and one for all else, which it learns
 from random waveforms: a distance to the pairs' examples alone takes over half of the new types for sums.
+That distance must agree too, because a network is sure of itself far from all that it has seen.
 """
 
 import itertools
@@ -14,6 +15,7 @@ import attrs
 import numpy as np
 
 from jamscope import UNKNOWN, Activations, Arrays, Batch, Model, SignalType, Verdict, draw, setting
+from jamscope_plugins.inspectors.envelopes import Envelopes, fit_envelopes
 from jamscope_plugins.inspectors.strangers import Stranger
 
 WIDTHS = (256, 128)
@@ -48,10 +50,14 @@ class Parts:
         ]
         layers = zip(network.coefs_, network.intercepts_, strict=True)
         memory = {f"layer{depth}": np.vstack(layer).astype(np.float32) for depth, layer in enumerate(layers)}
+        classes, z = np.searchsorted(network.classes_, y), ((x - mean) / deviation)[:, : -len(types)]
+        memory |= fit_envelopes(z[classes < len(names) - 1], classes[classes < len(names) - 1])
         return memory | {"scale": np.array([mean, deviation]), "names": np.frombuffer(json.dumps(names).encode(), "u1")}
 
     def bind(self, memory: Arrays) -> "Finder":
-        return Finder(self.name, memory, json.loads(memory["names"].tobytes()) if memory else [])
+        if not memory:
+            return Finder(self.name, memory, [], None)
+        return Finder(self.name, memory, json.loads(memory["names"].tobytes()), Envelopes(memory))
 
 
 @attrs.define
@@ -59,6 +65,7 @@ class Finder:
     name: str
     memory: Arrays
     names: list[list[str] | None]
+    envelopes: Envelopes | None
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
         return [
@@ -68,13 +75,14 @@ class Finder:
 
     def _parts(self, activations: Activations) -> dict[str, Any]:
         mean, deviation = self.memory["scale"]
-        x = (_features(activations, len(mean) - activations.embedding.shape[1])[0] - mean) / deviation
+        x = z = (_features(activations, len(mean) - activations.embedding.shape[1])[0] - mean) / deviation
         for depth in range(len(WIDTHS) + 1):
             layer = self.memory[f"layer{depth}"]
             x = (np.maximum(x, 0) if depth else x) @ layer[:-1] + layer[-1]
         *sums, neither = x if len(x) > 1 else (0, x[0])  # two classes have one logit
-        found = self.names[int(np.argmax(sums))]
-        return {"parts": tuple(found)} if found and np.logaddexp.reduce(sums) > neither else {}
+        found = self.names[best := int(np.argmax(sums))]
+        inside = self.envelopes and self.envelopes.excess(z[: activations.embedding.shape[1]], best) <= 0
+        return {"parts": tuple(found)} if found and inside and sums[best] > neither else {}
 
 
 def _features(activations: Activations, labels: int) -> np.ndarray:

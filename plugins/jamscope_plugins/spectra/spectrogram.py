@@ -106,7 +106,8 @@ def _ranks(xp: Any, power: Array) -> tuple[Array, Array]:
     count, bins, frames = power.shape
     sample, side = xp.sort(power[..., :: max(frames * bins // FLOOR_CELLS, 1)], axis=2), bins * 3 // 8
     inner = xp.reshape(xp.concat([sample[:, 1:side], sample[:, -side:]], axis=1), (count, -1))
-    return sample[..., sample.shape[2] // 2], xp.sort(inner, axis=1)[:, inner.shape[1] // 10]
+    tenth = inner.shape[1] // 10
+    return sample[..., sample.shape[2] // 2], (np.partition(inner, tenth) if xp is np else xp.sort(inner))[:, tenth]
 
 
 def _ranks_there(backend: Backend, power: Array) -> tuple[Array, Array]:

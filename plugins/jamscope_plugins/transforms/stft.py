@@ -56,7 +56,10 @@ def _picture(backend: Backend, stft: STFT, power: Array, floor: Array) -> Array:
         power = power @ backend.asarray(_resampling(power.shape[2], stft.columns)).T
     peak = xp.max(power, axis=(1, 2), keepdims=True) + 1e-12
     bottom = floor + peak * 10 ** (-stft.range_db / 10)
-    picture = (xp.log(1 + power / bottom) / xp.log1p(peak / bottom))[:, None]
+    picture = power * (1 / bottom)
+    picture += 1
+    picture = xp.log(picture)[:, None]
+    picture *= 1 / xp.log1p(peak / bottom)[:, None]
     if stft.black:
         picture = ((picture - stft.black) / (1 - stft.black)).clip(0, 1)
     if stft.colour:  # the "jet" scale, from blue through green to red

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +20,13 @@ MOST_CHUNK_BYTES = 256 << 20
 @attrs.frozen
 class Dataset:
     path: Path
-    _data: Any
+    name: str
     sizes: tuple[int, ...]
     complex: bool
 
     def reader(self, shape: Shape, picks: list[int]) -> Callable[[int, int], np.ndarray]:
         with _reading(self.path):
-            data, size = self._data, self.path.stat().st_size
+            data, size = _dataset(_open(self.path), self.name), self.path.stat().st_size
             claimed, chunk = (math.prod(each) * data.dtype.itemsize for each in (self.sizes, data.chunks or ()))
             if data.external or data.is_virtual:
                 raise JamscopeError(f"{self.path} keeps its samples in other files, which are not opened")
@@ -36,7 +36,7 @@ class Dataset:
 
     def _read(self, shape: Shape, picks: list[int], start: int, count: int) -> np.ndarray:
         with _reading(self.path):
-            block = self._data[
+            block = _dataset(_open(self.path), self.name)[
                 tuple(np.s_[start : start + count] if n == shape.count else np.s_[:] for n in self.sizes)
             ]
         values = (block.reshape(-1, count).T if shape.planar else np.reshape(block, (count, -1)))[:, picks]
@@ -48,13 +48,31 @@ def variables(path: Path) -> dict[str, Dataset]:
 
     found = {}
     with _reading(path):
-        file = h5py.File(path, "r", locking=False, rdcc_nbytes=32 << 20)
+        file = _open(path)
         for name in file:
             if isinstance(file.get(name, getlink=True), h5py.HardLink) and isinstance(data := file[name], h5py.Dataset):
                 kind = data.dtype["real"] if data.dtype.names == ("real", "imag") else data.dtype
                 if kind.kind in "iufc" and data.shape is not None and not _is_text(data):
-                    found[str(name)] = Dataset(path, data, data.shape, kind.kind == "c" or bool(data.dtype.names))
+                    found[str(name)] = Dataset(path, name, data.shape, kind.kind == "c" or bool(data.dtype.names))
     return found
+
+
+def _open(path: Path) -> Any:
+    return _file(path.absolute(), path.stat().st_mtime_ns)
+
+
+@lru_cache(4)
+def _file(path: Path, changed: int) -> Any:
+    """Only a few stay open, however many recordings a folder has."""
+    import h5py
+
+    return h5py.File(path, "r", locking=False, rdcc_nbytes=32 << 20)
+
+
+@lru_cache(4)
+def _dataset(file: Any, name: str) -> Any:
+    """Kept, for the sake of its cache of unpacked chunks."""
+    return file[name]
 
 
 def _is_text(data: Any) -> bool:

@@ -59,8 +59,9 @@ def _samples(path: Path, variables: dict[str, Variable], wanted: str | None) -> 
         if wanted not in fitting:
             raise not_a_recording(f"{path}: {wanted}", variables[wanted].sizes[::-1])
         return wanted, fitting[wanted]
-    # A real vector beside I and Q is their time axis, more likely than not.
-    fitting = {name: shape for name, shape in fitting.items() if not shape.real} or fitting
+    # A real vector as long as I and Q is their time axis, more likely than not.
+    lengths = {shape.count for shape in fitting.values() if not shape.real}
+    fitting = {name: shape for name, shape in fitting.items() if not (shape.real and shape.count in lengths)}
     if len(fitting) > 1:
         raise JamscopeError(f"{path} has several recordings, {', '.join(list(fitting)[:20])}: pass --variable with one")
     if not fitting:

@@ -48,9 +48,11 @@ def _fault(data: bytes, datatype: str) -> str | None:
         return "its values crowd at the two ends of the range, and leave the middle empty"
     if datatype[0] == "c" and rail.itemsize == 1 and _wider(np.frombuffer(data, "i1")):
         return "its I and Q are the two halves of one number"
-    if rail.itemsize == 2 and rail.kind == "i" and _narrower(np.frombuffer(data, "i1")):
+    if rail.itemsize != 2 or rail.kind != "i" or np.mean(np.abs(values.astype(float)) >= 32767) > 0.1:
+        return None  # the bytes of deep clipping have patterns of their own
+    if _narrower(np.frombuffer(data, "i1")):
         return "each value is two small ones"
-    if rail.itemsize == 2 and rail.kind == "i" and _swapped(values):
+    if _swapped(values):
         return "its bytes are in the other order"
     return None
 
@@ -82,6 +84,9 @@ def _tidy(values: np.ndarray) -> bool:
 
 def _floats(data: bytes) -> bool:
     """An integer's sign flips all its high bits, and a float's only one."""
+    sizes = np.abs(np.frombuffer(data, "<i2").reshape(-1, 2).astype(float))
+    if sizes[:, 0].std() < 0.35 * sizes[:, 0].mean() and 0.8 < sizes[:, 0].mean() / (sizes[:, 1].mean() + 1) < 1.25:
+        return False  # a steady envelope at half of full scale, which spells floats near ±2
     return any(_tidy(np.frombuffer(data, kind)) for kind in ("<f4", "<f8"))
 
 
@@ -95,12 +100,10 @@ def _wrapped(values: np.ndarray) -> bool:
         return False
     if len(inner) < len(depth) / 50:
         return len(np.unique(values)) > 3 and depth.max() < 8
-    reach = np.ceil(np.quantile(inner, 0.75) / 2)
-    near = np.sum(inner <= reach + 1)
-    spike = reach > 2 and len(depth) - len(inner) > 6 * near / reach + 5
-    return bool(
-        near >= 0.37 * len(inner) and not spike and np.sum(inner < half / 8) > 10 * np.sum(inner > half * 7 / 8) + 10
-    )
+    reach, step = np.ceil(np.quantile(inner, 0.75) / 2), max(np.quantile(inner, 0.2), 4)
+    spike = reach > 2 and len(depth) - len(inner) > 16 * np.sum(inner <= step) / (step - 1) + 5
+    middle = np.sum((inner > half * 7 / 8) & (inner < half - 1))  # where the right reading's own clipping lands
+    return bool(np.mean(inner <= reach + 1) >= 0.37 and not spike and np.sum(inner < half / 8) > 6 * middle + 10)
 
 
 def _wider(values: np.ndarray) -> bool:
@@ -115,16 +118,19 @@ def _narrower(values: np.ndarray) -> bool:
     """A low byte of 16 bits is spread evenly once the high one is in use. Here it is the high one's like."""
     for stored in (values, values ^ np.int8(-128)):
         low, high = stored[::2].astype(float), stored[1::2].astype(float)
-        if 1 < high.std() < 55 and 0.75 < low.std() / high.std() < 1.33 and abs(np.corrcoef(low, high)[0, 1]) < 0.5:
+        if (
+            1 < high.std() < 55
+            and low.std() < 60
+            and 0.75 < low.std() / high.std() < 1.33
+            and abs(np.corrcoef(low, high)[0, 1]) < 0.5
+        ):
             return True
     return False
 
 
 def _swapped(values: np.ndarray) -> bool:
     other = values.byteswap().astype(float)
-    # Eight bits, shifted up to fill sixteen, are small when swapped too, but never negative; nor is deep clipping.
-    if np.mean(np.abs(values.astype(float)) >= 32767) > 0.2:
-        return False
+    # Eight bits, shifted up to fill sixteen, are small when swapped too, but never negative.
     return bool(other.std() * 8 < values.astype(float).std() and other.std() > 2 and 0.3 < np.mean(other < 0) < 0.7)
 
 

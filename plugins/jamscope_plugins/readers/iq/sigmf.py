@@ -1,6 +1,7 @@
 """SigMF recordings. The sigmf package's schema validates the metadata; byte offsets follow the specification."""
 
 import bisect
+import glob
 import itertools
 import json
 import re
@@ -18,6 +19,7 @@ from jamscope_plugins.readers.iq.samples import Extent, SampleFile
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
 MAX_META_BYTES = 16 << 20
+BARE = (*FORMATS, "bin", "iq", "dat", "raw")
 MOST_CHANNELS = 1024
 SELF_DESCRIBED = (".sigmf", ".gz", ".xz", ".zip", ".wav", ".rf64", ".npy", ".mat", ".csv", ".tsv", ".parquet", ".html")
 
@@ -53,6 +55,11 @@ class SigMF:
             raise JamscopeError(f"{meta} is missing: put it beside the data, or pass --format and --rate")
         named = metadata["global"].get("core:dataset")
         data = path if not is_meta else meta.parent / Path(named).name if named else _beside(meta, DATA)
+        if not (data.is_file() or named):  # it may describe a file of bare samples
+            others = [
+                each for each in meta.parent.glob(f"{glob.escape(meta.stem)}.*") if each.suffix[1:].lower() in BARE
+            ]
+            data = others[0] if len(others) == 1 else data
         if not data.is_file():
             raise JamscopeError(f"{data} is missing: {meta.name} describes it, and they belong side by side")
         return described(str(data), meta, metadata, Extent.whole(data), options)

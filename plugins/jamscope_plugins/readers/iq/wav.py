@@ -12,6 +12,7 @@ import attrs
 
 from jamscope import IQRecording, JamscopeError, ReadOptions, Stored
 from jamscope_plugins.readers.iq.flags import channel_of, claims, datatype_of, rate_of
+from jamscope_plugins.readers.iq.misread import check_file
 from jamscope_plugins.readers.iq.samples import Extent, SampleFile
 
 log = logging.getLogger(__name__)
@@ -54,6 +55,8 @@ class Wav:
         counts = [attrs.evolve(file, extent=Extent(path, run.start, len(run))).count(path) for run in runs]
         *firsts, count = itertools.accumulate(counts, initial=0)
         file = attrs.evolve(file, segments=[(first, run.start) for first, run in zip(firsts, runs, strict=True)])
+        if count and "24" not in datatype:
+            check_file(path, file, count)
         rate, centre, stored = rate_of(path, options, stated or None), _centre(path, heads.get(b"auxi", b"")), None
         if len(runs) == 1 and "24" not in datatype:
             inside = range(runs[0].start, runs[0].start + count * file.stride)
