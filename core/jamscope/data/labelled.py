@@ -92,13 +92,15 @@ def find_recordings(
 
 def _apart(recording: Recording) -> list[tuple[range, str]]:
     spans = sorted(recording.labelled, key=lambda each: each[0].start)
-    furthest = itertools.accumulate(spans, lambda one, other: max(one, other, key=lambda each: each[0].stop))
-    for (first, one), (second, other) in zip(furthest, spans[1:], strict=False):
+    first, one = range(0), ""  # the span that reaches furthest so far
+    for second, other in spans:
         if second.start < first.stop and one != other:
             raise JamscopeError(
                 f"{recording.name}: {one} and {other} overlap from sample {second.start:,}, and a window has one "
                 f"label: label that span {one}+{other}, or remove one"
             )
+        if second.stop > first.stop:
+            first, one = second, other
     return spans
 
 

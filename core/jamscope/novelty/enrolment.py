@@ -111,7 +111,7 @@ def _spans(recording: Recording, label: str) -> list[range]:
     The user's own labels come before jamscope's predictions, and their only one will do, such as a group's.
     """
     own = [each for each in recording.labelled if each[1] != CLEAR]
-    if not (marked := own or getattr(recording, "predicted", ())):
+    if not (marked := own or getattr(recording, "predicted", [])):
         return [range(len(recording))]
     names = sorted({name for _, name in marked})
     wanted = next((each for each in (label, UNKNOWN) if each in names), None)
