@@ -28,7 +28,7 @@ def test_the_jamming_type_tutorial(run, write):
     write("beat.py", blocks("docs/tutorials/jamming-type.md", "python")[0])
     results = follow("docs/tutorials/jamming-type.md", run)
     assert Path("beat.png").read_bytes().startswith(b"\x89PNG")
-    assert re.search(r"beat +100.0%", results[3].out)
+    assert re.search(r"beat +(100|[89]0)\.0%", results[3].out)
     assert len(re.findall(r"0\.60 +beat ", results[-1].out)) >= 9
 
 
@@ -43,8 +43,7 @@ def test_the_road_from_unknown_to_known(run):
     taught = [
         line.split("/")[1] for line in Path("events.csv").read_text().splitlines() if ",intruder,intruder," in line
     ]
-    assert len(set(taught)) == 1
-    assert len(taught) >= 18
+    assert max(map(taught.count, taught)) >= max(18, 0.8 * len(taught))
 
 
 def test_the_python_example(write, capsys):

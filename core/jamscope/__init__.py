@@ -13,11 +13,12 @@ from jamscope.evaluation.evaluate import evaluate, evaluate_on
 from jamscope.evaluation.metrics import Evaluation, Share
 from jamscope.evaluation.standing import Standing, write_scores
 from jamscope.hookspecs import hookimpl
-from jamscope.iq.annotations import GENERATOR, Annotator, Stored
+from jamscope.iq.annotations import GENERATOR, Annotator
 from jamscope.iq.event_table import EventTable
 from jamscope.iq.events import Event, Events
 from jamscope.iq.recording import IQRecording
 from jamscope.iq.scene import Radar, Scene, phasor
+from jamscope.iq.stored import Stored
 from jamscope.iq.stream import IQStream, Pipe
 from jamscope.iq.window import Window, floats, write_sigmf
 from jamscope.kit.conformance import Finding, assert_conforms, check

@@ -13,7 +13,7 @@ import numpy as np
 from jamscope.data.writing import replacing
 from jamscope.errors import JamscopeError
 from jamscope.iq.events import Event
-from jamscope.iq.window import SIGMF_VERSION
+from jamscope.iq.stored import Stored, core_fields
 
 if TYPE_CHECKING:
     from jamscope.iq.recording import IQRecording
@@ -23,29 +23,6 @@ log = logging.getLogger(__name__)
 GENERATOR = "jamscope"
 META, DATA = ".sigmf-meta", ".sigmf-data"
 BLOCK = 1 << 20
-
-
-@attrs.frozen
-class Stored:
-    """A recording as SigMF: its `metadata`, and the file that holds the dataset; in an archive, as a `member`."""
-
-    metadata: dict[str, Any]
-    data: Path
-    member: range | None = None
-
-    @classmethod
-    def of(
-        cls, data: Path, datatype: str, rate: float, inside: range | None = None, channels: int = 1, **capture: Any
-    ) -> Stored:
-        """For a file with no metadata of SigMF's. Its samples are the bytes `inside`, or else all of it."""
-        facts: dict[str, Any] = {"datatype": datatype, "sample_rate": rate, "version": SIGMF_VERSION}
-        facts["num_channels"] = channels
-        if inside is not None:
-            facts |= {"dataset": data.name, "trailing_bytes": data.stat().st_size - inside.stop or None}
-            capture["header_bytes"] = inside.start
-        return cls(
-            {"global": _core(facts), "captures": [_core({"sample_start": 0, **capture})], "annotations": []}, data
-        )
 
 
 @attrs.define
@@ -131,8 +108,4 @@ def _annotation(event: Event, recording: IQRecording, offset: int) -> dict[str, 
         centre = recording.centre_at(event.start) or 0
         facts |= {"freq_lower_edge": centre + event.band[0], "freq_upper_edge": centre + event.band[1]}
         comment += f"; {event.band[2]:.1f} dB"
-    return _core(facts | {"generator": GENERATOR, "comment": comment})
-
-
-def _core(facts: dict[str, Any]) -> dict[str, Any]:
-    return {f"core:{key}": value for key, value in facts.items() if value is not None}
+    return core_fields(facts | {"generator": GENERATOR, "comment": comment})

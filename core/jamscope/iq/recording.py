@@ -17,7 +17,7 @@ from jamscope.iq.window import Window, floats
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from jamscope.iq.annotations import Stored
+    from jamscope.iq.stored import Stored
 
 COLUMNS, BINS, FRAMES = 1400, 256, 32  # of the overview, which reads at most their product
 

@@ -76,7 +76,8 @@ def read(folder: Path, name: str, config: Config) -> Model:
         raise JamscopeError(f"the model {folder} is damaged ({cause}): restore it, or train it again") from error
     parser.problems.report()
     assert pipeline
-    if changed := [key for key, value in own.items() if key in LATE and value != getattr(pipeline, key)]:
+    late = set(LATE) - ({"unknown"} if gates else set())  # enrolling takes a type out of those
+    if changed := [key for key, value in own.items() if key in late and value != getattr(pipeline, key)]:
         log.warning("%s keeps its own %s: your engine.toml changes that only for training", name, " and ".join(changed))
     pipeline = attrs.evolve(pipeline, decider=decider or pipeline.decider)
     return Model(name, pipeline, vocabulary, weights, fitting, calibration, config, memories, caveat, gates=gates)
