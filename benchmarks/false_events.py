@@ -16,7 +16,7 @@ WINDOW, WINDOWS = 4096, 256  # in one recording, which has one receiver
 
 def events(model, receiver, seed):
     logging.getLogger("jamscope").setLevel(logging.ERROR)  # some receivers clip
-    rng = np.random.default_rng([2028, seed])
+    rng = np.random.default_rng([2029, seed])
     noise = rng.standard_normal(2 * WINDOW * WINDOWS, np.float32).view(np.complex64) * 0.5**0.5
     recording = jamscope.IQRecording.of(receiver.receive(noise, rng), 10e6)
     summary = recording.summary()

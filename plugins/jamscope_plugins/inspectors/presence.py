@@ -63,7 +63,9 @@ class Presence(Framing):
 
 def _stands_out(band: Occupancy) -> np.ndarray:
     # Five neighbouring bins under a Hann taper are worth about three independent ones.
-    return (smooth(band.mean, 5) > band.ceiling * (1 + SIGMAS / np.sqrt(3 * band.frames))).any(axis=1)
+    spread = SIGMAS / np.sqrt(3 * band.frames)
+    # The square covers the long tail of a mean of few frames, and the error of the ceiling itself.
+    return (smooth(band.mean, 5) > band.ceiling * (1 + spread + spread**2)).any(axis=1)
 
 
 def _comes_and_goes(band: Occupancy) -> np.ndarray:
