@@ -80,7 +80,9 @@ def test_many_files_and_a_long_one_give_the_same_verdicts_though_a_worker_is_kil
     together = run(f"{line} {spread}")
     assert not fuse.exists()
     assert (together.status, len(together.rows)) == (2, 3 + 275 + 3)
+    scores = [[row.pop("score") for row in each.rows] for each in (together, alone)]
     assert together.rows == alone.rows
+    assert scores[0] == pytest.approx(scores[1], abs=1e-4)  # float32 sums can round another way in another process
     assert together.err.count("gap of zeros from sample 500,000 to 600,000") == 1
 
 
