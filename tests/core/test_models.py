@@ -186,12 +186,3 @@ def test_a_real_folder_has_mixed_forms_strays_a_bad_file_and_uneven_labels(run, 
     assert (result.status, result.err.count("error:"), "broken.wav" in result.err) == (2, 1, True)
     nearest = [each.nearest for each in jamscope.load("m").judge(examples("tiny", "pulsed", 40, seed=2))]
     assert nearest.count("série") >= 32
-
-
-def test_a_model_in_format_1_opens_and_gives_the_verdicts_that_it_gave(examples):
-    folder = Path(__file__).parent / "format_1"
-    wanted, found = json.loads((folder / "verdicts.json").read_text()), jamscope.load(folder)
-    verdicts = list(found.judge(examples("tiny", "tone pulsed sweep", 4)))
-    assert json.loads((folder / "model.json").read_text())["format"] == 1
-    assert [each.label for each in verdicts] == [label for label, _ in wanted]
-    assert [each.score for each in verdicts] == pytest.approx([score for _, score in wanted], abs=0.02)

@@ -1,0 +1,101 @@
+"""What earlier releases stored still opens, and gives the results that they gave.
+
+The files beside this one were written by those releases, from the inputs that are made here.
+"""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import jamscope
+
+HERE = Path(__file__).parent
+SCORE_TOLERANCE = 1e-4
+# The STFT rounds differently when it is compiled differently, and pictures are float16, whose step
+# is 2⁻¹⁰. So a few scores move further: 0.2 differs from itself by 5e-4 in one window of 60.
+OUTLIER_SHARE, OUTLIER_TOLERANCE = 0.05, 2**-10
+LEVEL_TOLERANCE_DB = 0.0101  # levels are rounded to 0.01 dB
+SEED = 2027
+
+
+def write_radar(examples):
+    known = "noise_am noise_fm rf_noise rgpo vgpo smsp ci isrj"
+    others = "clear comb slow_sweep dense_false_targets noise_product rgpo+noise_fm smsp+vgpo"
+    windows = examples("radar", f"{known} {others}", 4, seed=SEED, retuned=1, rates=(100e6,))
+    np.concatenate([window.samples for window in windows]).tofile("radar.cf32")
+    return "radar.cf32 --rate 100M"
+
+
+def write_gnss(examples):
+    """Each window through another receiver, and then steady jammers and steps in the floor."""
+    varied = examples("gnss", "tone narrowband clear pulsed sweep tone+pulsed", 15, seed=SEED)
+    jammers = examples("gnss", "sweep pulsed", 1, seed=SEED, jnr_db=(12, 12))
+    noise = np.random.default_rng(SEED).standard_normal(2 * 40 * 4096).view(complex)
+    noise[10 * 4096 + 1500 : 25 * 4096] *= 4
+    parts = [window.samples for window in varied]
+    parts += [np.tile(window.samples, 14) for window in jammers]
+    np.concatenate([*parts, noise]).astype(np.complex64).tofile("gnss.cf32")
+    return "gnss.cf32 --rate 10M"
+
+
+def write_pulses(examples):
+    lists = examples("pulses", "T1 T2 T3 T4 T5 T6 T7 T8 agile+sine sine+stagger", 4, seed=SEED)
+    lists += examples("pulses", "T3", 4, seed=SEED, rf_mhz=(90e3, 95e3))
+    with Path("pulses.csv").open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["list", "rf_mhz", "pri_us", "pw_us", "aoa_deg", "amp_db"])
+        for number, pulse_list in enumerate(lists):
+            table.writerows([number, *pulse] for pulse in pulse_list.values.T.round(4).tolist())
+    return "pulses.csv"
+
+
+def write_tiny(examples):
+    types = "tone narrowband pulsed sweep clear tone+pulsed"
+    windows = examples("tiny", types, 8, seed=SEED)
+    np.concatenate([window.samples for window in windows]).tofile("tiny.cf32")
+    return "tiny.cf32 --rate 1M"
+
+
+WRITERS = {"radar": write_radar, "gnss": write_gnss, "pulses": write_pulses}
+
+
+def assert_same_verdicts(found, saved_file):
+    saved = [json.loads(line) for line in saved_file.read_text().splitlines()]
+    tolerances = {"score": OUTLIER_TOLERANCE, "level_db": LEVEL_TOLERANCE_DB}
+    for key in saved[0]:
+        wanted = [row[key] for row in saved]
+        if key in tolerances:
+            wanted = pytest.approx(wanted, abs=tolerances[key])
+        assert [row[key] for row in found] == wanted, key
+    scores = np.array([[row["score"] for row in rows] for rows in (found, saved)], float)
+    assert np.mean(np.abs(scores[0] - scores[1]) > SCORE_TOLERANCE) <= OUTLIER_SHARE
+
+
+@pytest.mark.parametrize("model", WRITERS)
+def test_a_shipped_model_gives_the_verdicts_and_events_of_0_2(model, run, examples):
+    source = WRITERS[model](examples)
+    result = run(f"recognize {source} --model {model} --json --events events.csv")
+    assert_same_verdicts(result.rows, HERE / "shipped_0_2" / f"{model}.jsonl")
+    if model != "pulses":
+        assert Path("events.csv").read_text() == (HERE / "shipped_0_2" / f"{model}.csv").read_text()
+
+
+def test_a_model_in_format_1_gives_the_verdicts_that_it_gave(examples):
+    folder = HERE / "format_1"
+    labels, scores = zip(*json.loads((folder / "verdicts.json").read_text()), strict=True)
+    verdicts = list(jamscope.load(folder).judge(examples("tiny", "tone pulsed sweep", 4)))
+    assert json.loads((folder / "model.json").read_text())["format"] == 1
+    assert tuple(verdict.label for verdict in verdicts) == labels
+    assert [verdict.score for verdict in verdicts] == pytest.approx(scores, abs=0.02)
+
+
+def test_a_model_in_format_2_keeps_its_enrolled_type_and_its_parts(run, examples):
+    folder = HERE / "format_2"
+    rows = run(f"recognize {write_tiny(examples)} --model {folder} --json").rows
+    assert json.loads((folder / "model.json").read_text())["format"] == 2
+    assert_same_verdicts(rows, folder / "verdicts.jsonl")
+    assert "sweep" in [row["label"] for row in rows]
+    assert ["tone", "pulsed"] in [row["parts"] for row in rows]
