@@ -16,7 +16,7 @@ import jamscope
 from benchmarks import stand_ins
 from benchmarks.markdown import table
 from benchmarks.shared import CONFIG
-from jamscope import UNKNOWN, Share, SignalType
+from jamscope import UNKNOWN, Proportion, SignalType
 
 SEED = 2028
 RADAR, PAPER = jamscope.load("radar", CONFIG), CONFIG.pipeline("paper")
@@ -32,7 +32,7 @@ def windows(scenario, types, count, seed=SEED):
 def parts(folder):
     def share(scenario, types, count, holds):
         found = [(each, v) for each in types for v in RADAR.judge(windows(scenario, [each], count))]
-        return Share.of(np.array([result for each, v in found if (result := holds(each, v)) is not None]))
+        return Proportion.of(np.array([result for each, v in found if (result := holds(each, v)) is not None]))
 
     def exact(signal, verdict):
         return set(verdict.parts or ()) == set(signal.name.split("+"))
@@ -120,7 +120,7 @@ def enroll(folder):
             seconds, model = time.perf_counter() - started, jamscope.load(folder / "m", CONFIG)
             others = {name: each for name, each in fresh.items() if name != signal.name}
             changes = [100 * (right(model, each).mean() - right(RADAR, each).mean()) for each in (old, others)]
-            new = Share.of(right(model, {signal.name: fresh[signal.name]}))
+            new = Proportion.of(right(model, {signal.name: fresh[signal.name]}))
             rows.append(
                 [
                     "stand-in " * (family is not NEW) + f"`{signal.name}`",

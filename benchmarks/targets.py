@@ -10,7 +10,7 @@ import jamscope
 from benchmarks import stand_ins
 from benchmarks.markdown import table
 from benchmarks.shared import CONFIG
-from jamscope import CLEAR, Share, SignalType
+from jamscope import CLEAR, Proportion, SignalType
 from jamscope.data.simulation import draw
 from jamscope_plugins.scenarios.receiver import Receiver
 
@@ -52,8 +52,8 @@ def radar(seed, count, noise):
             wanted = truth if truth in model.labels else jamscope.UNKNOWN
             hits[name].append(next(model.judge([change(window)])).label == wanted)
     for name, right in hits.items():
-        yield f"paper's scenario, 8 known + 3 sums{name}", Share.of(np.array(right[: 11 * count]))
-        yield f"paper's scenario, evaluation-only types{name}", Share.of(np.array(right[11 * count :]))
+        yield f"paper's scenario, 8 known + 3 sums{name}", Proportion.of(np.array(right[: 11 * count]))
+        yield f"paper's scenario, evaluation-only types{name}", Proportion.of(np.array(right[11 * count :]))
 
     others = [SignalType(each.name, (each(),)) for each in stand_ins.jamscope_generators()]
     yield "own scenario: the stand-in types called `unknown`", measure(own, others, count // 2).shares()["accuracy"]

@@ -10,7 +10,7 @@ from jamscope.data.simulation import draw, simulate
 from jamscope.errors import ConfigError, JamscopeError, Unfit, suggest
 from jamscope.evaluation.bench import Bench
 from jamscope.evaluation.evaluate import evaluate, evaluate_on
-from jamscope.evaluation.metrics import Evaluation, Share
+from jamscope.evaluation.metrics import Evaluation, Proportion
 from jamscope.evaluation.standing import Standing, write_scores
 from jamscope.hookspecs import hookimpl
 from jamscope.iq.annotations import GENERATOR, Annotator
@@ -18,9 +18,9 @@ from jamscope.iq.event_table import EventTable
 from jamscope.iq.events import Event, Events
 from jamscope.iq.recording import IQRecording
 from jamscope.iq.scene import Radar, Scene, phasor
-from jamscope.iq.stored import Stored
+from jamscope.iq.stored import SigMFSource
 from jamscope.iq.stream import IQStream, Pipe
-from jamscope.iq.window import Window, floats, write_sigmf
+from jamscope.iq.window import Window, to_float32, write_sigmf
 from jamscope.kit.conformance import Finding, assert_conforms, check
 from jamscope.kit.preview import preview
 from jamscope.kit.scaffold import new_plugin
@@ -103,11 +103,11 @@ __all__ = [
     "Remarks",
     "Scan",
     "Scene",
-    "Share",
+    "Proportion",
     "SignalType",
     "Split",
     "Standing",
-    "Stored",
+    "SigMFSource",
     "Unfit",
     "Verdict",
     "Weights",
@@ -121,7 +121,7 @@ __all__ = [
     "evaluate",
     "evaluate_on",
     "fit_head",
-    "floats",
+    "to_float32",
     "hookimpl",
     "init",
     "load",

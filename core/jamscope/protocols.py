@@ -254,7 +254,7 @@ class Backend(Protocol):
     def on(self, device: str) -> Backend:
         """This backend on `auto`, `cpu` or `cuda`. A missing device is an error."""
 
-    def lane(self) -> None:
+    def init_thread(self) -> None:
         """Called once by each of several threads that will use the backend side by side."""
 
     def padded(self, count: int) -> int:

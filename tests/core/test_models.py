@@ -176,7 +176,7 @@ def test_a_real_folder_has_mixed_forms_strays_a_bad_file_and_uneven_labels(run, 
         Path("d", label).mkdir(parents=True)
         for index, window in enumerate(examples("tiny", kind, count)):
             if index % 2:
-                soundfile.write(f"d/{label}/{index}.WAV", window.rails / 100, 1000 * (1000 + index), "FLOAT")
+                soundfile.write(f"d/{label}/{index}.WAV", window.iq / 100, 1000 * (1000 + index), "FLOAT")
             else:
                 scipy.io.savemat(f"d/{label}/{index}.mat", {"iq": window.samples, "fs": 2e6})
     write("d/雑音/log.csv", "when,what")

@@ -26,7 +26,7 @@ def shifted(shape, count, seed):
     rng = np.random.default_rng(seed)
     labels = rng.integers(2, size=count)
     features = (rng.standard_normal((count, *shape)).T + 2 * labels).T.astype("f")
-    return jamscope.Dataset(features, {"label": np.eye(2, dtype="f")[labels]})
+    return jamscope.plugin.Dataset(features, {"label": np.eye(2, dtype="f")[labels]})
 
 
 @pytest.mark.parametrize("trainer", [Torch(), Jax()], ids=["torch", "jax"])

@@ -40,7 +40,7 @@ def test_the_parts_of_a_sum_have_their_own_carriers_within_3_db(seed):
         def generate(self, scene, rng):
             return scene.on_carrier(self.level)
 
-    both = jamscope.SignalType("a+b", (Carrier(1), Carrier(50)))
+    both = jamscope.plugin.SignalType("a+b", (Carrier(1), Carrier(50)))
     window = Capture(jnr_db=(30, 30)).simulate(both, *np.random.default_rng(seed).spawn(2))
     frequencies, spectrum = scipy.signal.periodogram(window.samples, 400e6, "flattop", return_onesided=False)
     peaks = scipy.signal.find_peaks(spectrum, spectrum.max() / 100, distance=20)[0]
@@ -105,7 +105,7 @@ def test_spurs_are_lines_at_the_level_asked_for():
 
 @given(st.integers(256, 3000))
 def test_windows_cover_a_recording_and_only_the_last_overlaps(noise, count):
-    windows = list(Capture(samples=256).cut(jamscope.IQRecording.of(noise(count), 1e6)))
+    windows = list(Capture(samples=256).cut(jamscope.plugin.IQRecording.of(noise(count), 1e6)))
     assert [each.start for each in windows[:-1]] == list(range(0, 256 * (len(windows) - 1), 256))
     assert windows[-1].start + 256 == count
     assert len(windows) == -(-count // 256)

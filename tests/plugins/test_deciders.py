@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 
 import jamscope
-from jamscope import Activations
+from jamscope.plugin import Activations
 from jamscope_plugins import deciders as d
 from jamscope_plugins.deciders.confidence import confidence
 from jamscope_plugins.deciders.spread import within_labels
@@ -100,7 +100,7 @@ def test_knn_agrees_with_scikit_learn(rng):
 
 def test_the_shallow_head_agrees_with_scikit_learn(rng):
     data = known(30, rng)
-    head, z = jamscope.fit_head(data.embedding, data.labels, 0.01), scipy.stats.zscore(data.embedding)
+    head, z = jamscope.plugin.fit_head(data.embedding, data.labels, 0.01), scipy.stats.zscore(data.embedding)
     theirs = LogisticRegression(C=1 / (2 * 0.01 * len(z)), tol=1e-8).fit(z, data.labels).predict_proba(z)
     ours = scipy.special.softmax(data.embedding @ head["kernel"] + head["bias"], axis=1)
     np.testing.assert_allclose(ours, theirs, atol=1e-3)
@@ -111,7 +111,7 @@ def test_confidence_is_equation_3():
     assert confidence(logits) == pytest.approx([0, 1 / 2, 1])
 
 
-@given(st.integers(0, 10_000), st.floats(0.2, 5), st.integers(1, 600))
+@given(st.integers(0, 10_000), st.to_float32(0.2, 5), st.integers(1, 600))
 def test_the_genetic_search_and_the_exact_sweep_reach_equation_5s_minimum(seed, weight, count):
     rng = np.random.default_rng(seed)
     ours, others = 1 - rng.beta(0.2, 8, count), 1 - rng.beta(0.7, 3, count)

@@ -44,7 +44,7 @@ def recognizer(config):
     return jamscope.Recognizer("gnss", config)
 
 
-def rails(x, kind="f4"):
+def iq(x, kind="f4"):
     kind, pairs = np.dtype(kind), np.column_stack([x.real, x.imag]).astype(float)
     return (pairs + (kind.kind == "u") * 2.0 ** (8 * kind.itemsize - 1)).astype(kind)
 

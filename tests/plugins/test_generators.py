@@ -15,7 +15,7 @@ SLOPE = BANDWIDTH / WIDTH
 
 
 def scene(count=60_000, carrier=CARRIER):
-    radar = jamscope.Radar(WIDTH, BANDWIDTH, np.arange(6) * PRI)
+    radar = jamscope.plugin.Radar(WIDTH, BANDWIDTH, np.arange(6) * PRI)
     return jamscope.Scene(RATE, np.arange(count) / RATE, carrier, radar)
 
 
@@ -62,7 +62,7 @@ def test_the_echo_is_an_up_chirp_of_the_slope_asked_for():
 
 
 def test_a_late_phase_stays_exact():
-    assert jamscope.phasor(np.array([1e9 + 0.25])) == pytest.approx(1j, abs=1e-6)
+    assert jamscope.plugin.phasor(np.array([1e9 + 0.25])) == pytest.approx(1j, abs=1e-6)
 
 
 def test_noise_am_is_a_real_envelope_of_the_depth_and_width_asked_for():

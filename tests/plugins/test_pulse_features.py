@@ -8,10 +8,10 @@ import scipy.stats
 import torch
 from statsmodels.tsa.stattools import acf
 
-from jamscope import Batch, Dataset
+from jamscope.plugin import Batch, Dataset
 from jamscope_plugins.backbones import LSTM, MLP
 from jamscope_plugins.backbones.layers import Layers
-from jamscope_plugins.trains.restored import restored
+from jamscope_plugins.pulse_features.restored import restored
 from jamscope_plugins.transforms import ACF, MFCC, Profile, Sequence, Statistics
 
 KINDS = "fixed+stable agile+stagger hopping+jitter sine+dwell_switch saw_up+saw_down"

@@ -49,7 +49,7 @@ def stripes(count, seed=0):
     across = np.tile(np.arange(16) // 2 % 2, (16, 1))
     pictures = np.array([across, across.T])[way] * (0.4 + 0.6 * bright)[:, None, None]
     pictures = (pictures + 0.05 * rng.standard_normal(pictures.shape))[:, None].astype(np.float32)
-    return jamscope.Dataset(pictures, {"label": np.eye(2, dtype="f")[way], "level": np.eye(2, dtype="f")[bright]})
+    return jamscope.plugin.Dataset(pictures, {"label": np.eye(2, dtype="f")[way], "level": np.eye(2, dtype="f")[bright]})
 
 
 def fitted(backbone, backend):

@@ -7,7 +7,7 @@ import scipy.signal
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from jamscope import Batch, Verdict, Window, phasor
+from jamscope.plugin import Batch, Verdict, Window, phasor
 from jamscope_plugins.spectra.spectrogram import PowerSTFT
 
 

@@ -36,7 +36,7 @@ def find_labelled(data: str | Path, scenario: Scenario, options: ReadOptions, re
     """A recording's own labelled spans; or where it has none, all of it under its subfolder's name."""
     root, found, predicted, used = Path(data), list[Labelled](), 0, set[object]()
     for path, recording in find_recordings([root], scenario, options, registry):
-        stored = getattr(recording, "stored", None)
+        stored = getattr(recording, "source", None)
         if (samples := (stored.data.resolve(), stored.member) if stored else recording.name) in used:
             log.warning("%s is a link to samples that are there already, and is left out", path)
             continue

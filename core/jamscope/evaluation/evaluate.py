@@ -14,7 +14,7 @@ from jamscope.data.files import ReadOptions
 from jamscope.data.labelled import find_labelled, read_all
 from jamscope.data.simulation import draw
 from jamscope.errors import JamscopeError
-from jamscope.evaluation.metrics import Evaluation, Share
+from jamscope.evaluation.metrics import Evaluation, Proportion
 from jamscope.learning.activations import Activations
 from jamscope.model.model import Model
 from jamscope.protocols import Example
@@ -68,6 +68,6 @@ def evaluate_on(model: Model, examples: Iterable[Example], heard: list[Activatio
     if not results:
         raise JamscopeError("there is nothing to evaluate: every labelled span is a gap, or shorter than one example")
     truth, given, scores = zip(*results, strict=True)
-    further = {name: Share(marks[name, True], marks[name, True] + marks[name, False]) for name, _ in sorted(marks)}
+    further = {name: Proportion(marks[name, True], marks[name, True] + marks[name, False]) for name, _ in sorted(marks)}
     columns = np.array(truth), np.array(given), np.array(scores, float)
     return Evaluation(model.name, model.pipeline.decider.name, model.labels, *columns, further, model.caveat)

@@ -11,14 +11,14 @@ from jamscope.config.pipeline import CLEAR, UNKNOWN
 
 
 @attrs.frozen
-class Share:
+class Proportion:
     """So many `hits` of `count`."""
 
     hits: int
     count: int
 
     @classmethod
-    def of(cls, flags: np.ndarray) -> "Share":
+    def of(cls, flags: np.ndarray) -> "Proportion":
         return cls(int(np.sum(flags)), len(flags))
 
     @property
@@ -49,7 +49,7 @@ class Evaluation:
     truth: np.ndarray
     given: np.ndarray
     scores: np.ndarray
-    further: dict[str, Share] = attrs.field(factory=dict)
+    further: dict[str, Proportion] = attrs.field(factory=dict)
     caveat: str | None = None
 
     @property
@@ -61,16 +61,16 @@ class Evaluation:
     def known(self) -> np.ndarray:
         return np.isin(self.truth, self.labels)
 
-    def shares(self) -> dict[str, Share]:
+    def shares(self) -> dict[str, Proportion]:
         """Noise alone counts only in `noise_clear`: it is too easy to belong in the accuracy."""
         right, jammed = self.given == self.wanted, self.truth != CLEAR
         return {
-            "accuracy": Share.of(right[jammed]),
-            "known_accuracy": Share.of(right[self.known]),
-            "known_rejected": Share.of(self.given[self.known] == UNKNOWN),
-            "unknown_rejected": Share.of(right[self.wanted == UNKNOWN]),
-            "jamming_clear": Share.of(self.given[jammed] == CLEAR),
-            "noise_clear": Share.of(right[~jammed]),
+            "accuracy": Proportion.of(right[jammed]),
+            "known_accuracy": Proportion.of(right[self.known]),
+            "known_rejected": Proportion.of(self.given[self.known] == UNKNOWN),
+            "unknown_rejected": Proportion.of(right[self.wanted == UNKNOWN]),
+            "jamming_clear": Proportion.of(self.given[jammed] == CLEAR),
+            "noise_clear": Proportion.of(right[~jammed]),
             **self.further,
         }
 
@@ -99,9 +99,9 @@ class Evaluation:
         area, margin = float(places[0].mean()), 1.96 * float(np.sqrt(sum(each.var() / len(each) for each in places)))
         return area, (max(area - margin, 0.0), min(area + margin, 1.0))
 
-    def by_type(self) -> dict[str, Share]:
+    def by_type(self) -> dict[str, Proportion]:
         right = self.given == self.wanted
-        return {name: Share.of(right[self.truth == name]) for name in self._types()}
+        return {name: Proportion.of(right[self.truth == name]) for name in self._types()}
 
     def confusion(self) -> dict[str, dict[str, int]]:
         """For each true type, how often each label was given."""

@@ -13,7 +13,7 @@ import numpy as np
 from jamscope.data.writing import replacing
 from jamscope.errors import JamscopeError
 from jamscope.iq.events import Event
-from jamscope.iq.stored import Stored, core_fields
+from jamscope.iq.stored import SigMFSource, core_fields
 
 if TYPE_CHECKING:
     from jamscope.iq.recording import IQRecording
@@ -37,7 +37,7 @@ class Annotator:
         recording = summary.recording
         if recording.live:
             raise JamscopeError("a stream leaves no samples to annotate: record it to a file, or use --events")
-        stem, stored = self._stem(recording), recording.stored
+        stem, stored = self._stem(recording), recording.source
         metadata = dict(stored.metadata if stored else _as_floats(recording))
         meta, data = self.folder / (stem + META), self.folder / (stem + DATA)
         if named := metadata["global"].get("core:dataset"):
@@ -64,7 +64,7 @@ class Annotator:
         return stem
 
     def _check(self, meta: Path, data: Path, recording: IQRecording) -> None:
-        source = recording.stored.data if recording.stored else Path(recording.name)
+        source = recording.source.data if recording.source else Path(recording.name)
         homes = source.parent.resolve(), source.resolve().parent
         if self.folder.resolve() in homes and (meta.exists() or data.exists()):
             raise JamscopeError(
@@ -78,7 +78,7 @@ class Annotator:
 
 
 def _place(recording: IQRecording, data: Path) -> None:
-    stored = recording.stored
+    stored = recording.source
     if stored and stored.member is None:
         data.unlink(missing_ok=True)
         try:
@@ -98,7 +98,7 @@ def _place(recording: IQRecording, data: Path) -> None:
 
 def _as_floats(recording: IQRecording) -> dict[str, Any]:
     datatype = "rf32_le" if recording.real else "cf32_le"
-    return Stored.of(Path(recording.name), datatype, recording.rate, frequency=recording.centre).metadata
+    return SigMFSource.of(Path(recording.name), datatype, recording.rate, frequency=recording.centre).metadata
 
 
 def _annotation(event: Event, recording: IQRecording, offset: int) -> dict[str, Any]:

@@ -12,12 +12,12 @@ import numpy as np
 
 from jamscope.errors import JamscopeError
 from jamscope.iq.summary import EventSummary
-from jamscope.iq.window import Window, floats
+from jamscope.iq.window import Window, to_float32
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from jamscope.iq.stored import Stored
+    from jamscope.iq.stored import SigMFSource
 
 COLUMNS, BINS, FRAMES = 1400, 256, 32  # of the overview, which reads at most their product
 
@@ -39,7 +39,7 @@ class IQRecording:
     centres: Sequence[float | None] = ()
     real: bool = False
     shared: bool = False
-    stored: Stored | None = None
+    source: SigMFSource | None = None
     predicted: Sequence[tuple[range, str]] = ()
     live = False
 
@@ -55,11 +55,11 @@ class IQRecording:
     def summary(self) -> EventSummary:
         return EventSummary(self)
 
-    def rails(self, start: int, count: int) -> np.ndarray:
+    def iq(self, start: int, count: int) -> np.ndarray:
         """(count, 2), or (count, 1) if real: the file's integers, or else float32."""
         values = self._read(start, count)
         if values.dtype.kind == "u" and values.itemsize >= 4:  # float32 would lose a small signal beside the offset
-            values = floats(values)
+            values = to_float32(values)
         if values.dtype.kind in "iu" and values.itemsize < 8:
             return np.ascontiguousarray(values, values.dtype.newbyteorder("="))
         with np.errstate(over="ignore", invalid="ignore"):  # whatever is not finite is reported as a gap
@@ -68,7 +68,7 @@ class IQRecording:
 
     def read(self, start: int, count: int) -> np.ndarray:
         """complex64, or if real, float32."""
-        return floats(self.rails(start, count)).view(np.float32 if self.real else np.complex64)[:, 0]
+        return to_float32(self.iq(start, count)).view(np.float32 if self.real else np.complex64)[:, 0]
 
     def window(self, rails: np.ndarray, start: int) -> Window:
         centre = self.centre_at(start)
@@ -79,7 +79,7 @@ class IQRecording:
         import scipy.fft
 
         # Only the positive frequencies, so that a signal's mirror image is no second signal.
-        spectrum = scipy.fft.rfft(floats(rails)[:, 0])[: len(rails) // 2]
+        spectrum = scipy.fft.rfft(to_float32(rails)[:, 0])[: len(rails) // 2]
         spectrum[0] = 0
         return Window(scipy.fft.ifft(scipy.fft.ifftshift(spectrum)), self.rate / 2, start, {}, self.name, centre, True)
 
@@ -107,7 +107,7 @@ class IQRecording:
         count = min(max(len(self) // COLUMNS, BINS * (1 + self.real)), BINS * FRAMES, len(self))
         starts = np.linspace(0, len(self) - count, COLUMNS).astype(int).tolist()
         with np.errstate(all="ignore"):  # in a gap
-            windows = (self.window(self.rails(at, count), at) for at in starts)
+            windows = (self.window(self.iq(at, count), at) for at in starts)
             columns = [each.spectrogram(min(BINS, len(each)), BINS // 2).mean(axis=1) for each in windows]
         decibels = 10 * np.log10(np.nan_to_num(np.stack(columns, axis=1), posinf=0) + 1e-30)
         low, high = np.quantile(decibels, [0.2, 0.999])

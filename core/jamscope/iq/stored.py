@@ -11,7 +11,7 @@ from jamscope.iq.window import SIGMF_VERSION
 
 
 @attrs.frozen
-class Stored:
+class SigMFSource:
     """A recording as SigMF: its `metadata`, and the file that holds the dataset; in an archive, as a `member`."""
 
     metadata: dict[str, Any]
@@ -21,7 +21,7 @@ class Stored:
     @classmethod
     def of(
         cls, data: Path, datatype: str, rate: float, inside: range | None = None, channels: int = 1, **capture: Any
-    ) -> Stored:
+    ) -> SigMFSource:
         """For a file with no metadata of SigMF's. Its samples are the bytes `inside`, or else all of it."""
         facts: dict[str, Any] = {"datatype": datatype, "sample_rate": rate, "version": SIGMF_VERSION}
         facts["num_channels"] = channels

@@ -42,10 +42,10 @@ class Window:
         """Complex (n,)."""
         if self._samples.ndim == 1:
             return self._samples
-        return floats(self._samples).view(np.complex64)[:, 0]
+        return to_float32(self._samples).view(np.complex64)[:, 0]
 
     @property
-    def rails(self) -> np.ndarray:
+    def iq(self) -> np.ndarray:
         """I and Q (n, 2): the file's integers, or else float32."""
         if self._samples.ndim == 2:
             return self._samples
@@ -97,7 +97,7 @@ class Window:
         write_sigmf(folder / label / f"{label}_{index:05}", [self], replace=False)
 
 
-def floats(stored: np.ndarray) -> np.ndarray:
+def to_float32(stored: np.ndarray) -> np.ndarray:
     """A float32 copy. Unsigned integers have their zero in the middle of their range."""
     if stored.dtype.kind == "u":
         return np.subtract(stored, np.iinfo(stored.dtype).max / 2, dtype=float).astype(np.float32, order="C")

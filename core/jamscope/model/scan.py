@@ -138,6 +138,6 @@ def _prepare(model: Model) -> None:
         _ = model.network, model.decider_state
         if not hasattr(_thread, "ready"):
             _thread.ready = True
-            model.backend.lane()
+            model.backend.init_thread()
             # Once glibc has freed a block this large, it keeps smaller ones for reuse instead of faulting new pages in.
             np.empty(31 << 20, np.uint8)

@@ -14,7 +14,7 @@ from jamscope.data.files import ReadOptions
 from jamscope.data.labelled import Labelled, find_recordings, read_all
 from jamscope.data.simulation import draw
 from jamscope.errors import JamscopeError
-from jamscope.evaluation.metrics import Share
+from jamscope.evaluation.metrics import Proportion
 from jamscope.iq.events import NOISE_FLOOR
 from jamscope.learning.activations import Activations
 from jamscope.learning.gates import OWN, fit_gates, own_logits, through
@@ -37,10 +37,10 @@ class Enrolment:
 
     model: Model
     label: str
-    before: dict[str, Share]
-    after: dict[str, Share]
-    new_before: Share
-    new_after: Share
+    before: dict[str, Proportion]
+    after: dict[str, Proportion]
+    new_before: Proportion
+    new_after: Proportion
 
     def rows(self) -> list[list[str]]:
         old = [[name, str(share), str(self.after[name])] for name, share in self.before.items()]
@@ -76,7 +76,7 @@ def enroll(
     taught = _taught(model, label, new, joins)
     folds = np.array_split(rows, FOLDS)
     crossed = [_labels(_taught(model, label, new[np.delete(rows, held)], joins), new[held]) for held in folds]
-    shares = Share.of(right), Share.of(np.concatenate(crossed) == label)
+    shares = Proportion.of(right), Proportion.of(np.concatenate(crossed) == label)
     if signal and label not in [each.name for each in model.pipeline.known]:
         unknown = tuple(each for each in model.pipeline.unknown if each.name != label)
         taught = attrs.evolve(
@@ -177,11 +177,11 @@ def _labels(model: Model, activations: Activations) -> np.ndarray:
     return np.where(decision.unknown, UNKNOWN, np.array(model.classes)[decision.nearest])
 
 
-def _fares(model: Model, old: Model) -> dict[str, Share]:
+def _fares(model: Model, old: Model) -> dict[str, Proportion]:
     """An enrolled label that had no example to spare is judged on those that it was fitted on."""
     stored = Activations.join([old.calibration, old.fitting[~np.isin(old.fitting.labels, old.calibration.labels)]])
     truth, given = np.array(old.classes)[stored.labels], _labels(model, stored)
-    return {name: Share.of(given[truth == name] == name) for name in old.labels}
+    return {name: Proportion.of(given[truth == name] == name) for name in old.labels}
 
 
 def _warn(result: Enrolment, crossed: np.ndarray, nearest: np.ndarray) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from jamscope import Arrays, JamscopeError
+from jamscope.plugin import Arrays, JamscopeError
 
 FILE = "model.safetensors"
 WIDTHS = (64, 128, 256, 512)

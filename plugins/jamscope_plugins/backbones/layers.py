@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from jamscope import Array, Arrays, Backend, Weights
+from jamscope.plugin import Array, Arrays, Backend, Weights
 
 EPSILON = 1e-5
 MOMENTUM = 0.1

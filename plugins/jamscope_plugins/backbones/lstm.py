@@ -2,7 +2,7 @@
 
 import attrs
 
-from jamscope import Array, Unfit, setting
+from jamscope.plugin import Array, Unfit, setting
 from jamscope_plugins.backbones.layers import Layers
 from jamscope_plugins.backbones.standardised import Standardised
 

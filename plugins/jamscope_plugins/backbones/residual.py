@@ -2,7 +2,7 @@
 
 import attrs
 
-from jamscope import Array
+from jamscope.plugin import Array
 from jamscope_plugins.backbones.layers import Layers
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from jamscope import (
+from jamscope.plugin import (
     Activations,
     Array,
     Arrays,

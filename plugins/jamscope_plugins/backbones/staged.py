@@ -5,7 +5,7 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from jamscope import Activations, Array, Arrays, Backend, Dataset, Unfit, setting
+from jamscope.plugin import Activations, Array, Arrays, Backend, Dataset, Unfit, setting
 from jamscope_plugins.backbones.mlp import MLP
 
 SECOND = "label/"  # how the names of the second network's weights begin

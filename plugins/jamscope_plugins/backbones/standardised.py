@@ -5,7 +5,7 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from jamscope import Activations, Array, Arrays, Backend, Dataset, Descent, Weights, setting
+from jamscope.plugin import Activations, Array, Arrays, Backend, Dataset, Descent, Weights, setting
 from jamscope_plugins.backbones.layers import Layers, classes_of
 
 SAMPLE = 20_000  # examples that set the inputs' scale

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import Array, Arrays, JamscopeError, Method, Weights
+from jamscope.plugin import Array, Arrays, JamscopeError, Method, Weights
 
 Loss = Callable[..., tuple[Array, Weights]]
 
@@ -36,7 +36,7 @@ class Jax:
             )
         return Jax("cuda" if has_gpu and device != "cpu" else "cpu")
 
-    def lane(self) -> None:
+    def init_thread(self) -> None:
         """JAX queues the work of all threads on a pool of its own."""
 
     def padded(self, count: int) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import Array, Arrays, JamscopeError, Method, Weights
+from jamscope.plugin import Array, Arrays, JamscopeError, Method, Weights
 
 Loss = Callable[..., tuple[Array, Weights]]
 
@@ -37,7 +37,7 @@ class Torch:
             self.xp.backends.cudnn.allow_tf32 = False
         return Torch("cuda" if has_gpu else "cpu")
 
-    def lane(self) -> None:
+    def init_thread(self) -> None:
         import threadpoolctl
 
         self.xp.get_num_threads()  # PyTorch sets a thread's limit on first use, which must not come after ours

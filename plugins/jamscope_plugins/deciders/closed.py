@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 from scipy.special import softmax
 
-from jamscope import Activations, Arrays, Decision
+from jamscope.plugin import Activations, Arrays, Decision
 
 
 @attrs.frozen

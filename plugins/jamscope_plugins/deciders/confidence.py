@@ -17,7 +17,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from jamscope import Activations, Arrays, Decision, JamscopeError, fit_head, require_examples, setting
+from jamscope.plugin import Activations, Arrays, Decision, JamscopeError, fit_head, require_examples, setting
 
 Penalty = Callable[[np.ndarray], np.ndarray]
 POPULATION, GENERATIONS = 64, 60

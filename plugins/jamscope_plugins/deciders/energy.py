@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from jamscope import Activations, Arrays, Calibrated
+from jamscope.plugin import Activations, Arrays, Calibrated
 
 
 @attrs.frozen(kw_only=True)

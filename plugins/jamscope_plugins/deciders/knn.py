@@ -8,7 +8,7 @@ z is the embedding in units of its spread within a label, so that no stage of th
 import attrs
 import numpy as np
 
-from jamscope import Activations, Arrays, Calibrated, setting
+from jamscope.plugin import Activations, Arrays, Calibrated, setting
 from jamscope_plugins.deciders.spread import within_labels
 
 BLOCK = 512  # examples compared at once, which bounds the memory

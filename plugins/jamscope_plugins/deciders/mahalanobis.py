@@ -11,7 +11,7 @@ added to its diagonal, in units of each value's spread within a label.
 import attrs
 import numpy as np
 
-from jamscope import Activations, Arrays, Calibrated, setting
+from jamscope.plugin import Activations, Arrays, Calibrated, setting
 from jamscope_plugins.deciders.spread import within_labels
 
 

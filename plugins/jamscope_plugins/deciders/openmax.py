@@ -18,7 +18,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from jamscope import Activations, Arrays, Decision, require_examples, setting
+from jamscope.plugin import Activations, Arrays, Decision, require_examples, setting
 from jamscope_plugins.deciders.weibull import Fitter, cdf, fit_tail
 
 

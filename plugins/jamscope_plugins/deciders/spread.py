@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jamscope import Activations
+from jamscope.plugin import Activations
 
 
 def within_labels(known: Activations) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from jamscope import JamscopeError
+from jamscope.plugin import JamscopeError
 
 Fitter = Literal["scipy", "libmr"]
 FLAT = 1e-4  # a tail that spans less than this has no shape to fit

@@ -1,7 +1,7 @@
 import attrs
 import numpy as np
 
-from jamscope import Scene, setting
+from jamscope.plugin import Scene, setting
 from jamscope_plugins.generators.deception import Repeater
 from jamscope_plugins.generators.draws import whole
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from jamscope import Range, Scene, setting
+from jamscope.plugin import Range, Scene, setting
 from jamscope_plugins.generators.draws import turn
 
 Reply = Callable[[np.ndarray, float], np.ndarray]

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.fft
 
-from jamscope import Range, Scene
+from jamscope.plugin import Range, Scene
 
 
 def whole(rng: np.random.Generator, span: tuple[int, int]) -> int:

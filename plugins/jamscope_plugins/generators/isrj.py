@@ -1,7 +1,7 @@
 import attrs
 import numpy as np
 
-from jamscope import Range, Scene, setting
+from jamscope.plugin import Range, Scene, setting
 from jamscope_plugins.generators.deception import Repeater
 from jamscope_plugins.generators.draws import whole
 

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from jamscope import Range, setting
+from jamscope.plugin import Range, setting
 
 
 @attrs.frozen

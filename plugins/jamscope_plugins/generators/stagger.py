@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from jamscope import setting
+from jamscope.plugin import setting
 from jamscope_plugins.generators.draws import whole
 
 

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 import scipy.fft
 
-from jamscope import Range, Scene, phasor, setting
+from jamscope.plugin import Range, Scene, phasor, setting
 from jamscope_plugins.generators.draws import log_uniform
 
 Shape = Literal["saw_up", "saw_down", "triangle", "sine"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jamscope import Arrays
+from jamscope.plugin import Arrays
 
 RIDGE, SHARED, RELATIVE = 0.003, 0.2, 0.5
 LOST = 0.015  # the share of a class's own examples that fall outside

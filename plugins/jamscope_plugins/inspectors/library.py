@@ -12,11 +12,11 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import Arrays, Batch, Verdict, setting
+from jamscope.plugin import Arrays, Batch, Verdict, setting
 from jamscope_plugins.inspectors.mixture import causes
-from jamscope_plugins.trains.restored import restored
-from jamscope_plugins.trains.strays import strays
-from jamscope_plugins.trains.swings import swings
+from jamscope_plugins.pulse_features.restored import restored
+from jamscope_plugins.pulse_features.strays import strays
+from jamscope_plugins.pulse_features.swings import swings
 
 log = logging.getLogger(__name__)
 # The columns of a signature. Each pair, and each half of CHANGE, is for RF and then for PRI.

@@ -6,10 +6,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import UNKNOWN, Batch, Verdict
-from jamscope_plugins.trains.restored import restored
-from jamscope_plugins.trains.strays import SIGNS, strays
-from jamscope_plugins.trains.swings import swings
+from jamscope.plugin import UNKNOWN, Batch, Verdict
+from jamscope_plugins.pulse_features.restored import restored
+from jamscope_plugins.pulse_features.strays import SIGNS, strays
+from jamscope_plugins.pulse_features.swings import swings
 
 # A list parts in two where its values before and after lie apart by so many times their own ranges, with at least
 # so many pulses on each side. Fewer than 33 pulses may be just two dwells, so they must lie much further apart.

@@ -14,7 +14,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import UNKNOWN, Activations, Arrays, Batch, Model, SignalType, Verdict, draw, setting
+from jamscope.plugin import UNKNOWN, Activations, Arrays, Batch, Model, SignalType, Verdict, draw, setting
 from jamscope_plugins.inspectors.envelopes import Envelopes, fit_envelopes
 from jamscope_plugins.inspectors.strangers import Stranger
 

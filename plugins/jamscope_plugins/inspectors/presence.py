@@ -7,9 +7,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import CLEAR, Array, Backend, Batch, Verdict, Window, setting
+from jamscope.plugin import CLEAR, Array, Backend, Batch, Verdict, Window, setting
 from jamscope_plugins.spectra.occupancy import Occupancy, smooth
-from jamscope_plugins.spectra.rails import compiled, standardised, upload
+from jamscope_plugins.spectra.device import compiled, standardised, upload
 from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT
 
 SIGMAS = 6  # how far past the noise's own spread a statistic must go

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from jamscope import Scene, phasor
+from jamscope.plugin import Scene, phasor
 from jamscope_plugins.generators.draws import log_uniform
 
 

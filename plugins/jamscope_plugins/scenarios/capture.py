@@ -8,7 +8,7 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from jamscope import (
+from jamscope.plugin import (
     CLEAR,
     Example,
     IQRecording,

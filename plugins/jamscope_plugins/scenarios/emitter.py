@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
-from jamscope import JamscopeError, Modulation, PulseList
+from jamscope.plugin import JamscopeError, Modulation, PulseList
 
 RF_ERROR_MHZ, PRI_ERROR_US, PW_ERROR, AOA_ERROR_DEG, AMP_ERROR_DB = 1.0, 0.05, 0.02, 1.0, 0.5
 

@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import (
+from jamscope.plugin import (
     JamscopeError,
     PulseList,
     PulseTable,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jamscope import floats
+from jamscope.plugin import to_float32
 
 STRIDE = 16
 SHORTEST_GAP = 4 * STRIDE  # samples
@@ -22,7 +22,7 @@ def find_gap(rails: np.ndarray) -> tuple[range, str] | None:
     edges = np.flatnonzero(np.concatenate([[True], samples[1:] != samples[:-1], [True]]))
     long = np.flatnonzero(np.diff(edges) >= SHORTEST_GAP)
     values = rails[edges[long]]
-    zero = long[~values.any(axis=1) | ((rails.dtype.kind == "u") & (np.abs(floats(values)) < 1).all(axis=1))]
+    zero = long[~values.any(axis=1) | ((rails.dtype.kind == "u") & (np.abs(to_float32(values)) < 1).all(axis=1))]
     if not len(zero):
         return (range(len(rails)), "one constant value") if len(edges) == 2 else None
     # Too little gain leaves silences too: many of them between pulses, or by chance where most samples repeat.
@@ -52,6 +52,6 @@ def dithered(rails: np.ndarray, ranked: np.ndarray) -> np.ndarray:
     """Noise under one step of the converter rounds to a constant, which leaves no floor. This restores one."""
     if ranked[len(ranked) * 3 // 10] != ranked[len(ranked) * 7 // 10]:
         return rails
-    values = floats(rails)
+    values = to_float32(rails)
     step = np.diff(np.unique(values)).min(initial=np.ptp(values))
     return values + step / 2 * np.random.default_rng(0).standard_normal(values.shape, np.float32)

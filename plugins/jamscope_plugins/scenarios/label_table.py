@@ -6,7 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from jamscope import CLEAR, UNKNOWN, JamscopeError
+from jamscope.plugin import CLEAR, UNKNOWN, JamscopeError
 from jamscope_plugins.readers.tables.sheet import read_sheet
 
 SHIPPED = Path(__file__).with_name("labels.csv")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from jamscope import JamscopeError, Modulation, Range, SignalType, Unfit, setting
+from jamscope.plugin import JamscopeError, Modulation, Range, SignalType, Unfit, setting
 from jamscope_plugins.generators.draws import log_uniform
 from jamscope_plugins.generators.steady import Fixed, Stable
 from jamscope_plugins.scenarios.emitter import Emitter, Swing

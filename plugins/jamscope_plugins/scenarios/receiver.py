@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 import scipy.fft
 
-from jamscope import Range, phasor, setting
+from jamscope.plugin import Range, phasor, setting
 
 GRID = np.linspace(-0.5, 0.5, 257)  # the frequencies, in shares of the rate, at which a response is drawn
 

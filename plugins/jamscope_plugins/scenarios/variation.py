@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from jamscope import PulseList
+from jamscope.plugin import PulseList
 from jamscope_plugins.scenarios.emitter import PRI_ERROR_US, PW_ERROR, RF_ERROR_MHZ
 
 LENGTHS = (32, 48, 64, 96, 128, 128, 256, 512)  # few, so that lists can share batches

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from jamscope import Radar, Range, setting
+from jamscope.plugin import Radar, Range, setting
 
 
 @attrs.frozen

@@ -7,7 +7,7 @@ from functools import partial
 
 import attrs
 
-from jamscope import IQRecording, IQStream, Piece, Remark, Window, piece_size
+from jamscope.plugin import IQRecording, IQStream, Piece, Remark, Window, piece_size
 from jamscope_plugins.scenarios.faults import dithered, find_gap, is_clipped, probe
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def starts(recording: IQRecording, span: range, length: int) -> Iterator[int]:
 
 def windows(recording: IQRecording, firsts: Iterable[int], length: int) -> Iterator[Window | Remark]:
     for start in firsts:
-        rails, span = recording.rails(start, length), range(start, start + length)
+        rails, span = recording.iq(start, length), range(start, start + length)
         if found := find_gap(rails):
             yield Remark(span, found[1], range(start + found[0].start, start + found[0].stop))
             continue
@@ -37,7 +37,7 @@ def windows(recording: IQRecording, firsts: Iterable[int], length: int) -> Itera
 
 
 def pieces(recording: IQRecording, length: int) -> Iterator[Piece | None]:
-    size, bare = piece_size(length), attrs.evolve(recording, labelled=(), predicted=(), stored=None)
+    size, bare = piece_size(length), attrs.evolve(recording, labelled=(), predicted=(), source=None)
     if isinstance(recording, IQStream):
         runs: Iterable[list[int]] = _arrivals(recording, length, size)
     else:

@@ -10,7 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from jamscope_plugins.spectra.rails import LINE
+from jamscope_plugins.spectra.device import LINE
 
 LANES = 96
 U: Any = np.uint64

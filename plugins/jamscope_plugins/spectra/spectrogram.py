@@ -5,8 +5,8 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
-from jamscope import Array, Backend, Batch, JamscopeError, Window, setting
-from jamscope_plugins.spectra.rails import compiled, standardised, upload
+from jamscope.plugin import Array, Backend, Batch, JamscopeError, Window, setting
+from jamscope_plugins.spectra.device import compiled, standardised, upload
 
 Taper = Literal["hann", "hamming"]
 FLOOR_CELLS = 1 << 15  # about as many cells as the floor and the medians are estimated from
@@ -85,7 +85,7 @@ class PowerSTFT:
         if backend.device == "cpu" and 30**15 % self.bins == 0:  # no prime factor over 5
             from jamscope_plugins.spectra import fused
 
-            return fused.transform([each.rails for each in batch.examples], taper, self.hop, self.bins, real)
+            return fused.transform([each.iq for each in batch.examples], taper, self.hop, self.bins, real)
         run = compiled(_cells, backend, self, real)
         power, moments, scales = run(upload(batch.examples, backend), backend.asarray(taper))
         return power, backend.numpy(moments), backend.numpy(scales)

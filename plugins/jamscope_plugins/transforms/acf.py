@@ -2,8 +2,8 @@
 
 import attrs
 
-from jamscope import Array, Batch, setting
-from jamscope_plugins.trains.centred import centred
+from jamscope.plugin import Array, Batch, setting
+from jamscope_plugins.pulse_features.centred import centred
 
 
 @attrs.frozen

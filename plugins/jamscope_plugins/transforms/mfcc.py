@@ -8,8 +8,8 @@ The mean goes first, or 9 GHz would hide the modulation. librosa's own sizes wou
 import attrs
 import numpy as np
 
-from jamscope import Array, Batch, setting
-from jamscope_plugins.trains.centred import centred
+from jamscope.plugin import Array, Batch, setting
+from jamscope_plugins.pulse_features.centred import centred
 
 RATE = 22050  # librosa's default, which sets only how the filters widen
 TOP_DB = 80

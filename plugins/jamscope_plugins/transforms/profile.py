@@ -3,10 +3,10 @@
 import attrs
 import numpy as np
 
-from jamscope import Array, Batch
-from jamscope_plugins.trains.gaps import mean, quantiles, steps
-from jamscope_plugins.trains.restored import restored
-from jamscope_plugins.trains.swings import LAGS, swings
+from jamscope.plugin import Array, Batch
+from jamscope_plugins.pulse_features.gaps import mean, quantiles, steps
+from jamscope_plugins.pulse_features.restored import restored
+from jamscope_plugins.pulse_features.swings import LAGS, swings
 
 
 @attrs.frozen

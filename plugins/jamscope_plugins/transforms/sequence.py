@@ -5,8 +5,8 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from jamscope import Array, Batch, JamscopeError, setting
-from jamscope_plugins.trains.centred import centred, stacked
+from jamscope.plugin import Array, Batch, JamscopeError, setting
+from jamscope_plugins.pulse_features.centred import centred, stacked
 
 GAINS = np.array([[300], [60], [1]], np.float32)
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 import attrs
 import numpy as np
 
-from jamscope import Array, Backend, Batch, JamscopeError, Window, setting
+from jamscope.plugin import Array, Backend, Batch, JamscopeError, Window, setting
 from jamscope_plugins.spectra.occupancy import Occupancy, smooth
-from jamscope_plugins.spectra.rails import compiled
+from jamscope_plugins.spectra.device import compiled
 from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, Spectrogram, Taper
 
 

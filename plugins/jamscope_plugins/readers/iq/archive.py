@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import attrs
 
-from jamscope import IQRecording, JamscopeError, ReadOptions
+from jamscope.plugin import IQRecording, JamscopeError, ReadOptions
 from jamscope_plugins.readers.iq.samples import Extent
 from jamscope_plugins.readers.iq.sigmf import DATA, MAX_META_BYTES, META, described, parse
 from jamscope_plugins.readers.iq.unpacking import Unpacker

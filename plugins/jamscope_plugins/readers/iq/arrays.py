@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from jamscope import JamscopeError, ReadOptions
+from jamscope.plugin import JamscopeError, ReadOptions
 from jamscope_plugins.readers.iq.flags import FORMATS, channel_of
 from jamscope_plugins.readers.iq.samples import Extent
 

@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 from typing import TypeVar
 
-from jamscope import JamscopeError, ReadOptions
+from jamscope.plugin import JamscopeError, ReadOptions
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

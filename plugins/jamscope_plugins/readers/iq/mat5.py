@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from jamscope import JamscopeError
+from jamscope.plugin import JamscopeError
 from jamscope_plugins.readers.iq.arrays import Columns, Shape
 from jamscope_plugins.readers.iq.samples import Extent
 from jamscope_plugins.readers.iq.unpacking import Unpacker

@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import JamscopeError
+from jamscope.plugin import JamscopeError
 from jamscope_plugins.readers.iq.arrays import Shape
 from jamscope_plugins.readers.iq.unpacking import ANY_SIZE, MOST_GROWTH
 

@@ -7,7 +7,7 @@ from typing import Protocol
 import attrs
 import numpy as np
 
-from jamscope import IQRecording, JamscopeError, ReadOptions, suggest
+from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, suggest
 from jamscope_plugins.readers.iq import mat5, mat73
 from jamscope_plugins.readers.iq.arrays import Shape, not_a_recording
 from jamscope_plugins.readers.iq.flags import claims, rate_of

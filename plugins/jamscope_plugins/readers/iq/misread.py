@@ -5,7 +5,7 @@ Each test looks for a pattern that another format leaves and that no receiver ma
 
 import numpy as np
 
-from jamscope import JamscopeError
+from jamscope.plugin import JamscopeError
 from jamscope_plugins.readers.iq.samples import SampleFile, rail_of
 
 PROBES, PROBE = 8, 4096  # places in a file, and the bytes looked at in each

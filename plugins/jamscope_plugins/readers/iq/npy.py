@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from jamscope import IQRecording, JamscopeError, ReadOptions, Stored
+from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource
 from jamscope_plugins.readers.iq.arrays import Columns, Shape, not_a_recording
 from jamscope_plugins.readers.iq.flags import claims, rate_of
 from jamscope_plugins.readers.iq.samples import Extent
@@ -52,5 +52,5 @@ class NumPy:
         rate, stored = rate_of(path, options), None
         if not shape.planar and kind.str[1:] in RAILS:
             datatype = "cr"[shape.real] + RAILS[kind.str[1:]] + {"<": "_le", ">": "_be", "|": ""}[kind.str[0]]
-            stored = Stored.of(path, datatype, rate, inside, shape.width // len(read.picks))
-        return IQRecording(str(path), rate, [range(shape.count)], read, real=shape.real, shared=True, stored=stored)
+            stored = SigMFSource.of(path, datatype, rate, inside, shape.width // len(read.picks))
+        return IQRecording(str(path), rate, [range(shape.count)], read, real=shape.real, shared=True, source=stored)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from jamscope import IQRecording, IQStream, JamscopeError, Pipe, ReadOptions, Stored
+from jamscope.plugin import IQRecording, IQStream, JamscopeError, Pipe, ReadOptions, SigMFSource
 from jamscope_plugins.readers.iq.flags import FORMATS, channel_of, datatype_of, rate_of
 from jamscope_plugins.readers.iq.misread import PROBE, check_bytes, check_file
 from jamscope_plugins.readers.iq.samples import Extent, SampleFile, rail_of
@@ -37,7 +37,7 @@ class Raw:
         file = SampleFile(Extent.whole(path), datatype)
         check_file(path, file, count := file.count(path))
         centre, time = (float(gqrx[7]), "{}-{}-{}T{}:{}:{}Z".format(*gqrx.groups())) if gqrx else (None, None)
-        stored = Stored.of(path, datatype, rate, frequency=centre, datetime=time)
+        stored = SigMFSource.of(path, datatype, rate, frequency=centre, datetime=time)
         return IQRecording(str(path), rate, [range(count)], file, (), [centre], file.real, True, stored)
 
 

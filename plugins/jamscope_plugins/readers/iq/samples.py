@@ -8,7 +8,7 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from jamscope import JamscopeError
+from jamscope.plugin import JamscopeError
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import GENERATOR, IQRecording, JamscopeError, ReadOptions, Stored
+from jamscope.plugin import GENERATOR, IQRecording, JamscopeError, ReadOptions, SigMFSource
 from jamscope_plugins.readers.iq.flags import FORMATS, channel_of, datatype_of, rate_of
 from jamscope_plugins.readers.iq.misread import check_file
 from jamscope_plugins.readers.iq.samples import Extent, SampleFile
@@ -50,7 +50,7 @@ class SigMF:
         if (meta := path if is_meta else _beside(path, META)).exists():
             metadata = parse(meta, Extent.whole(meta))
         elif options.format in FORMATS and options.rate:
-            metadata = Stored.of(path, FORMATS[options.format], options.rate).metadata
+            metadata = SigMFSource.of(path, FORMATS[options.format], options.rate).metadata
         else:
             raise JamscopeError(f"{meta} is missing: put it beside the data, or pass --format and --rate")
         named = metadata["global"].get("core:dataset")
@@ -118,7 +118,7 @@ def described(name: str, meta: object, metadata: dict[str, Any], data: Extent, o
         centres=[tunings.get(at) for at in edges[:-1]],
         real=file.real,
         shared=data.scratch is None,
-        stored=Stored(used, data.path, None if whole else range(data.offset, data.offset + data.size)),
+        source=SigMFSource(used, data.path, None if whole else range(data.offset, data.offset + data.size)),
     )
 
 

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from jamscope import JamscopeError
+from jamscope.plugin import JamscopeError
 from jamscope_plugins.readers.iq.samples import Extent
 
 ANY_SIZE, MOST_GROWTH = 256 << 20, 100  # past so many bytes, a file may unpack to so many times its own size

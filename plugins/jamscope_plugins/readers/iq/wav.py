@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import attrs
 
-from jamscope import IQRecording, JamscopeError, ReadOptions, Stored
+from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource
 from jamscope_plugins.readers.iq.flags import channel_of, claims, datatype_of, rate_of
 from jamscope_plugins.readers.iq.misread import check_file
 from jamscope_plugins.readers.iq.samples import Extent, SampleFile
@@ -60,7 +60,7 @@ class Wav:
         rate, centre, stored = rate_of(path, options, stated or None), _centre(path, heads.get(b"auxi", b"")), None
         if len(runs) == 1 and "24" not in datatype:
             inside = range(runs[0].start, runs[0].start + count * file.stride)
-            stored = Stored.of(path, datatype, rate, inside, channels, frequency=centre)
+            stored = SigMFSource.of(path, datatype, rate, inside, channels, frequency=centre)
         return IQRecording(str(path), rate, [range(count)], file, (), [centre], file.real, True, stored)
 
 

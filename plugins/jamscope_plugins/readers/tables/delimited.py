@@ -5,7 +5,7 @@ from pathlib import Path
 
 import attrs
 
-from jamscope import JamscopeError, PulseTable, ReadOptions
+from jamscope.plugin import JamscopeError, PulseTable, ReadOptions
 from jamscope_plugins.readers.tables.headings import find_columns, meaning
 from jamscope_plugins.readers.tables.pulse_rows import PulseRows
 from jamscope_plugins.readers.tables.sheet import read_sheet

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import attrs
 
-from jamscope import JamscopeError
+from jamscope.plugin import JamscopeError
 
 TIME = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3, "ps": 1e-6}
 TIME |= {f"{unit}ec": scale for unit, scale in TIME.items()}

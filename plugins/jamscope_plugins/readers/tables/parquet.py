@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import JamscopeError, PulseTable, ReadOptions
+from jamscope.plugin import JamscopeError, PulseTable, ReadOptions
 from jamscope_plugins.readers.tables.headings import find_columns, meaning
 from jamscope_plugins.readers.tables.pulse_rows import CHUNK, MOST_PULSES, PulseRows
 

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import attrs
 import numpy as np
 
-from jamscope import JamscopeError, PulseList, PulseTable
+from jamscope.plugin import JamscopeError, PulseList, PulseTable
 from jamscope_plugins.readers.tables import numbers
 from jamscope_plugins.readers.tables.headings import UNITS, Column
 from jamscope_plugins.readers.tables.sheet import Rows

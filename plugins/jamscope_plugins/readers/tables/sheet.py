@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from jamscope import JamscopeError
+from jamscope.plugin import JamscopeError
 
 SEPARATORS = ",;\t|"
 TITLE_LINES = 50  # the headings must be among the first so many

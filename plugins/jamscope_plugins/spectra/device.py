@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from jamscope import Array, Backend, Window
+from jamscope.plugin import Array, Backend, Window
 
 LINE = 4  # times the power of all else: so strong a line is a signal, and no spur of the converter
 
@@ -19,7 +19,7 @@ def compiled(function: Callable[..., Any], backend: Backend, *settings: Any) -> 
 
 def upload(windows: Sequence[Window], backend: Backend) -> Array:
     """(N, length, 2)."""
-    return backend.asarray(np.stack([each.rails for each in windows]) if len(windows) > 1 else windows[0].rails[None])
+    return backend.asarray(np.stack([each.iq for each in windows]) if len(windows) > 1 else windows[0].iq[None])
 
 
 def standardised(backend: Backend, rails: Array, real: bool) -> tuple[Array, Array, Array]:

@@ -5,10 +5,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import Batch
-from jamscope_plugins.trains.centred import stacked
-from jamscope_plugins.trains.gaps import mean, quantiles
-from jamscope_plugins.trains.strays import strays
+from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.centred import stacked
+from jamscope_plugins.pulse_features.gaps import mean, quantiles
+from jamscope_plugins.pulse_features.strays import strays
 
 # A PRI within ±30% never reaches 1.86 times its lowest value, and two intervals joined are at least twice that.
 JOINED = 1.93

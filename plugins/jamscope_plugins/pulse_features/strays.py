@@ -5,9 +5,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import Batch
-from jamscope_plugins.trains.centred import stacked
-from jamscope_plugins.trains.gaps import quantiles
+from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.centred import stacked
+from jamscope_plugins.pulse_features.gaps import quantiles
 
 SIGNS = ("RF", "width", "angle", "timing")
 FAR_RF, FAR_PW, FAR_AOA_DEG = 0.12, 0.25, 20  # from the list's median; the first two as log ratios

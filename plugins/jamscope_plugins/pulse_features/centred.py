@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import Array, Batch, PulseList
+from jamscope.plugin import Array, Batch, PulseList
 
 
 def stacked(batch: Batch) -> np.ndarray:

@@ -5,9 +5,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope import Batch
-from jamscope_plugins.trains.gaps import mean, quantiles, steps
-from jamscope_plugins.trains.restored import restored
+from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.gaps import mean, quantiles, steps
+from jamscope_plugins.pulse_features.restored import restored
 
 # What is no more than an error: so many MHz or µs, and this share of the value.
 FLOOR, RELATIVE_FLOOR = np.array([2.0, 0.1]), np.array([1e-4, 1e-3])
