@@ -1,6 +1,5 @@
 """One recording, in every form that people have it, written by each format's own library."""
 
-import contextlib
 import gzip
 import io
 import json
@@ -11,8 +10,11 @@ import subprocess
 import sys
 import tarfile
 import zlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import attrs
 import h5py
 import hdf5storage
 import numpy as np
@@ -26,17 +28,20 @@ import jamscope
 from jamscope.data.files import open_recordings
 
 RATE = 2_000_000
+WINDOW = 4096
 LABELS = ["clear", "tone", "clear", "sweep", "narrowband", "pulsed"]
+MAT_HEADER_BYTES = 128
 
 
 @pytest.fixture(scope="module")
-def x(examples):
+def samples(examples):
     """Whole numbers that fit in 8 bits, so that every form holds the same samples."""
     clean = {"jnr_db": (12, 12), "carrier": (-2e6, 2e6)}
-    samples = np.concatenate(
-        [examples("gnss", each, 1, seed=at + 3, **clean)[0].samples for at, each in enumerate(LABELS)]
-    )
-    return np.rint(samples * 100 / np.abs(samples).max())
+    windows = []
+    for seed, label in enumerate(LABELS, 3):
+        windows += examples("gnss", label, 1, seed=seed, **clean)
+    joined = np.concatenate([window.samples for window in windows])
+    return np.rint(joined * 100 / np.abs(joined).max())
 
 
 @pytest.fixture(scope="module")
@@ -44,202 +49,315 @@ def recognizer(config):
     return jamscope.Recognizer("gnss", config)
 
 
-def iq(x, kind="f4"):
-    kind, pairs = np.dtype(kind), np.column_stack([x.real, x.imag]).astype(float)
-    return (pairs + (kind.kind == "u") * 2.0 ** (8 * kind.itemsize - 1)).astype(kind)
+def iq(samples, dtype="f4"):
+    """(samples, 2). An unsigned type has its zero in the middle of its range."""
+    dtype = np.dtype(dtype)
+    pairs = np.column_stack([samples.real, samples.imag]).astype(float)
+    zero = 2.0 ** (8 * dtype.itemsize - 1) if dtype.kind == "u" else 0.0
+    return (pairs + zero).astype(dtype)
 
 
-def real(x):
+def real_valued(samples):
     """At twice the rate, with the band moved up to lie between 0 and half of that."""
-    return (scipy.signal.resample(x, 2 * len(x)) * 1j ** (np.arange(2 * len(x)) % 4)).real.astype("f")
+    upsampled = scipy.signal.resample(samples, 2 * len(samples))
+    quarter_rate_carrier = 1j ** (np.arange(len(upsampled)) % 4)
+    return (upsampled * quarter_rate_carrier).real.astype("f")
 
 
-def pair(values, datatype, name="x", **facts):
+def write_sigmf(values, datatype="cf32_le", name="x", **fields):
     values.tofile(f"{name}.sigmf-data")
-    facts = {"datatype": datatype, "sample_rate": RATE, **facts}
-    meta = sigmf.SigMFFile(data_file=f"{name}.sigmf-data", global_info={f"core:{k}": v for k, v in facts.items() if v})
+    fields = {"datatype": datatype, "sample_rate": RATE, **fields}
+    global_info = {f"core:{key}": value for key, value in fields.items() if value}
+    meta = sigmf.SigMFFile(data_file=f"{name}.sigmf-data", global_info=global_info)
     meta.add_capture(0, {"core:frequency": 1575.42e6})
     meta.tofile(f"{name}.sigmf-meta")
     return meta
 
 
-def wav(values, subtype, kind="WAV"):
-    soundfile.write("x.wav", values / 256, RATE, subtype, format=kind)
+def write_archive(values, path):
+    write_sigmf(values).archive(path)
 
 
-def split_wav(x):
-    wav(rails(x), "PCM_16")
-    head, _, data = Path("x.wav").read_bytes().partition(b"data")
-    Path("x.wav").write_bytes(
-        head + b"".join(b"data" + struct.pack("<I", len(e)) + e for e in (data[4:40_004], data[40_004:]))
-    )
+def write_two_channels(samples):
+    interleaved = np.column_stack([samples[::-1], samples]).ravel()
+    write_sigmf(iq(interleaved), num_channels=2)
 
 
-def misstated_wav(x, length):
-    wav(rails(x), "PCM_16")
-    head, _, data = Path("x.wav").read_bytes().partition(b"data")
-    Path("x.wav").write_bytes(head + b"data" + struct.pack("<I", length) + data[4:])
+def write_wav(values, subtype="PCM_16", container="WAV"):
+    soundfile.write("x.wav", values / 256, RATE, subtype, format=container)
 
 
-def v73(**variables):
+def wav_header_and_data(values):
+    write_wav(values)
+    header, _, chunk = Path("x.wav").read_bytes().partition(b"data")
+    return header, chunk[4:]  # after its length
+
+
+def data_chunk(data, length):
+    return b"data" + struct.pack("<I", length) + data
+
+
+def write_split_wav(values):
+    header, data = wav_header_and_data(values)
+    chunks = [data_chunk(part, len(part)) for part in (data[:40_000], data[40_000:])]
+    Path("x.wav").write_bytes(header + b"".join(chunks))
+
+
+def write_misstated_wav(values, length):
+    header, data = wav_header_and_data(values)
+    Path("x.wav").write_bytes(header + data_chunk(data, length))
+
+
+def write_v5(compressed=False, **variables):
+    scipy.io.savemat("x.mat", variables, do_compression=compressed)
+
+
+def write_v73(**variables):
     hdf5storage.savemat("x.mat", variables, store_python_metadata=False)
 
 
-TOLD = {"rate": RATE}
-KINDS = {"f32": "f4", "f64": "f8", "i32": "i4", "i16": "i2", "u32": "u4", "u16": "u2"}
-DATATYPES = {f"c{name}_{end}": mark + kind for name, kind in KINDS.items() for end, mark in (("le", "<"), ("be", ">"))}
-DATATYPES |= {"ci8": "i1", "cu8": "u1"}
-ENDINGS = {
-    "cf32": "<f4",
-    "FC32": "<f4",
-    "cfile": "<f4",
-    "cs16": "<i2",
-    "Ci16": "<i2",
-    "sc16": "<i2",
-    "cs8": "i1",
-    "ci8": "i1",
-    "CU8": "u1",
-}
-GQRX = f"gqrx_20240131_235959_1575420000_{RATE}_fc.raw"
-# By title: how to write it, the file to open, and the flags that it needs.
-FORMS = {
-    **{name: (lambda x, n=name: pair(rails(x, DATATYPES[n]), n), "x.sigmf-meta", {}) for name in DATATYPES},
-    **{f".{name}": (lambda x, n=name: rails(x, ENDINGS[n]).tofile(f"x.{n}"), f"x.{name}", TOLD) for name in ENDINGS},
-    **{
-        f"wav {name}": (lambda x, n=name: wav(rails(x), n), "x.wav", {})
-        for name in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")
-    },
-    **{
-        f"archive {name}": (lambda x, n=name: pair(rails(x), "cf32_le").archive(f"a.{n}"), f"a.{name}", {})
-        for name in ("sigmf", "sigmf.gz", "sigmf.xz", "sigmf.zip")
-    },
-    "sigmf by its data": (lambda x: pair(rails(x), "cf32_le"), "x.sigmf-data", {}),
-    "sigmf with no rate": (lambda x: pair(rails(x), "cf32_le", sample_rate=None), "x.sigmf-meta", TOLD),
-    "sigmf channels": (
-        lambda x: pair(rails(np.column_stack([x[::-1], x]).ravel()), "cf32_le", num_channels=2),
-        "x.sigmf-meta",
-        {"channel": 1},
-    ),
-    "sigmf real": (lambda x: pair(real(x), "rf32_le"), "x.sigmf-meta", {}),
-    ".bin": (lambda x: rails(x, "<i2").tofile("x.bin"), "x.bin", {"format": "SC16", **TOLD}),
-    "gqrx": (lambda x: rails(x).tofile(GQRX), GQRX, {}),
-    "rf64": (lambda x: wav(rails(x), "PCM_16", "RF64"), "x.wav", {}),
-    "wav extensible": (lambda x: wav(rails(x), "FLOAT", "WAVEX"), "x.wav", {}),
-    "wav real": (lambda x: wav(real(x), "PCM_16"), "x.wav", {}),
-    "wav in two chunks": (split_wav, "x.wav", {}),
-    **{f"wav claiming {size}": (lambda x, n=size: misstated_wav(x, n), "x.wav", {}) for size in (0, 40_000, 2**32 - 1)},
-    "npy complex": (lambda x: np.save("x", x), "x.npy", TOLD),
-    "npy big-endian row": (lambda x: np.save("x", x.astype(">c16")[None]), "x.npy", TOLD),
-    "npy N×2": (lambda x: np.save("x", rails(x, "i8")), "x.npy", TOLD),
-    "npy N×2 by columns": (lambda x: np.save("x", np.asfortranarray(rails(x, "i2"))), "x.npy", TOLD),
-    "npy 2×N": (lambda x: np.save("x", rails(x).T.copy()), "x.npy", TOLD),
-    "npy real": (lambda x: np.save("x", real(x)), "x.npy", TOLD),
-    "v5 row": (
-        lambda x: scipy.io.savemat("x.mat", {"t": np.arange(len(x)), "iq": x, "Fs": RATE, "by": "me"}),
-        "x.mat",
-        {},
-    ),
-    "v5 packed column": (
-        lambda x: scipy.io.savemat("x.mat", {"iq": x[:, None].astype("D")}, do_compression=True),
-        "x.mat",
-        TOLD,
-    ),
-    "v5 N×2 of several": (
-        lambda x: scipy.io.savemat("x.mat", {"a": x[::-1], "b": rails(x, "i2")}),
-        "x.mat",
-        {"variable": "b", **TOLD},
-    ),
-    "v7.3 row": (lambda x: v73(iq=x[None], fs=float(RATE), by="me" * 200), "x.mat", {}),
-    "v7.3 column": (lambda x: v73(iq=x[:, None].astype("D")), "x.mat", TOLD),
-    "v7.3 N×2": (lambda x: v73(iq=rails(x, "i2")), "x.mat", TOLD),
-}
+@attrs.frozen
+class Form:
+    """How to write complex samples, the file to open then, and the flags that it needs."""
+
+    write: Callable
+    path: str
+    flags: dict = attrs.field(factory=dict)
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_every_form_gives_the_same_labels(form, x, recognizer):
-    write, name, flags = FORMS[form]
-    write(x)
-    scan = recognizer.open(name, jamscope.ReadOptions(**flags))
-    verdicts, window = list(scan), 8192 if "real" in form else 4096
-    assert [(each.label, each.start, each.count) for each in verdicts] == [
-        (each, at * window, window) for at, each in enumerate(LABELS)
-    ]
+def iq_form(write, path, dtype="f4", **flags):
+    """A form whose writer takes I and Q as two columns."""
+    return Form(lambda samples: write(iq(samples, dtype)), path, flags)
+
+
+def raw_form(path, dtype, **flags):
+    return iq_form(lambda values: values.tofile(path), path, dtype, **flags)
+
+
+def npy_form(arrange):
+    return Form(lambda samples: np.save("x", arrange(samples)), "x.npy", {"rate": RATE})
+
+
+def sigmf_forms():
+    dtypes = {"ci8": "i1", "cu8": "u1"}
+    wide = {"f32": "f4", "f64": "f8", "i32": "i4", "i16": "i2", "u32": "u4", "u16": "u2"}
+    for name, dtype in wide.items():
+        dtypes[f"c{name}_le"] = f"<{dtype}"
+        dtypes[f"c{name}_be"] = f">{dtype}"
+
+    meta = "x.sigmf-meta"
+    forms = {
+        "sigmf by its data": iq_form(write_sigmf, "x.sigmf-data"),
+        "sigmf with no rate": iq_form(partial(write_sigmf, sample_rate=None), meta, rate=RATE),
+        "sigmf channels": Form(write_two_channels, meta, {"channel": 1}),
+        "sigmf real": Form(lambda samples: write_sigmf(real_valued(samples), "rf32_le"), meta),
+    }
+    for datatype, dtype in dtypes.items():
+        forms[datatype] = iq_form(partial(write_sigmf, datatype=datatype), meta, dtype)
+    for ending in ("sigmf", "sigmf.gz", "sigmf.xz", "sigmf.zip"):
+        path = f"a.{ending}"
+        forms[f"archive {ending}"] = iq_form(partial(write_archive, path=path), path)
+    return forms
+
+
+def raw_forms():
+    forms = {
+        ".bin": raw_form("x.bin", "<i2", format="SC16", rate=RATE),
+        "gqrx": raw_form(f"gqrx_20240131_235959_1575420000_{RATE}_fc.raw", "f4"),
+    }
+    endings = {
+        "<f4": ["cf32", "FC32", "cfile"],
+        "<i2": ["cs16", "Ci16", "sc16"],
+        "i1": ["cs8", "ci8"],
+        "u1": ["CU8"],
+    }
+    for dtype, names in endings.items():
+        for ending in names:
+            forms[f".{ending}"] = raw_form(f"x.{ending}", dtype, rate=RATE)
+    return forms
+
+
+def wav_forms():
+    forms = {
+        "rf64": iq_form(partial(write_wav, container="RF64"), "x.wav"),
+        "wav extensible": iq_form(partial(write_wav, subtype="FLOAT", container="WAVEX"), "x.wav"),
+        "wav real": Form(lambda samples: write_wav(real_valued(samples)), "x.wav"),
+        "wav in two chunks": iq_form(write_split_wav, "x.wav"),
+    }
+    for subtype in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE"):
+        forms[f"wav {subtype}"] = iq_form(partial(write_wav, subtype=subtype), "x.wav")
+    for length in (0, 40_000, 2**32 - 1):
+        write = partial(write_misstated_wav, length=length)
+        forms[f"wav claiming {length}"] = iq_form(write, "x.wav")
+    return forms
+
+
+def npy_forms():
+    return {
+        "npy complex": npy_form(np.asarray),
+        "npy big-endian row": npy_form(lambda samples: samples.astype(">c16")[None]),
+        "npy N×2": npy_form(lambda samples: iq(samples, "i8")),
+        "npy N×2 by columns": npy_form(lambda samples: np.asfortranarray(iq(samples, "i2"))),
+        "npy 2×N": npy_form(lambda samples: iq(samples).T.copy()),
+        "npy real": npy_form(real_valued),
+    }
+
+
+def matlab_forms():
+    def mat_form(write, **flags):
+        return Form(write, "x.mat", flags)
+
+    def column(samples):
+        return samples[:, None].astype(np.complex128)
+
+    return {
+        "v5 row": mat_form(
+            lambda samples: write_v5(t=np.arange(len(samples)), iq=samples, Fs=RATE, by="me")
+        ),
+        "v5 packed column": mat_form(
+            lambda samples: write_v5(iq=column(samples), compressed=True), rate=RATE
+        ),
+        "v5 N×2 of several": mat_form(
+            lambda samples: write_v5(a=samples[::-1], b=iq(samples, "i2")), variable="b", rate=RATE
+        ),
+        "v7.3 row": mat_form(
+            lambda samples: write_v73(iq=samples[None], fs=float(RATE), by="me" * 200)
+        ),
+        "v7.3 column": mat_form(lambda samples: write_v73(iq=column(samples)), rate=RATE),
+        "v7.3 N×2": mat_form(lambda samples: write_v73(iq=iq(samples, "i2")), rate=RATE),
+    }
+
+
+FORMS = sigmf_forms() | raw_forms() | wav_forms() | npy_forms() | matlab_forms()
+
+
+def correlation(first, second):
+    covariance = np.vdot(first - first.mean(), second - second.mean()) / len(first)
+    return covariance / first.std() / second.std()
+
+
+@pytest.mark.parametrize("title", FORMS)
+def test_every_form_gives_the_same_labels(title, samples, recognizer):
+    form = FORMS[title]
+    form.write(samples)
+    scan = recognizer.open(form.path, jamscope.ReadOptions(**form.flags))
+
+    window = 2 * WINDOW if "real" in title else WINDOW
+    expected = [(label, index * window, window) for index, label in enumerate(LABELS)]
+    assert [(verdict.label, verdict.start, verdict.count) for verdict in scan] == expected
     assert scan.recording.rate == RATE
-    if "real" not in form:
-        ours = scan.recording.read(0, len(x))
-        assert np.vdot(ours - ours.mean(), x - x.mean()) / ours.std() / x.std() / len(x) == pytest.approx(1, abs=1e-3)
+    if "real" not in title:
+        read_back = scan.recording.read(0, len(samples))
+        assert correlation(read_back, samples) == pytest.approx(1, abs=1e-3)
 
 
 @pytest.mark.parametrize(
-    "form",
-    ["cf32_le", "archive sigmf", ".CU8", "gqrx", "wav PCM_16", "wav PCM_24", "npy complex", "v5 row", "sigmf real"],
+    "title",
+    [
+        "cf32_le",
+        "archive sigmf",
+        ".CU8",
+        "gqrx",
+        "wav PCM_16",
+        "wav PCM_24",
+        "npy complex",
+        "v5 row",
+        "sigmf real",
+    ],
 )
-def test_annotations_are_valid_and_lie_beside_the_same_samples(form, x, run, recognizer):
-    write, name, flags = FORMS[form]
-    write(x)
+def test_annotations_are_valid_and_lie_beside_the_same_samples(title, samples, run, recognizer):
+    form = FORMS[title]
+    form.write(samples)
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert (
-        run(f"recognize {name} --model gnss --annotate out {' '.join(f'--{k} {v}' for k, v in flags.items())}").status
-        == 0
-    )
+    flags = " ".join(f"--{flag} {value}" for flag, value in form.flags.items())
+    assert run(f"recognize {form.path} --model gnss --annotate out {flags}").status == 0
+
     (meta,) = Path("out").glob("*.sigmf-meta")
     sigmf.validate.validate(json.loads(meta.read_text()))
-    assert len(sigmf.fromfile(meta)) == len(x) * (1 + ("real" in form))
-    assert [each.label for each in recognizer.open(meta)] == LABELS
+    count = 2 * len(samples) if "real" in title else len(samples)
+    assert len(sigmf.fromfile(meta)) == count
+    assert [verdict.label for verdict in recognizer.open(meta)] == LABELS
     assert {path: path.read_bytes() for path in before} == before
 
 
 @pytest.mark.parametrize("hertz", [0.2e6, 0.5e6, 0.83e6])
 def test_a_real_tone_is_one_tone_at_its_own_frequency(recognizer, noise, hertz):
-    np.save("x", noise(40_960).real + 4 * np.cos(2 * np.pi * hertz * np.arange(40_960) / RATE) + 7)
+    count = 40_960
+    tone = 4 * np.cos(2 * np.pi * hertz * np.arange(count) / RATE)
+    dc_offset = 7
+    np.save("x", noise(count).real + tone + dc_offset)
     for verdict in recognizer.open("x.npy", jamscope.ReadOptions(RATE)):
         assert verdict.label == "tone"
         assert (verdict.low_hz, verdict.high_hz) == pytest.approx((hertz, hertz), abs=5e4)
 
 
-def test_an_archive_of_several_recordings_gives_each_its_own_samples_and_writes_nothing(x, run):
+def test_an_archive_of_several_recordings_gives_each_its_samples_and_writes_nothing(samples, run):
     with tarfile.open("a.sigmf", "w") as archive:
-        for name, samples in (("one", x), ("two", x[:8192])):
-            pair(rails(samples), "cf32_le", name)
+        for name, part in (("one", samples), ("two", samples[: 2 * WINDOW])):
+            write_sigmf(iq(part), name=name)
             for ending in ("data", "meta"):
                 archive.add(f"{name}.sigmf-{ending}", f"../escaped/{name}.sigmf-{ending}")
     rows = run("recognize a.sigmf --json").rows
-    assert [(row["file"][-3:], row["label"]) for row in rows] == [("one", e) for e in LABELS] + [
-        ("two", e) for e in LABELS[:2]
-    ]
+    expected = [("one", label) for label in LABELS] + [("two", label) for label in LABELS[:2]]
+    assert [(Path(row["file"]).name, row["label"]) for row in rows] == expected
     assert not Path("../escaped").exists()
 
 
-MISREADS = {"cf32": "<f4", "cf64": "<f8", "ci16": "<i2", "ci8": "i1", "cu8": "u1"}
+RAW_DTYPES = {"cf32": "<f4", "cf64": "<f8", "ci16": "<i2", "ci8": "i1", "cu8": "u1"}
+
+
+def write_raw(samples, raw_format, path):
+    dtype = np.dtype(RAW_DTYPES[raw_format])
+    iq(samples if dtype.kind == "f" else np.rint(samples), dtype).tofile(path)
 
 
 @pytest.mark.parametrize("level", [3, 5, 12, 30])
-@pytest.mark.parametrize("true", MISREADS)
-def test_bytes_of_another_format_are_refused_and_the_right_one_is_named(true, level, noise, config):
-    scale = {"cf32": 1e-3, "cf64": 1e-3, "ci16": level}.get(true, 1)
-    samples = noise(20_000).astype("D") * level * scale * (1 + 1e-9)
-    rails(samples if "f" in true else np.rint(samples), MISREADS[true]).tofile("x.bin")
-    for told in MISREADS:
-        with (
-            contextlib.nullcontext()
-            if told == true
-            else pytest.raises(jamscope.JamscopeError, match=f"--format {true}")
-        ):
-            open_recordings("x.bin", jamscope.ReadOptions(RATE, told), config.registry)
+@pytest.mark.parametrize("true_format", RAW_DTYPES)
+def test_bytes_of_another_format_are_refused_and_the_right_one_is_named(
+    true_format, level, noise, config
+):
+    scale = {"cf32": 1e-3, "cf64": 1e-3, "ci16": level}.get(true_format, 1)
+    fill_low_bits = 1 + 1e-9  # of a float64
+    samples = noise(20_000).astype(np.complex128) * level * scale * fill_low_bits
+    write_raw(samples, true_format, "x.bin")
+
+    open_recordings("x.bin", jamscope.ReadOptions(RATE, true_format), config.registry)
+    for wrong_format in RAW_DTYPES.keys() - {true_format}:
+        with pytest.raises(jamscope.JamscopeError, match=f"--format {true_format}"):
+            open_recordings("x.bin", jamscope.ReadOptions(RATE, wrong_format), config.registry)
 
 
-@pytest.mark.parametrize("name", ["cf32", "ci16", "ci8", "cu8"])
-def test_no_true_recording_is_taken_for_a_misread(name, examples, config):
-    rng, top = np.random.default_rng(0), {"cf32": 1, "ci16": 32767}.get(name, 127)
+@pytest.mark.parametrize("raw_format", ["cf32", "ci16", "ci8", "cu8"])
+def test_no_true_recording_is_taken_for_a_misread(raw_format, examples, config):
+    rng = np.random.default_rng(0)
+    full_scale = {"cf32": 1, "ci16": 32767}.get(raw_format, 127)
+    path = f"x.{raw_format}"
     for window in examples("gnss", "clear tone narrowband pulsed sweep", 40):
-        values = window.samples / window.samples.std() * top * 10 ** rng.uniform(-2.5, 1)  # up to deep clipping
-        values = np.clip(values.view("f"), -top, top).astype("f").view("F")
-        np.tile(rails(values if name == "cf32" else np.rint(values), MISREADS[name]), (2, 1)).tofile(f"x.{name}")
-        assert len(open_recordings(f"x.{name}", jamscope.ReadOptions(RATE), config.registry)[0]) == 8192
+        gain = 10 ** rng.uniform(-2.5, 1)  # up to deep clipping
+        scaled = window.samples / window.samples.std() * full_scale * gain
+        clipped = np.clip(scaled.view(np.float32), -full_scale, full_scale).view(np.complex64)
+        write_raw(np.tile(clipped, 2), raw_format, path)
+        (recording,) = open_recordings(path, jamscope.ReadOptions(RATE), config.registry)
+        assert len(recording) == 2 * WINDOW
+
+
+def damaged(whole, wrong_bytes, rng):
+    """With so many wrong bytes, or else cut short. Places are log-uniform, to favour headers."""
+
+    def place():
+        return int(len(whole) ** rng.random())
+
+    if not wrong_bytes:
+        return whole[: place()]
+    broken = bytearray(whole)
+    for _ in range(wrong_bytes):
+        value = rng.choice([0, 255, rng.integers(256)])
+        broken[place() - 1] = value
+    return broken
 
 
 @pytest.mark.parametrize(
-    "form",
+    "title",
     [
         "ci16_le",
         "archive sigmf",
@@ -255,21 +373,32 @@ def test_no_true_recording_is_taken_for_a_misread(name, examples, config):
         "v7.3 row",
     ],
 )
-def test_a_cut_or_corrupt_file_gives_verdicts_or_a_message(form, x, recognizer):
-    write, name, flags = FORMS[form]
-    write(x[:4096])
-    whole, rng, refusals = Path(name).read_bytes(), np.random.default_rng(0), 0
-    for trial in range(60):
-        broken = bytearray(whole[: int(len(whole) ** rng.random())] if trial % 3 == 0 else whole)
-        for _ in range(trial % 3 * 2):
-            broken[int(len(whole) ** rng.random()) - 1] = rng.choice([0, 255, rng.integers(256)])
-        Path(name).unlink()
-        Path(name).write_bytes(broken)
+def test_a_cut_or_corrupt_file_gives_verdicts_or_a_message(title, samples, recognizer):
+    form = FORMS[title]
+    form.write(samples[:WINDOW])
+    path = Path(form.path)
+    whole = path.read_bytes()
+    rng = np.random.default_rng(0)
+    refusals = 0
+    for wrong_bytes in [0, 2, 4] * 20:
+        path.unlink()
+        path.write_bytes(damaged(whole, wrong_bytes, rng))
         try:
-            assert len(list(recognizer.open(name, jamscope.ReadOptions(**flags)))) > 0
+            verdicts = list(recognizer.open(form.path, jamscope.ReadOptions(**form.flags)))
+            assert len(verdicts) > 0
         except jamscope.JamscopeError:
             refusals += 1
     assert refusals > 10
+
+
+def test_matlab_values_of_an_unknown_type_are_refused(samples, refused):
+    """This one wrong byte crashes scipy.io.loadmat."""
+    write_v5(iq=samples)
+    content = bytearray(Path("x.mat").read_bytes())
+    values_tag = content.index(b"iq\0\0", MAT_HEADER_BYTES) + 4
+    content[values_tag] = 0
+    Path("x.mat").write_bytes(content)
+    refused("recognize x.mat --rate 1M", "damaged MATLAB file")
 
 
 class Bomb:
@@ -285,39 +414,84 @@ def test_objects_and_pickles_are_refused_unopened(refused):
     assert not Path("ran").exists()
 
 
-def test_several_variables_need_a_choice(x, refused):
-    scipy.io.savemat("x.mat", {"before": x, "after": x})
+def test_several_variables_need_a_choice(samples, refused):
+    write_v5(before=samples, after=samples)
     refused("recognize x.mat --rate 1M", "before, after", "--variable")
     refused("recognize x.mat --rate 1M --variable aftr", "did you mean after?")
 
 
-def test_claims_and_sizes_past_a_limit_are_refused_under_a_memory_cap(x):
-    with Path("claim.npy").open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, {"descr": "<c8", "fortran_order": False, "shape": (10**12,)})
-    for name, kind in (("member", tarfile.REGTYPE), ("name", tarfile.GNUTYPE_LONGNAME)):
-        member = tarfile.TarInfo("x.sigmf-data")
-        member.size, member.type = 7 << 30, kind
-        Path(f"{name}.sigmf").write_bytes(member.tobuf() + bytes(2048))
-    Path("bomb.sigmf.gz").write_bytes(gzip.compress(bytes(1 << 24)) * 200)
-    scipy.io.savemat(whole := io.BytesIO(), {"iq": x})
-    packed = zlib.compress(struct.pack("<II", 14, 3 << 30) + whole.getvalue()[136:])
-    Path("big.mat").write_bytes(whole.getvalue()[:128] + struct.pack("<II", 15, len(packed)) + packed)
-    v73(fs=1e6)
+def write_npy_claiming(path, count):
+    header = {"descr": "<c8", "fortran_order": False, "shape": (count,)}
+    with Path(path).open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+
+
+def write_tar_claiming(path, size, member_type):
+    member = tarfile.TarInfo("x.sigmf-data")
+    member.size = size
+    member.type = member_type
+    Path(path).write_bytes(member.tobuf() + bytes(2048))
+
+
+def write_v5_claiming(path, size, samples):
+    mi_matrix = 14
+    mi_compressed = 15
+    tag = struct.Struct("<II")
+    honest = io.BytesIO()
+    scipy.io.savemat(honest, {"iq": samples})
+    header = honest.getvalue()[:MAT_HEADER_BYTES]
+    variable = honest.getvalue()[MAT_HEADER_BYTES + tag.size :]
+    packed = zlib.compress(tag.pack(mi_matrix, size) + variable)
+    Path(path).write_bytes(header + tag.pack(mi_compressed, len(packed)) + packed)
+
+
+def write_v73_claiming(count):
+    write_v73(fs=1e6)
     with h5py.File("x.mat", "a") as file:
-        file.create_dataset("iq", (1, 10**13), "c8", chunks=(1, 4096))
-    for name, size in (("big.sigmf-meta", 17 << 20), ("big.csv", 3 << 30), ("big.toml", 3 << 30)):
-        with Path(name).open("wb") as file:
-            file.truncate(size)
-    causes = {"claim.npy": "claims", "member.sigmf": "claims", "name.sigmf": "claims", "bomb.sigmf.gz": "limit"}
-    causes |= {"big.mat": "limit", "x.mat": "claims", "big.sigmf-meta": "limit", "big.csv": "limit"}
+        file.create_dataset("iq", (1, count), "c8", chunks=(1, 4096))
 
-    def errors(*arguments):
-        command = [sys.executable, "-m", "jamscope", "recognize", *causes, "--rate", "1M", *arguments]
-        cap = lambda: resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)  # noqa: E731
-        done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, timeout=120)
-        assert done.returncode == 2
-        return done.stderr.splitlines()
 
-    for line, (name, cause) in zip(errors(), causes.items(), strict=True):
-        assert line.startswith(f"error: {name}") and cause in line
-    assert errors("--config", "big.toml") == ["error: big.toml is over 1 MB, the limit for a config file"]
+def write_sparse(path, size):
+    with Path(path).open("wb") as file:
+        file.truncate(size)
+
+
+def errors_under_a_memory_cap(*arguments):
+    def cap_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20, 1500 << 20))
+
+    command = [sys.executable, "-m", "jamscope", "recognize", *arguments, "--rate", "1M"]
+    done = subprocess.run(
+        command, capture_output=True, text=True, preexec_fn=cap_memory, timeout=120
+    )
+    assert done.returncode == 2
+    return done.stderr.splitlines()
+
+
+def test_claims_and_sizes_past_a_limit_are_refused_under_a_memory_cap(samples):
+    write_npy_claiming("claim.npy", 10**12)
+    write_tar_claiming("member.sigmf", 7 << 30, tarfile.REGTYPE)
+    write_tar_claiming("name.sigmf", 7 << 30, tarfile.GNUTYPE_LONGNAME)
+    Path("bomb.sigmf.gz").write_bytes(gzip.compress(bytes(1 << 24)) * 200)
+    write_v5_claiming("big.mat", 3 << 30, samples)
+    write_v73_claiming(10**13)
+    write_sparse("big.sigmf-meta", 17 << 20)
+    write_sparse("big.csv", 3 << 30)
+    write_sparse("big.toml", 3 << 30)
+    causes = {
+        "claim.npy": "claims",
+        "member.sigmf": "claims",
+        "name.sigmf": "claims",
+        "bomb.sigmf.gz": "limit",
+        "big.mat": "limit",
+        "x.mat": "claims",
+        "big.sigmf-meta": "limit",
+        "big.csv": "limit",
+    }
+
+    errors = errors_under_a_memory_cap(*causes)
+    for error, (name, cause) in zip(errors, causes.items(), strict=True):
+        assert error.startswith(f"error: {name}")
+        assert cause in error
+    errors = errors_under_a_memory_cap(*causes, "--config", "big.toml")
+    assert errors == ["error: big.toml is over 1 MB, the limit for a config file"]

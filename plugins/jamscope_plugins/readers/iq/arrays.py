@@ -1,4 +1,4 @@
-"""What NumPy's and MATLAB's files share: which way time runs in an array, and which values are I and Q."""
+"""What NumPy's and MATLAB's files share: which way time runs, and which values are I and Q."""
 
 import logging
 from collections.abc import Sequence
@@ -7,16 +7,22 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError, ReadOptions
-from jamscope_plugins.readers.iq.flags import FORMATS, channel_of
+from jamscope_plugins.readers.iq.flags import RAW_FORMATS, choose_channel
 from jamscope_plugins.readers.iq.samples import Extent
 
 log = logging.getLogger(__name__)
-FEWEST, MOST_CHANNELS = 256, 64
+
+# These tell a recording from the other arrays in a file, and its time axis from its channels.
+MIN_SAMPLES = 256
+MAX_CHANNELS = 64
 
 
 @attrs.frozen
-class Shape:
-    """`count` samples of `width` values side by side. In a `planar` array, each of those is one run in the file."""
+class Layout:
+    """An array as `count` samples in each of `width` columns.
+
+    In a `planar` array each column is one run in the file. Otherwise the columns are interleaved.
+    """
 
     count: int
     width: int
@@ -24,51 +30,83 @@ class Shape:
     complex: bool
 
     @classmethod
-    def of(cls, sizes: Sequence[int], complex: bool) -> "Shape | None":
-        """`sizes` are in the file's order, the slowest first. None, if they are not those of a recording."""
-        long = [int(each) for each in sizes if each != 1]
-        if len(long) == 1:
-            long.append(1)
-        if len(long) != 2 or max(long) < FEWEST or not 0 < min(long) <= MOST_CHANNELS:
+    def of(cls, shape: Sequence[int], complex: bool) -> "Layout | None":
+        """`shape` is in the file's order, the slowest axis first. None, if it is no recording's."""
+        axes = [int(size) for size in shape if size != 1]
+        if len(axes) == 1:
+            axes.append(1)
+        if len(axes) != 2:
             return None
-        return cls(max(long), min(long), long[0] < long[1], complex)
+        slow, fast = axes
+        count = max(slow, fast)
+        width = min(slow, fast)
+        if count < MIN_SAMPLES or not 0 < width <= MAX_CHANNELS:
+            return None
+        return cls(count, width, planar=slow < fast, complex=complex)
+
+    @property
+    def has_iq_columns(self) -> bool:
+        """Two real columns are I and Q. Any others are channels."""
+        return not self.complex and self.width == 2
 
     @property
     def real(self) -> bool:
-        return not self.complex and self.width != 2
+        return not self.complex and not self.has_iq_columns
 
-    def picks(self, name: object, options: ReadOptions) -> list[int]:
-        """Which of the values side by side to read: two real ones are I and Q, and any others are channels."""
-        if options.format in FORMATS:
-            log.warning("%s says how its samples are stored, so --format %s is not used", name, options.format)
-        if self.complex or self.real:
-            return [channel_of(name, options, self.width)]
-        return [channel_of(name, options, 1), 1]
+    @property
+    def channels(self) -> int:
+        return 1 if self.has_iq_columns else self.width
+
+    def choose_columns(self, name: object, options: ReadOptions) -> list[int]:
+        if options.format in RAW_FORMATS:
+            message = "%s says how its samples are stored, so --format %s is not used"
+            log.warning(message, name, options.format)
+        channel = choose_channel(name, options, self.channels)
+        return [0, 1] if self.has_iq_columns else [channel]
 
 
 @attrs.frozen
-class Columns:
-    """Reads the `picks` of an array whose `parts` are the whole of it, or its real and then its imaginary values."""
+class ArrayPart:
+    """The bytes of a whole array, or of only its real or its imaginary values."""
 
-    parts: Sequence[tuple[Extent, np.dtype]]
-    shape: Shape
-    picks: Sequence[int]
-    meant: np.dtype  # MATLAB stores whole numbers in the smallest type that holds them
+    extent: Extent
+    dtype: np.dtype
+
+
+@attrs.frozen
+class ArrayFile:
+    """Reads some `columns` of an array on disk.
+
+    The result is of `dtype`, which may be wider than the parts: MATLAB stores whole numbers in the
+    smallest type that holds them.
+    """
+
+    parts: Sequence[ArrayPart]
+    layout: Layout
+    columns: Sequence[int]
+    dtype: np.dtype
 
     def __call__(self, start: int, count: int) -> np.ndarray:
-        total, width, columns = self.shape.count, self.shape.width, []
-        for extent, kind in self.parts:
-            if self.shape.planar:
-                columns += [extent.read((at * total + start) * kind.itemsize, kind, count) for at in self.picks]
-            else:
-                block = extent.read(start * width * kind.itemsize, kind, count * width)
-                columns += [block[at::width] for at in self.picks]
+        """(count, parts × columns)."""
+        read = self._read_planar if self.layout.planar else self._read_interleaved
+        columns = [column for part in self.parts for column in read(part, start, count)]
         with np.errstate(all="ignore"):  # whatever is not finite is reported as a gap
-            return np.stack(columns, axis=1).astype(self.meant, copy=False)
+            return np.stack(columns, axis=1).astype(self.dtype, copy=False)
+
+    def _read_planar(self, part: ArrayPart, start: int, count: int) -> list[np.ndarray]:
+        firsts = [column * self.layout.count + start for column in self.columns]
+        offsets = [first * part.dtype.itemsize for first in firsts]
+        return [part.extent.read(offset, part.dtype, count) for offset in offsets]
+
+    def _read_interleaved(self, part: ArrayPart, start: int, count: int) -> list[np.ndarray]:
+        width = self.layout.width
+        block = part.extent.read(start * width * part.dtype.itemsize, part.dtype, count * width)
+        return [block[column::width] for column in self.columns]
 
 
-def not_a_recording(name: object, sizes: Sequence[int]) -> JamscopeError:
-    shown = "×".join(map(str, sizes)) or "a scalar"
+def not_a_recording(name: object, shape: Sequence[int]) -> JamscopeError:
+    shown = "×".join(map(str, shape)) or "a scalar"
     return JamscopeError(
-        f"{name} is {shown}, and no recording: save {FEWEST} or more complex samples, or N×2 real ones"
+        f"{name} is {shown}, and no recording: "
+        f"save {MIN_SAMPLES} or more complex samples, or N×2 real ones"
     )

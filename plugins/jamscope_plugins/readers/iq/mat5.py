@@ -1,119 +1,218 @@
-"""MATLAB's Level 5 format (v5 to v7), by its specification, so that each claimed size is checked before it is used."""
+"""Where the numeric arrays lie in a MATLAB file of v5 to v7 (the Level 5 MAT-file format).
+
+After its header, the file is a series of elements, each a tag (type and length) and then data. A
+variable is one element, perhaps compressed, that holds further ones: flags, dimensions, name, real
+values and imaginary values. Every length is checked before it is used.
+
+SciPy (1.17) cannot do this within the limits that we promise:
+
+- `loadmat` reads a variable whole, in twice its size of memory, and one wrong byte in the type of
+  its values ends the process with a segmentation fault.
+- `whosmat` says neither where the values lie nor whether they are complex, so the same elements
+  would have to be walked here anyway. It unpacks a name of any length, so that a file of 2 MB can
+  take 900 MB, and it fails on a file that also holds an opaque object, such as a MATLAB string.
+"""
 
 import math
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError
-from jamscope_plugins.readers.iq.arrays import Columns, Shape
+from jamscope_plugins.readers.iq.arrays import ArrayFile, ArrayPart, Layout
 from jamscope_plugins.readers.iq.samples import Extent
-from jamscope_plugins.readers.iq.unpacking import Unpacker
+from jamscope_plugins.readers.iq.unpacking import BLOCK_BYTES, Unpacker
 
-MATRIX, COMPRESSED, COMPLEX, LOGICAL = 14, 15, 0x800, 0x200
-STORED = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
-CLASSES = dict(enumerate(["f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"], 6))
-MOST_BYTES, MOST_VARIABLES = 2 << 30, 10_000
-HEAD, BYTES = 1024, np.dtype("u1")
-FAULTS = (struct.error, zlib.error, ValueError, KeyError)
+FILE_HEADER_BYTES = 128
+TAG_BYTES = 8  # elements are also padded to a multiple of this
+FLAGS_OFFSET = 2 * TAG_BYTES  # in a variable, after its own tag and that of the flags
+DIMENSIONS_OFFSET = FLAGS_OFFSET + 8
+
+# The types of elements.
+MI_MATRIX = 14
+MI_COMPRESSED = 15
+MI_NUMBERS = {
+    1: "i1",
+    2: "u1",
+    3: "i2",
+    4: "u2",
+    5: "i4",
+    6: "u4",
+    7: "f4",
+    9: "f8",
+    12: "i8",
+    13: "u8",
+}
+
+# A variable's flags. The numeric classes run from mxDOUBLE_CLASS, which is 6, to mxUINT64_CLASS.
+CLASS_MASK = 0xFF
+LOGICAL_FLAG = 0x200
+COMPLEX_FLAG = 0x800
+MX_CLASSES = dict(enumerate(["f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"], 6))
+
+MAX_VARIABLE_BYTES = 2 << 30  # MATLAB's own limit for this format
+MAX_VARIABLES = 10_000  # so that a file of empty elements is refused quickly
+HEAD_BYTES = 1024  # of a variable, which is ample for its flags, dimensions and name
+PACKED_BLOCK_BYTES = 1 << 16  # read at once
 
 
 @attrs.frozen
 class Matrix:
-    """`element` is the variable in the file. Its values begin `start` bytes into it, once unpacked to `size`."""
+    """A numeric variable, which is `element` of the file. Its `shape` is in the file's order.
+
+    Once it is unpacked, it claims to have `size` bytes, and its values begin at `values_offset`.
+    """
 
     path: Path
     element: Extent
-    packed: bool
-    order: str
+    compressed: bool
+    byte_order: str
     size: int
-    start: int
-    sizes: tuple[int, ...]
+    values_offset: int
+    shape: tuple[int, ...]
     complex: bool
-    meant: np.dtype
+    dtype: np.dtype
 
-    def reader(self, shape: Shape, picks: list[int]) -> Columns:
-        if self.size > MOST_BYTES:
-            raise JamscopeError(f"{self.path} has a variable over {MOST_BYTES >> 30} GB, the limit: save it with -v7.3")
-        try:
-            whole, at, parts = self._unpacked(), self.start, []
-            for _ in range(1 + self.complex):
-                code, span, after = _tag(whole.read(at, BYTES, min(8, whole.size - at)).tobytes(), 0, self.order)
-                kind = np.dtype(self.order + STORED[code])
-                if len(span) != math.prod(self.sizes) * kind.itemsize or at + span.stop > whole.size:
-                    raise ValueError("a variable is not of the size that it claims")
-                parts.append((attrs.evolve(whole, offset=whole.offset + at + span.start, size=len(span)), kind))
-                at = min(at + after, whole.size)
-        except FAULTS as error:
-            raise _damaged(self.path, error) from error
-        return Columns(parts, shape, picks, self.meant)
+    def reader(self, layout: Layout, columns: list[int]) -> ArrayFile:
+        if self.size > MAX_VARIABLE_BYTES:
+            raise JamscopeError(
+                f"{self.path} has a variable over {MAX_VARIABLE_BYTES >> 30} GB, the limit: "
+                "save it with -v7.3"
+            )
+        with _reporting_damage(self.path):
+            variable = self._unpack() if self.compressed else self.element
+            parts = self._find_parts(variable)
+        return ArrayFile(parts, layout, columns, self.dtype)
 
-    def _unpacked(self) -> Extent:
-        if not self.packed:
-            return self.element
-        unpacker, pieces = Unpacker(self.path), _inflated(self.element, 1 << 20)
-        unpacker.check(self.size)
-        return unpacker.unpack(lambda _: next(pieces, b""))
+    def _unpack(self) -> Extent:
+        unpacker = Unpacker(self.path)
+        unpacker.check_room(self.size)
+        blocks = _inflate(self.element, BLOCK_BYTES)
+        return unpacker.unpack(lambda _: next(blocks, b""))
 
-
-def variables(path: Path) -> dict[str, Matrix]:
-    file, found, at = Extent.whole(path), dict[str, Matrix](), 128
-    order = "<" if file.read(126, BYTES, 2).tobytes() == b"IM" else ">"
-    try:
-        for _ in range(MOST_VARIABLES):
-            if at + 8 > file.size:
-                return found
-            code, length = struct.unpack(order + "II", file.read(at, BYTES, 8).tobytes())
-            if at + 8 + length > file.size:
-                raise ValueError(f"a variable claims {length:,} bytes")
-            element = Extent(path, at + 8, length) if code == COMPRESSED else Extent(path, at, 8 + length)
-            found.update(_matrix(path, element, code == COMPRESSED, order))
-            at += 8 + length
-    except FAULTS as error:
-        raise _damaged(path, error) from error
-    raise JamscopeError(f"{path} has over {MOST_VARIABLES:,} variables, the limit: save the recording by itself")
+    def _find_parts(self, variable: Extent) -> list[ArrayPart]:
+        """The real values, and then any imaginary ones."""
+        parts = []
+        offset = self.values_offset
+        for _ in range(2 if self.complex else 1):
+            tag_bytes = variable.read_bytes(offset, min(TAG_BYTES, variable.size - offset))
+            tag = _parse_tag(tag_bytes, 0, self.byte_order)
+            dtype = np.dtype(self.byte_order + MI_NUMBERS[tag.type])
+            size = math.prod(self.shape) * dtype.itemsize
+            start = offset + tag.start
+            if tag.size != size or start + size > variable.size:
+                raise ValueError("a variable is not of the size that it claims")
+            parts.append(ArrayPart(variable.part(start, size), dtype))
+            offset = min(offset + tag.next_offset, variable.size)
+        return parts
 
 
-def _matrix(path: Path, element: Extent, packed: bool, order: str) -> dict[str, Matrix]:
-    """By its name, if it is numeric."""
-    head = next(_inflated(element, HEAD), b"") if packed else element.read(0, BYTES, min(HEAD, element.size)).tobytes()
-    code, size = struct.unpack_from(order + "II", head)
-    if code != MATRIX or not size:
+def list_variables(path: Path, byte_order: str) -> dict[str, Matrix]:
+    """The numeric variables, by name. `byte_order` is < or >."""
+    file = Extent.whole(path)
+    variables: dict[str, Matrix] = {}
+    offset = FILE_HEADER_BYTES
+    with _reporting_damage(path):
+        for _ in range(MAX_VARIABLES):
+            start = offset + TAG_BYTES
+            if start > file.size:
+                return variables
+            tag_bytes = file.read_bytes(offset, TAG_BYTES)
+            element_type, size = struct.unpack(byte_order + "II", tag_bytes)
+            if start + size > file.size:
+                raise ValueError(f"a variable claims {size:,} bytes")
+            # What is compressed has a tag of its own, so either way a variable begins with one.
+            compressed = element_type == MI_COMPRESSED
+            element = file.part(start, size) if compressed else file.part(offset, TAG_BYTES + size)
+            variables |= _parse_variable(path, element, compressed, byte_order)
+            offset = start + size
+    raise JamscopeError(
+        f"{path} has over {MAX_VARIABLES:,} variables, the limit: save the recording by itself"
+    )
+
+
+def _parse_variable(
+    path: Path, element: Extent, compressed: bool, byte_order: str
+) -> dict[str, Matrix]:
+    """The variable by its name, or nothing if it is not numeric."""
+    if compressed:
+        head = next(_inflate(element, HEAD_BYTES), b"")
+    else:
+        head = element.read_bytes(0, min(HEAD_BYTES, element.size))
+    element_type, size = struct.unpack_from(byte_order + "II", head)
+    if element_type != MI_MATRIX or not size:
         return {}
-    flags = struct.unpack_from(order + "I", head, 16)[0]
-    if flags & 0xFF not in CLASSES or flags & LOGICAL:
+    (flags,) = struct.unpack_from(byte_order + "I", head, FLAGS_OFFSET)
+    dtype = MX_CLASSES.get(flags & CLASS_MASK)
+    if dtype is None or flags & LOGICAL_FLAG:
         return {}
-    _, sizes, at = _tag(head, 24, order)
-    _, name, at = _tag(head, at, order)
-    shape = tuple(np.frombuffer(head[sizes.start : sizes.stop], order + "i4")[::-1].tolist())
-    facts = (shape, bool(flags & COMPLEX), np.dtype(CLASSES[flags & 0xFF]))
-    if at > (size + 8 if packed else element.size):
+
+    dimensions_tag = _parse_tag(head, DIMENSIONS_OFFSET, byte_order)
+    name_tag = _parse_tag(head, dimensions_tag.next_offset, byte_order)
+    dimensions = np.frombuffer(dimensions_tag.data(head), byte_order + "i4")
+    if name_tag.next_offset > TAG_BYTES + size:
         raise ValueError("a variable's name runs past its end")
-    return {head[name.start : name.stop].decode("latin-1"): Matrix(path, element, packed, order, size, at, *facts)}
+    matrix = Matrix(
+        path,
+        element,
+        compressed,
+        byte_order,
+        size,
+        values_offset=name_tag.next_offset,
+        shape=tuple(dimensions[::-1].tolist()),
+        complex=bool(flags & COMPLEX_FLAG),
+        dtype=np.dtype(dtype),
+    )
+    return {name_tag.data(head).decode("latin-1"): matrix}
 
 
-def _tag(data: bytes, at: int, order: str) -> tuple[int, range, int]:
-    """An element's type, its bytes, and where the next begins. Up to four bytes fit in the tag itself."""
-    code, length = struct.unpack_from(order + "II", data, at)
-    if code >> 16:
-        return code & 0xFFFF, range(at + 4, at + 4 + (code >> 16)), at + 8
-    return code, range(at + 8, at + 8 + length), at + 8 + -(-length // 8) * 8
+@attrs.frozen
+class _Tag:
+    """An element's data are `size` bytes from `start`, in the buffer that holds its tag."""
+
+    type: int
+    start: int
+    size: int
+    next_offset: int
+
+    def data(self, buffer: bytes) -> bytes:
+        return buffer[self.start : self.start + self.size]
 
 
-def _inflated(element: Extent, most: int) -> Iterator[bytes]:
+def _parse_tag(buffer: bytes, offset: int, byte_order: str) -> _Tag:
+    element_type, size = struct.unpack_from(byte_order + "II", buffer, offset)
+    end = offset + TAG_BYTES
+    # A small element has its size and its type in the tag's first word, and data in the second.
+    small_size, small_type = divmod(element_type, 1 << 16)
+    if small_size:
+        return _Tag(small_type, start=offset + TAG_BYTES // 2, size=small_size, next_offset=end)
+    padding = -size % TAG_BYTES
+    return _Tag(element_type, start=end, size=size, next_offset=end + size + padding)
+
+
+def _inflate(element: Extent, block_bytes: int) -> Iterator[bytes]:
+    """What a compressed element holds, in blocks of at most `block_bytes`."""
     inflater = zlib.decompressobj()
-    for at in range(0, element.size, 1 << 16):
-        packed = element.read(at, BYTES, min(1 << 16, element.size - at)).tobytes()
-        while not inflater.eof and (data := inflater.decompress(packed, most)):
+    for offset in range(0, element.size, PACKED_BLOCK_BYTES):
+        packed = element.read_bytes(offset, min(PACKED_BLOCK_BYTES, element.size - offset))
+        while not inflater.eof:
+            block = inflater.decompress(packed, block_bytes)
+            if not block:
+                break
             packed = inflater.unconsumed_tail
-            yield data
+            yield block
     if not inflater.eof:
         raise ValueError("a compressed variable is incomplete")
 
 
-def _damaged(path: Path, error: Exception) -> JamscopeError:
-    return JamscopeError(f"{path} is a damaged MATLAB file ({error}): is it cut off?")
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (struct.error, zlib.error, ValueError, KeyError) as error:
+        raise JamscopeError(f"{path} is a damaged MATLAB file ({error}): is it cut off?") from error

@@ -1,4 +1,4 @@
-"""MATLAB's v7.3 format, which is HDF5. Only what lies in the file itself is read: no link is followed."""
+"""MATLAB's v7.3 format, which is HDF5. Only the file itself is read: no link is followed."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,78 +11,105 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError
-from jamscope_plugins.readers.iq.arrays import Shape
-from jamscope_plugins.readers.iq.unpacking import ANY_SIZE, MOST_GROWTH
+from jamscope_plugins.readers.iq.arrays import Layout
+from jamscope_plugins.readers.iq.unpacking import max_unpacked_bytes
 
-MOST_CHUNK_BYTES = 256 << 20
+MAX_CHUNK_BYTES = 256 << 20  # HDF5 unpacks a whole chunk to read any of it
+CHUNK_CACHE_BYTES = 32 << 20  # so that a chunk is not unpacked again for every window
+MAX_OPEN_FILES = 4  # however many recordings a folder has
+COMPLEX_FIELDS = ("real", "imag")
+TEXT_OR_LOGICAL_ATTRIBUTE = "MATLAB_int_decode"  # MATLAB stores both as integers, and marks them
+DAMAGE_ERRORS = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError)
 
 
 @attrs.frozen
 class Dataset:
+    """A numeric variable. Its `shape` is in the file's order."""
+
     path: Path
     name: str
-    sizes: tuple[int, ...]
+    shape: tuple[int, ...]
     complex: bool
 
-    def reader(self, shape: Shape, picks: list[int]) -> Callable[[int, int], np.ndarray]:
-        with _reading(self.path):
-            data, size = _dataset(_open(self.path), self.name), self.path.stat().st_size
-            claimed, chunk = (math.prod(each) * data.dtype.itemsize for each in (self.sizes, data.chunks or ()))
-            if data.external or data.is_virtual:
-                raise JamscopeError(f"{self.path} keeps its samples in other files, which are not opened")
-            if claimed > (max(ANY_SIZE, MOST_GROWTH * size) if data.compression else size) or chunk > MOST_CHUNK_BYTES:
-                raise JamscopeError(f"{self.path} claims {claimed:,} bytes of samples, far more than it holds")
-        return partial(self._read, shape, picks)
+    def reader(self, layout: Layout, columns: list[int]) -> Callable[[int, int], np.ndarray]:
+        with _reporting_damage(self.path):
+            self._check_storage(_open_dataset(_open_file(self.path), self.name))
+        return partial(self._read, layout, columns)
 
-    def _read(self, shape: Shape, picks: list[int], start: int, count: int) -> np.ndarray:
-        with _reading(self.path):
-            block = _dataset(_open(self.path), self.name)[
-                tuple(np.s_[start : start + count] if n == shape.count else np.s_[:] for n in self.sizes)
-            ]
-        values = (block.reshape(-1, count).T if shape.planar else np.reshape(block, (count, -1)))[:, picks]
-        return np.hstack([values[part] for part in values.dtype.names]) if values.dtype.names else values
+    def _check_storage(self, dataset: Any) -> None:
+        if dataset.external or dataset.is_virtual:
+            raise JamscopeError(
+                f"{self.path} keeps its samples in other files, which are not opened"
+            )
+        file_size = self.path.stat().st_size
+        allowed_bytes = max_unpacked_bytes(file_size) if dataset.compression else file_size
+        claimed_bytes = math.prod(self.shape) * dataset.dtype.itemsize
+        chunk_bytes = math.prod(dataset.chunks or ()) * dataset.dtype.itemsize
+        if claimed_bytes > allowed_bytes or chunk_bytes > MAX_CHUNK_BYTES:
+            raise JamscopeError(
+                f"{self.path} claims {claimed_bytes:,} bytes of samples, far more than it holds"
+            )
+
+    def _read(self, layout: Layout, columns: list[int], start: int, count: int) -> np.ndarray:
+        """(count, columns), or (count, 2) where real and imaginary values are fields."""
+        span = slice(start, start + count)
+        selection = tuple(span if size == layout.count else slice(None) for size in self.shape)
+        with _reporting_damage(self.path):
+            block = _open_dataset(_open_file(self.path), self.name)[selection]
+        rows = block.reshape(-1, count).T if layout.planar else np.reshape(block, (count, -1))
+        values = rows[:, columns]
+        if values.dtype.names:
+            return np.hstack([values[field] for field in values.dtype.names])
+        return values
 
 
-def variables(path: Path) -> dict[str, Dataset]:
+def list_variables(path: Path) -> dict[str, Dataset]:
+    """The numeric variables, by name."""
     import h5py
 
-    found = {}
-    with _reading(path):
-        file = _open(path)
+    variables = {}
+    with _reporting_damage(path):
+        file = _open_file(path)
         for name in file:
-            if isinstance(file.get(name, getlink=True), h5py.HardLink) and isinstance(data := file[name], h5py.Dataset):
-                kind = data.dtype["real"] if data.dtype.names == ("real", "imag") else data.dtype
-                if kind.kind in "iufc" and data.shape is not None and not _is_text(data):
-                    found[str(name)] = Dataset(path, name, data.shape, kind.kind == "c" or bool(data.dtype.names))
-    return found
+            if not isinstance(file.get(name, getlink=True), h5py.HardLink):
+                continue
+            node = file[name]
+            if isinstance(node, h5py.Dataset) and _is_numeric(node):
+                is_complex = node.dtype.kind == "c" or node.dtype.names == COMPLEX_FIELDS
+                variables[str(name)] = Dataset(path, name, node.shape, is_complex)
+    return variables
 
 
-def _open(path: Path) -> Any:
-    return _file(path.absolute(), path.stat().st_mtime_ns)
+def _is_numeric(dataset: Any) -> bool:
+    dtype = dataset.dtype["real"] if dataset.dtype.names == COMPLEX_FIELDS else dataset.dtype
+    if dtype.kind not in "iufc" or dataset.shape is None:
+        return False
+    return TEXT_OR_LOGICAL_ATTRIBUTE not in dataset.attrs
 
 
-@lru_cache(4)
-def _file(path: Path, changed: int) -> Any:
-    """Only a few stay open, however many recordings a folder has."""
+def _open_file(path: Path) -> Any:
+    return _open_version(path.absolute(), path.stat().st_mtime_ns)
+
+
+@lru_cache(MAX_OPEN_FILES)
+def _open_version(path: Path, modified_ns: int) -> Any:
+    """The time is part of the cache's key, so that a file is opened again once it has changed."""
     import h5py
 
-    return h5py.File(path, "r", locking=False, rdcc_nbytes=32 << 20)
+    return h5py.File(path, "r", locking=False, rdcc_nbytes=CHUNK_CACHE_BYTES)
 
 
-@lru_cache(4)
-def _dataset(file: Any, name: str) -> Any:
-    """Kept, for the sake of its cache of unpacked chunks."""
+@lru_cache(MAX_OPEN_FILES)
+def _open_dataset(file: Any, name: str) -> Any:
+    """A dataset is kept open for the sake of its cache of unpacked chunks."""
     return file[name]
 
 
-def _is_text(data: Any) -> bool:
-    """MATLAB marks its characters and logicals, which it stores as integers."""
-    return "MATLAB_int_decode" in data.attrs
-
-
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reporting_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
-        raise JamscopeError(f"{path} is a damaged MATLAB v7.3 file ({error}): is it cut off?") from error
+    except DAMAGE_ERRORS as error:
+        raise JamscopeError(
+            f"{path} is a damaged MATLAB v7.3 file ({error}): is it cut off?"
+        ) from error

@@ -7,50 +7,97 @@ from pathlib import Path
 import attrs
 
 from jamscope.plugin import IQRecording, IQStream, JamscopeError, Pipe, ReadOptions, SigMFSource
-from jamscope_plugins.readers.iq.flags import FORMATS, channel_of, datatype_of, rate_of
-from jamscope_plugins.readers.iq.misread import PROBE, check_bytes, check_file
-from jamscope_plugins.readers.iq.samples import Extent, SampleFile, rail_of
+from jamscope_plugins.readers.iq.flags import (
+    RAW_FORMATS,
+    choose_channel,
+    choose_datatype,
+    choose_rate,
+    file_ending,
+)
+from jamscope_plugins.readers.iq.misread import PROBE_BYTES, check_bytes, check_file
+from jamscope_plugins.readers.iq.samples import (
+    Extent,
+    SampleFile,
+    is_real,
+    value_dtype,
+    values_per_sample,
+)
 
-GQRX = re.compile(r"gqrx_(\d{4})_?(\d\d)_?(\d\d)_(\d\d)_?(\d\d)_?(\d\d)_(\d+)_(\d+)_fc", re.IGNORECASE)
+GQRX_NAME = re.compile(
+    r"gqrx_(?P<year>\d{4})_?(?P<month>\d\d)_?(?P<day>\d\d)"
+    r"_(?P<hour>\d\d)_?(?P<minute>\d\d)_?(?P<second>\d\d)"
+    r"_(?P<centre>\d+)_(?P<rate>\d+)_fc",
+    re.IGNORECASE,
+)
+GQRX_DATATYPE = "cf32_le"
+ISO_TIME = "{year}-{month}-{day}T{hour}:{minute}:{second}Z"
+
+STANDARD_INPUT = 0
+ENDLESS = range(1 << 62)  # a stream has no known end, and len() must still fit in 63 bits
+STREAM_PROBE_BYTES = 2 * PROBE_BYTES  # only its start can be checked, and verdicts wait for that
 
 
 @attrs.frozen
 class Raw:
-    """Bare little-endian samples: .cf32, .ci16, .ci8, .cu8 and their other names, GQRX's files, or - for a stream."""
+    """Bare little-endian samples: .cf32, .ci16, .ci8, .cu8 and the like, GQRX's, or - (a pipe)."""
 
     name = "raw"
-    formats = tuple(FORMATS)
+    formats = tuple(RAW_FORMATS)
     gives = IQRecording
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         if options.format:
-            return options.format in FORMATS
-        return bool(_named(path)) or not path.is_file()
+            return options.format in RAW_FORMATS
+        return _datatype_from_name(path) is not None or not path.is_file()
 
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
-        if not (stated := _named(path) or FORMATS.get(options.format or "")):
-            raise JamscopeError(f"{path} is a stream, and does not say its format: pass --format, such as cu8")
-        datatype, gqrx = datatype_of(path, options, stated), GQRX.search(path.name)
-        rate, _ = rate_of(path, options, float(gqrx[8]) if gqrx else None), channel_of(path, options, 1)
+        stated_datatype = _datatype_from_name(path) or RAW_FORMATS.get(options.format or "")
+        if stated_datatype is None:
+            raise JamscopeError(
+                f"{path} is a stream, and does not say its format: pass --format, such as cu8"
+            )
+        datatype = choose_datatype(path, options, stated_datatype)
+        gqrx = GQRX_NAME.search(path.name)
+        rate = choose_rate(path, options, float(gqrx["rate"]) if gqrx else None)
+        choose_channel(path, options, channels=1)  # refuses any channel but the first
         if str(path) == "-" or path.is_fifo():
-            return _stream(path, datatype, rate)
+            return _open_stream(path, datatype, rate)
+
         file = SampleFile(Extent.whole(path), datatype)
-        check_file(path, file, count := file.count(path))
-        centre, time = (float(gqrx[7]), "{}-{}-{}T{}:{}:{}Z".format(*gqrx.groups())) if gqrx else (None, None)
-        stored = SigMFSource.of(path, datatype, rate, frequency=centre, datetime=time)
-        return IQRecording(str(path), rate, [range(count)], file, (), [centre], file.real, True, stored)
+        count = file.count_samples(path)
+        check_file(path, file, count)
+        centre = float(gqrx["centre"]) if gqrx else None
+        time = ISO_TIME.format_map(gqrx.groupdict()) if gqrx else None
+        return IQRecording(
+            str(path),
+            rate,
+            [range(count)],
+            file,
+            centres=[centre],
+            real=file.real,
+            shared=True,
+            source=SigMFSource.of(path, datatype, rate, frequency=centre, datetime=time),
+        )
 
 
-def _named(path: Path) -> str | None:
-    return FORMATS.get(path.suffix[1:].lower()) or ("cf32_le" if GQRX.search(path.name) else None)
+def _datatype_from_name(path: Path) -> str | None:
+    ending = file_ending(path)
+    if ending in RAW_FORMATS:
+        return RAW_FORMATS[ending]
+    return GQRX_DATATYPE if GQRX_NAME.search(path.name) else None
 
 
-def _stream(path: Path, datatype: str, rate: float) -> IQStream:
-    descriptor = 0 if str(path) == "-" else os.open(path, os.O_RDONLY)
+def _open_stream(path: Path, datatype: str, rate: float) -> IQStream:
+    descriptor = STANDARD_INPUT if str(path) == "-" else os.open(path, os.O_RDONLY)
     if os.isatty(descriptor):
-        raise JamscopeError("- reads samples from a pipe, and this is a terminal: try rtl_sdr - | jamscope recognize -")
-    rail, real = rail_of(datatype), datatype[0] == "r"
-    pipe, probe = Pipe(descriptor, rail, 2 - real), 2 * PROBE // rail.itemsize // (2 - real)
-    if pipe.wait(probe) >= probe:
-        check_bytes(path, [pipe(0, probe).tobytes()], datatype)
-    return IQStream(str(path), rate, [range(1 << 62)], pipe, real=real, pipe=pipe)
+        raise JamscopeError(
+            "- reads samples from a pipe, and this is a terminal: "
+            "try rtl_sdr - | jamscope recognize -"
+        )
+    dtype = value_dtype(datatype)
+    width = values_per_sample(datatype)
+    pipe = Pipe(descriptor, dtype, width)
+    probe_samples = STREAM_PROBE_BYTES // (dtype.itemsize * width)
+    if pipe.wait(probe_samples) >= probe_samples:
+        check_bytes(path, [pipe(0, probe_samples).tobytes()], datatype)
+    return IQStream(str(path), rate, [ENDLESS], pipe, real=is_real(datatype), pipe=pipe)

@@ -4,6 +4,7 @@ import bisect
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from jamscope.plugin import JamscopeError
 
 log = logging.getLogger(__name__)
+BYTE = np.dtype("u1")
+INT24 = np.dtype("V3")  # NumPy has no integer of 24 bits, so one is read as three bytes
 
 
 def _absolute(path: Path) -> Path:
@@ -20,7 +23,11 @@ def _absolute(path: Path) -> Path:
 
 @attrs.frozen
 class Extent:
-    """`size` bytes of a file, from `offset`. `scratch` is the temporary folder that it lies in, which lives as long."""
+    """`size` bytes of a file, from `offset`.
+
+    `scratch` is the temporary folder of an unpacked file. Holding it here keeps the folder from
+    being deleted while the file can still be read.
+    """
 
     path: Path = attrs.field(converter=_absolute)
     offset: int
@@ -31,59 +38,113 @@ class Extent:
     def whole(cls, path: Path) -> "Extent":
         return cls(path, 0, path.stat().st_size)
 
-    def read(self, at: int, kind: np.dtype, count: int) -> np.ndarray:
-        values = np.fromfile(self.path, kind, count, offset=self.offset + at)
+    def part(self, offset: int, size: int) -> "Extent":
+        """`size` bytes from `offset`, which counts from the start of this extent."""
+        return attrs.evolve(self, offset=self.offset + offset, size=size)
+
+    def read(self, offset: int, dtype: np.dtype, count: int) -> np.ndarray:
+        """(count,) values, from `offset` bytes into this extent."""
+        values = np.fromfile(self.path, dtype, count, offset=self.offset + offset)
         if len(values) < count:
             raise JamscopeError(f"{self.path} became shorter while it was being read")
         return values
 
+    def read_bytes(self, offset: int, size: int) -> bytes:
+        return self.read(offset, BYTE, size).tobytes()
 
-def rail_of(datatype: str) -> np.dtype:
-    """The type of one I or Q value: ci16_be gives >i2. NumPy has no integer of 24 bits, so that is three bytes."""
-    name, _, order = datatype.partition("_")
-    return np.dtype("V3" if name[1:] == "i24" else f"{'>' if order == 'be' else '<'}{name[1]}{int(name[2:]) // 8}")
+
+def is_real(datatype: str) -> bool:
+    return datatype.startswith("r")
+
+
+def values_per_sample(datatype: str) -> int:
+    return 1 if is_real(datatype) else 2
+
+
+def value_dtype(datatype: str) -> np.dtype:
+    """The type of one I or Q value of a SigMF datatype: ci16_be gives >i2."""
+    number, _, ending = datatype[1:].partition("_")
+    if number == "i24":
+        return INT24
+    byte_order = ">" if ending == "be" else "<"
+    kind = number[0]
+    bits = int(number[1:])
+    return np.dtype(f"{byte_order}{kind}{bits // 8}")
+
+
+def sigmf_datatype(kind: str, bits: int, *, real: bool, big_endian: bool = False) -> str:
+    """SigMF's name, such as ci16_le, for values of the `kind` f, i or u."""
+    domain = "r" if real else "c"
+    if bits == 8:
+        return f"{domain}{kind}8"
+    ending = "be" if big_endian else "le"
+    return f"{domain}{kind}{bits}_{ending}"
+
+
+class Segment(NamedTuple):
+    """A run of samples with no header among them. It lasts until the next one begins."""
+
+    first_sample: int
+    byte_offset: int
 
 
 @attrs.frozen
 class SampleFile:
-    """Reads one channel. `segments` pairs the first sample of each run with the byte at which it starts."""
+    """Reads one channel of a file. `segments` are in the order of their first samples."""
 
     extent: Extent
     datatype: str
-    segments: Sequence[tuple[int, int]] = ((0, 0),)
+    segments: Sequence[Segment] = (Segment(0, 0),)
     channels: int = 1
     channel: int = 0
 
     @property
     def real(self) -> bool:
-        return self.datatype[0] == "r"
+        return is_real(self.datatype)
 
     @property
     def stride(self) -> int:
         """Bytes from one sample to the next."""
-        return (2 - self.real) * self.channels * rail_of(self.datatype).itemsize
+        values = values_per_sample(self.datatype) * self.channels
+        return values * value_dtype(self.datatype).itemsize
 
     def __call__(self, start: int, count: int) -> np.ndarray:
-        at, parts, end = bisect.bisect_right(self.segments, start, key=lambda segment: segment[0]), [], start + count
+        """(count, 2), or (count, 1) if real, in the file's own type."""
+        end = start + count
+        following = bisect.bisect_right(self.segments, start, key=lambda run: run.first_sample)
+        parts = []
         while start < end:
-            first, offset = self.segments[at - 1]
-            stop = min(end, self.segments[at][0]) if at < len(self.segments) else end
-            parts.append(self._run(offset + (start - first) * self.stride, stop - start))
-            start, at = stop, at + 1
+            segment = self.segments[following - 1]
+            stop = end
+            if following < len(self.segments):
+                stop = min(end, self.segments[following].first_sample)
+            offset = segment.byte_offset + (start - segment.first_sample) * self.stride
+            parts.append(self._read_run(offset, stop - start))
+            start = stop
+            following += 1
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-    def count(self, name: object, other_bytes: int = 0) -> int:
-        """How many samples there are, beside so many bytes that are none."""
-        count, left = divmod(self.extent.size - other_bytes, self.stride)
+    def count_samples(self, name: object, other_bytes: int = 0) -> int:
+        """How many whole samples there are, beside `other_bytes` of headers and trailers."""
+        count, spare_bytes = divmod(self.extent.size - other_bytes, self.stride)
         if count < 0:
-            raise JamscopeError(f"{name} is shorter than the headers that its metadata claims: is it cut off?")
-        if left and count:
+            raise JamscopeError(
+                f"{name} is shorter than the headers that its metadata claims: is it cut off?"
+            )
+        if spare_bytes and count:
             log.warning("%s ends with part of a sample, which is left out", name)
         return count
 
-    def _run(self, at: int, count: int) -> np.ndarray:
-        rail, width = rail_of(self.datatype), 2 - self.real
-        values = self.extent.read(at, rail, count * self.channels * width)
-        if rail.kind == "V":
-            values = np.pad(values.view(np.uint8).reshape(-1, 3), [(0, 0), (1, 0)]).view("<i4")
+    def _read_run(self, offset: int, count: int) -> np.ndarray:
+        dtype = value_dtype(self.datatype)
+        width = values_per_sample(self.datatype)
+        values = self.extent.read(offset, dtype, count * self.channels * width)
+        if dtype == INT24:
+            values = _widen_int24(values)
         return values.reshape(count, self.channels, width)[:, self.channel]
+
+
+def _widen_int24(values: np.ndarray) -> np.ndarray:
+    """To int32, by a low byte of zero, which keeps both the sign and the full scale."""
+    triples = values.view(np.uint8).reshape(-1, 3)
+    return np.pad(triples, [(0, 0), (1, 0)]).view("<i4")

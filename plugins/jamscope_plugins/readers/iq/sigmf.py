@@ -1,27 +1,34 @@
-"""SigMF recordings. The sigmf package's schema validates the metadata; byte offsets follow the specification."""
+"""SigMF recordings as loose files: which metadata belongs to which samples."""
 
-import bisect
 import glob
-import itertools
-import json
-import re
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import attrs
-import numpy as np
 
-from jamscope.plugin import GENERATOR, IQRecording, JamscopeError, ReadOptions, SigMFSource
-from jamscope_plugins.readers.iq.flags import FORMATS, channel_of, datatype_of, rate_of
-from jamscope_plugins.readers.iq.misread import check_file
-from jamscope_plugins.readers.iq.samples import Extent, SampleFile
+from jamscope.plugin import (
+    SIGMF_DATA,
+    SIGMF_META,
+    IQRecording,
+    JamscopeError,
+    ReadOptions,
+    SigMFSource,
+)
+from jamscope_plugins.readers.iq.flags import RAW_FORMATS, file_ending
+from jamscope_plugins.readers.iq.samples import Extent
+from jamscope_plugins.readers.iq.sigmf_metadata import (
+    Metadata,
+    build_recording,
+    dataset_name,
+    read_metadata,
+)
 
-META, DATA = ".sigmf-meta", ".sigmf-data"
-MAX_META_BYTES = 16 << 20
-BARE = (*FORMATS, "bin", "iq", "dat", "raw")
-MOST_CHANNELS = 1024
-SELF_DESCRIBED = (".sigmf", ".gz", ".xz", ".zip", ".wav", ".rf64", ".npy", ".mat", ".csv", ".tsv", ".parquet", ".html")
+RAW_ENDINGS = (*RAW_FORMATS, "bin", "iq", "dat", "raw")
+# These files have a structure of their own, so metadata beside one does not make it raw samples.
+STRUCTURED_ENDINGS = (
+    *("sigmf", "gz", "xz", "zip"),
+    *("wav", "rf64", "npy", "mat"),
+    *("csv", "tsv", "parquet", "html"),
+)
 
 
 @attrs.frozen
@@ -33,116 +40,59 @@ class SigMF:
     gives = IQRecording
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
-        if path.suffix.lower() in (META, DATA):
+        if path.suffix.lower() in (SIGMF_META, SIGMF_DATA):
             return True
-        if not (path.is_file() and (meta := _beside(path, META)).is_file()):
+        if not path.is_file():
+            return False
+        meta_path = _sibling(path, SIGMF_META)
+        if not meta_path.is_file():
             return False
         try:
-            named = parse(meta, Extent.whole(meta))["global"].get("core:dataset")
-        except JamscopeError:  # which opening it will report
-            named = None
-        if named:
-            return Path(named).name == path.name
-        return not _beside(path, DATA).exists() and path.suffix.lower() not in SELF_DESCRIBED
+            dataset = dataset_name(read_metadata(meta_path, Extent.whole(meta_path)))
+        except JamscopeError:  # opening the file will report it
+            dataset = None
+        if dataset is not None:
+            return dataset == path.name
+        describes_another_file = _sibling(path, SIGMF_DATA).exists()
+        return not describes_another_file and file_ending(path) not in STRUCTURED_ENDINGS
 
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
-        is_meta = path.suffix.lower() == META
-        if (meta := path if is_meta else _beside(path, META)).exists():
-            metadata = parse(meta, Extent.whole(meta))
-        elif options.format in FORMATS and options.rate:
-            metadata = SigMFSource.of(path, FORMATS[options.format], options.rate).metadata
+        is_meta = path.suffix.lower() == SIGMF_META
+        meta_path = path if is_meta else _sibling(path, SIGMF_META)
+        if meta_path.exists():
+            metadata = read_metadata(meta_path, Extent.whole(meta_path))
+        elif options.format in RAW_FORMATS and options.rate:
+            metadata = SigMFSource.of(path, RAW_FORMATS[options.format], options.rate).metadata
         else:
-            raise JamscopeError(f"{meta} is missing: put it beside the data, or pass --format and --rate")
-        named = metadata["global"].get("core:dataset")
-        data = path if not is_meta else meta.parent / Path(named).name if named else _beside(meta, DATA)
-        if not (data.is_file() or named):  # it may describe a file of bare samples
-            others = [
-                each for each in meta.parent.glob(f"{glob.escape(meta.stem)}.*") if each.suffix[1:].lower() in BARE
-            ]
-            data = others[0] if len(others) == 1 else data
-        if not data.is_file():
-            raise JamscopeError(f"{data} is missing: {meta.name} describes it, and they belong side by side")
-        return described(str(data), meta, metadata, Extent.whole(data), options)
+            raise JamscopeError(
+                f"{meta_path} is missing: put it beside the data, or pass --format and --rate"
+            )
+
+        data_path = _find_data(meta_path, metadata) if is_meta else path
+        if not data_path.is_file():
+            raise JamscopeError(
+                f"{data_path} is missing: {meta_path.name} describes it, "
+                "and they belong side by side"
+            )
+        data = Extent.whole(data_path)
+        return build_recording(str(data_path), meta_path, metadata, data, options)
 
 
-def parse(meta: object, extent: Extent) -> dict[str, Any]:
-    """Valid metadata. Lists that are missing or out of order do no harm, and are put right."""
-    if extent.size > MAX_META_BYTES:
-        raise JamscopeError(f"{meta} is over {MAX_META_BYTES >> 20} MB, the limit for metadata")
-    try:
-        metadata = json.loads(extent.read(0, np.dtype("u1"), extent.size).tobytes())
-        if isinstance(metadata, dict):
-            metadata = metadata | {key: metadata.get(key, []) for key in ("captures", "annotations")}
-        if error := next(_validator().iter_errors(metadata), None):
-            raise JamscopeError(f"{meta} is not valid SigMF: {error.json_path}: {error.message[:200]}")
-    except (ValueError, RecursionError) as error:
-        raise JamscopeError(f"{meta} is not valid JSON: {error}") from error
-    for key in ("captures", "annotations"):
-        metadata[key].sort(key=lambda each: each["core:sample_start"])
-    return metadata
+def _find_data(meta_path: Path, metadata: Metadata) -> Path:
+    """The file that the metadata names, or else its .sigmf-data, or else its one raw namesake."""
+    dataset = dataset_name(metadata)
+    if dataset is not None:
+        return meta_path.parent / dataset
+    usual = _sibling(meta_path, SIGMF_DATA)
+    if usual.is_file():
+        return usual
+    namesakes = meta_path.parent.glob(f"{glob.escape(meta_path.stem)}.*")
+    raw_files = [path for path in namesakes if file_ending(path) in RAW_ENDINGS]
+    return raw_files[0] if len(raw_files) == 1 else usual
 
 
-def described(name: str, meta: object, metadata: dict[str, Any], data: Extent, options: ReadOptions) -> IQRecording:
-    facts, captures = metadata["global"], metadata["captures"]
-    if facts.get("core:sample_rate") is None and options.rate is None:
-        raise JamscopeError(f"{meta} has no core:sample_rate: pass --rate 10e6")
-    rate, datatype = (
-        rate_of(meta, options, facts.get("core:sample_rate")),
-        datatype_of(meta, options, facts["core:datatype"]),
-    )
-    if not re.fullmatch(r"[cr]((f32|f64|[iu]32|[iu]16)_[lb]e|[iu]8(_[lb]e)?)", datatype):
-        raise JamscopeError(f"{meta}: core:datatype is {datatype}, and should be like ci8, ci16_le or cf32_le")
-    if (channels := int(facts.get("core:num_channels", 1))) > MOST_CHANNELS:
-        raise JamscopeError(f"{meta} claims {channels:,} channels, and the limit is {MOST_CHANNELS:,}")
-    file = SampleFile(data, datatype, channels=channels, channel=channel_of(meta, options, channels))
-
-    # Sample numbers in the metadata count from core:offset, and skip every capture's header.
-    origin = int(facts.get("core:offset", 0))
-    starts = [max(int(each["core:sample_start"]) - origin, 0) for each in captures]
-    headers = list(itertools.accumulate(int(each.get("core:header_bytes", 0)) for each in captures))
-    count = file.count(name, max(headers, default=0) + int(facts.get("core:trailing_bytes", 0)))
-    segments = [(0, 0)] + [(at, at * file.stride + skip) for at, skip in zip(starts, headers, strict=True)]
-    check_file(name, file := attrs.evolve(file, segments=segments), count)
-    edges = [0, *sorted({at for at in starts if 0 < at < count}), count]
-    tunings = {at: each.get("core:frequency") for at, each in zip(starts, captures, strict=True)}
-    own, predicted = (_labelled(metadata["annotations"], origin, edges, ours) for ours in (False, True))
-    used = metadata | {"global": facts | {"core:datatype": datatype, "core:sample_rate": rate}}
-    whole = not data.offset and data.scratch is None
-    return IQRecording(
-        name,
-        rate,
-        list(itertools.starmap(range, itertools.pairwise(edges))),
-        file,
-        labelled=own,
-        predicted=predicted,
-        centres=[tunings.get(at) for at in edges[:-1]],
-        real=file.real,
-        shared=data.scratch is None,
-        source=SigMFSource(used, data.path, None if whole else range(data.offset, data.offset + data.size)),
-    )
-
-
-def _beside(path: Path, ending: str) -> Path:
-    shouted = path.with_suffix(ending.upper())
-    return shouted if shouted.exists() and not path.with_suffix(ending).exists() else path.with_suffix(ending)
-
-
-@cache
-def _validator() -> Any:
-    import jsonschema
-    import sigmf.schema
-
-    schema = sigmf.schema.get_schema()
-    return jsonschema.validators.validator_for(schema)(schema)
-
-
-def _labelled(annotations: list[dict[str, Any]], origin: int, edges: list[int], ours: bool) -> list[tuple[range, str]]:
-    """Those that jamscope made, or else the others. One with no count runs to the end of its capture."""
-    spans = []
-    for each in annotations:
-        start, label = int(each["core:sample_start"]) - origin, each.get("core:label", "").strip()
-        if label and start < edges[-1] and each.get("core:generator", "").startswith(GENERATOR) == ours:
-            count = each.get("core:sample_count")
-            end = edges[bisect.bisect_right(edges, start)] if count is None else start + int(count)
-            spans.append((range(max(start, 0), min(end, edges[-1])), label))
-    return spans
+def _sibling(path: Path, suffix: str) -> Path:
+    """The path with another suffix, which is in capitals if only that file exists."""
+    lower = path.with_suffix(suffix)
+    upper = path.with_suffix(suffix.upper())
+    return upper if upper.exists() and not lower.exists() else lower

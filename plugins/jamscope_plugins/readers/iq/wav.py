@@ -1,6 +1,8 @@
-"""WAV and RF64. SDR programs write several data chunks, or a wrong length, so the file itself has the last word."""
+"""WAV and RF64.
 
-import itertools
+SDR programs write several data chunks, or a wrong length, so the file's size has the last word.
+"""
+
 import logging
 import re
 import struct
@@ -11,15 +13,66 @@ from typing import BinaryIO
 import attrs
 
 from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource
-from jamscope_plugins.readers.iq.flags import channel_of, claims, datatype_of, rate_of
+from jamscope_plugins.readers.iq.flags import (
+    choose_channel,
+    choose_datatype,
+    choose_rate,
+    is_container,
+)
 from jamscope_plugins.readers.iq.misread import check_file
-from jamscope_plugins.readers.iq.samples import Extent, SampleFile
+from jamscope_plugins.readers.iq.samples import (
+    INT24,
+    Extent,
+    SampleFile,
+    Segment,
+    sigmf_datatype,
+    value_dtype,
+    values_per_sample,
+)
 
 log = logging.getLogger(__name__)
-PCM, FLOAT, EXTENSIBLE = 1, 3, 0xFFFE
-RAILS = {(PCM, 8): "u8", (PCM, 16): "i16", (PCM, 24): "i24", (PCM, 32): "i32", (FLOAT, 32): "f32", (FLOAT, 64): "f64"}
-MOST_CHUNKS = 100_000
-TUNING = re.compile(r"_(\d+)(k?)Hz", re.IGNORECASE)  # as SDR#, SDR++ and HDSDR name their files
+
+FILE_HEADER = struct.Struct("<4s4x4s")  # RIFF or the like, and WAVE
+CHUNK_HEADER = struct.Struct("<4sI")  # name and length
+FMT_CHUNK = struct.Struct("<HHI6xH")  # encoding, channels, sample rate and bits
+FMT_SUBFORMAT = struct.Struct("<24xH")  # the true encoding of an extensible file
+DS64_CHUNK = struct.Struct("<8xQ")  # RF64's length of the data chunk
+AUXI_CHUNK = struct.Struct("<32xI")  # after two times of 16 bytes, the centre frequency in Hz
+LENGTH_IS_IN_DS64 = 0xFFFFFFFF
+HEAD_BYTES = 64  # of a fmt or auxi chunk, which covers the fields above
+
+PCM = 1
+FLOAT = 3
+EXTENSIBLE = 0xFFFE
+# NumPy's kind of number, by encoding and bits.
+KINDS = {
+    (PCM, 8): "u",
+    (PCM, 16): "i",
+    (PCM, 24): "i",
+    (PCM, 32): "i",
+    (FLOAT, 32): "f",
+    (FLOAT, 64): "f",
+}
+
+MAX_CHANNELS = 64  # every channel of a window is read in order to pick one
+MAX_CHUNKS = 100_000  # so that a file of empty chunks is refused quickly
+# Four random bytes give a length below this only once in 256 times.
+MAX_LIKELY_CHUNK_BYTES = 1 << 24
+CHUNK_NAME = re.compile(rb"[\w ]{4}")
+# As SDR#, SDR++ and HDSDR name their files.
+CENTRE_IN_NAME = re.compile(r"_(?P<number>\d+)(?P<kilo>k?)Hz", re.IGNORECASE)
+
+
+@attrs.frozen
+class _Header:
+    """What a file's chunks say. `data_spans` are the bytes of the file that hold samples."""
+
+    encoding: int
+    channels: int
+    rate: int
+    bits: int
+    auxi: bytes
+    data_spans: list[range]
 
 
 @attrs.frozen
@@ -31,73 +84,139 @@ class Wav:
     gives = IQRecording
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
-        return claims(path, options, "wav", "wave", "rf64")
+        return is_container(path, options, "wav", "wave", "rf64")
 
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
-        extent, heads, runs = Extent.whole(path), {}, []
-        try:
-            with path.open("rb") as source:
-                for kind, span in _chunks(path, source, extent.size):
-                    if kind == b"data":
-                        runs.append(span)
-                    elif kind in (b"fmt ", b"auxi"):
-                        source.seek(span.start)
-                        heads[kind] = source.read(min(len(span), 64))
-            code, channels, stated, _, _, bits = struct.unpack_from("<HHIIHH", heads[b"fmt "])
-            code = struct.unpack_from("<H", heads[b"fmt "], 24)[0] if code == EXTENSIBLE else code
-        except (struct.error, KeyError) as error:
-            raise JamscopeError(f"{path} has no whole WAV header: is it cut off?") from error
-        if (code, bits) not in RAILS or not 0 < channels <= 64:
-            raise JamscopeError(f"{path} holds {channels} channels of {bits} bits in encoding {code}: save it as PCM")
-        datatype = datatype_of(path, options, "cr"[channels % 2] + RAILS[code, bits] + "_le" * (bits > 8))
-        channels = max(channels // (1 + (datatype[0] == "c")), 1)
-        file = SampleFile(extent, datatype, channels=channels, channel=channel_of(path, options, channels))
-        counts = [attrs.evolve(file, extent=Extent(path, run.start, len(run))).count(path) for run in runs]
-        *firsts, count = itertools.accumulate(counts, initial=0)
-        file = attrs.evolve(file, segments=[(first, run.start) for first, run in zip(firsts, runs, strict=True)])
-        if count and "24" not in datatype:
+        header = _read_header(path)
+        datatype = choose_datatype(path, options, _stated_datatype(path, header))
+        channels = max(header.channels // values_per_sample(datatype), 1)
+        channel = choose_channel(path, options, channels)
+        file = SampleFile(Extent.whole(path), datatype, channels=channels, channel=channel)
+
+        segments = []
+        count = 0
+        for span in header.data_spans:
+            segments.append(Segment(count, span.start))
+            chunk = attrs.evolve(file, extent=file.extent.part(span.start, len(span)))
+            count += chunk.count_samples(path)
+        file = attrs.evolve(file, segments=segments)
+
+        is_sigmf_datatype = value_dtype(datatype) != INT24
+        if count and is_sigmf_datatype:
             check_file(path, file, count)
-        rate, centre, stored = rate_of(path, options, stated or None), _centre(path, heads.get(b"auxi", b"")), None
-        if len(runs) == 1 and "24" not in datatype:
-            inside = range(runs[0].start, runs[0].start + count * file.stride)
-            stored = SigMFSource.of(path, datatype, rate, inside, channels, frequency=centre)
-        return IQRecording(str(path), rate, [range(count)], file, (), [centre], file.real, True, stored)
+        rate = choose_rate(path, options, header.rate or None)
+        centre = _centre_from_auxi(header.auxi) or _centre_from_name(path)
+
+        source = None
+        if len(segments) == 1 and is_sigmf_datatype:
+            start = segments[0].byte_offset
+            sample_bytes = range(start, start + count * file.stride)
+            source = SigMFSource.of(path, datatype, rate, sample_bytes, channels, frequency=centre)
+        return IQRecording(
+            str(path),
+            rate,
+            [range(count)],
+            file,
+            centres=[centre],
+            real=file.real,
+            shared=True,
+            source=source,
+        )
 
 
-def _chunks(path: Path, source: BinaryIO, size: int) -> Iterator[tuple[bytes, range]]:
-    form, _, wave = struct.unpack("<4sI4s", source.read(12))
-    if form not in (b"RIFF", b"RF64", b"BW64") or wave != b"WAVE":
-        raise JamscopeError(f"{path} is not a little-endian WAV file: if it holds bare samples, rename it to .bin")
-    at, long = 12, None
-    for _ in range(MOST_CHUNKS):
-        if at + 8 > size:
+def _stated_datatype(path: Path, header: _Header) -> str:
+    """Channels pair up as I and Q, unless their number is odd."""
+    kind = KINDS.get((header.encoding, header.bits))
+    if kind is None or not 0 < header.channels <= MAX_CHANNELS:
+        raise JamscopeError(
+            f"{path} holds {header.channels} channels of {header.bits} bits "
+            f"in encoding {header.encoding}: save it as PCM"
+        )
+    return sigmf_datatype(kind, header.bits, real=header.channels % 2 == 1)
+
+
+def _read_header(path: Path) -> _Header:
+    heads = {b"fmt ": b"", b"auxi": b""}
+    data_spans = []
+    try:
+        with path.open("rb") as file:
+            for name, span in _chunks(path, file):
+                if name == b"data":
+                    data_spans.append(span)
+                elif name in heads:
+                    file.seek(span.start)
+                    heads[name] = file.read(min(len(span), HEAD_BYTES))
+        encoding, channels, rate, bits = FMT_CHUNK.unpack_from(heads[b"fmt "])
+        if encoding == EXTENSIBLE:
+            (encoding,) = FMT_SUBFORMAT.unpack_from(heads[b"fmt "])
+    except struct.error as error:
+        raise JamscopeError(f"{path} has no whole WAV header: is it cut off?") from error
+    return _Header(encoding, channels, rate, bits, heads[b"auxi"], data_spans)
+
+
+def _chunks(path: Path, file: BinaryIO) -> Iterator[tuple[bytes, range]]:
+    """Each chunk's name, and the bytes of the file that hold its contents."""
+    container, form = FILE_HEADER.unpack(file.read(FILE_HEADER.size))
+    if container not in (b"RIFF", b"RF64", b"BW64") or form != b"WAVE":
+        raise JamscopeError(
+            f"{path} is not a little-endian WAV file: if it holds bare samples, rename it to .bin"
+        )
+    file_size = path.stat().st_size
+    offset = FILE_HEADER.size
+    ds64_length = None
+    for _ in range(MAX_CHUNKS):
+        start = offset + CHUNK_HEADER.size
+        if start > file_size:
             return
-        source.seek(at)
-        kind, length = struct.unpack("<4sI", source.read(8))
-        at += 8
-        if kind == b"ds64":
-            long = struct.unpack("<8xQ", source.read(16))[0]
-        if kind == b"data":
-            length = long if long is not None and length == 0xFFFFFFFF else length
-            if not _ends_a_chunk(source, at + length, size):
-                log.warning("%s: its header claims %d bytes of samples, and all %d are read", path, length, size - at)
-                length = size - at
-        yield kind, range(at, min(at + length, size))
-        at += length + length % 2
-    raise JamscopeError(f"{path} has over {MOST_CHUNKS:,} chunks, the limit for a WAV file")
+        file.seek(offset)
+        name, length = CHUNK_HEADER.unpack(file.read(CHUNK_HEADER.size))
+        if name == b"ds64":
+            (ds64_length,) = DS64_CHUNK.unpack(file.read(DS64_CHUNK.size))
+        if name == b"data":
+            if length == LENGTH_IS_IN_DS64 and ds64_length is not None:
+                length = ds64_length
+            if not _is_chunk_end(file, start + length, file_size):
+                message = "%s: its header claims %d bytes of samples, and all %d are read"
+                log.warning(message, path, length, file_size - start)
+                length = file_size - start
+        yield name, range(start, min(start + length, file_size))
+        offset = _padded(start + length)
+    raise JamscopeError(f"{path} has over {MAX_CHUNKS:,} chunks, the limit for a WAV file")
 
 
-def _ends_a_chunk(source: BinaryIO, at: int, size: int) -> bool:
-    """Whether the file ends here, or another chunk begins. Samples can spell a name, but hardly a length that fits."""
-    if at + 8 + at % 2 > size:
-        return at <= size
-    source.seek(at + at % 2)
-    kind, length = struct.unpack("<4sI", source.read(8))
-    return kind == b"data" or (bool(re.fullmatch(rb"[\w ]{4}", kind)) and length <= min(size - at - 8, 1 << 24))
+def _padded(offset: int) -> int:
+    """Chunks begin at even offsets."""
+    return offset + offset % 2
 
 
-def _centre(path: Path, auxi: bytes) -> float | None:
-    """An auxi chunk has two times of 16 bytes and then the frequency, unless it is XML."""
-    if len(auxi) >= 36 and b"<" not in auxi[:3] and (hertz := struct.unpack_from("<I", auxi, 32)[0]):
-        return float(hertz)
-    return float(named[1]) * (1e3 if named[2] else 1) if (named := TUNING.search(path.name)) else None
+def _is_chunk_end(file: BinaryIO, offset: int, file_size: int) -> bool:
+    """Whether the file ends here, or another chunk begins.
+
+    Samples can spell a chunk's name, but hardly a length that fits as well.
+    """
+    if _padded(offset) + CHUNK_HEADER.size > file_size:
+        return offset <= file_size
+    file.seek(_padded(offset))
+    name, length = CHUNK_HEADER.unpack(file.read(CHUNK_HEADER.size))
+    if name == b"data":
+        return True
+    longest = min(file_size - offset - CHUNK_HEADER.size, MAX_LIKELY_CHUNK_BYTES)
+    return CHUNK_NAME.fullmatch(name) is not None and length <= longest
+
+
+def _centre_from_auxi(auxi: bytes) -> float | None:
+    """In Hz. Some programs write XML in this chunk instead, perhaps after a byte order mark."""
+    is_xml = b"<" in auxi[:3]
+    if is_xml or len(auxi) < AUXI_CHUNK.size:
+        return None
+    (centre,) = AUXI_CHUNK.unpack_from(auxi)
+    return float(centre) if centre else None
+
+
+def _centre_from_name(path: Path) -> float | None:
+    """In Hz."""
+    match = CENTRE_IN_NAME.search(path.name)
+    if match is None:
+        return None
+    scale = 1e3 if match["kilo"] else 1
+    return float(match["number"]) * scale
