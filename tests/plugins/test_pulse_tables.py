@@ -1,4 +1,4 @@
-"""However a table is saved, it gives the same pulses, or a message with the file, the row and the cause."""
+"""However a table is saved, it gives the same pulses, or a message with its file, row and cause."""
 
 from pathlib import Path
 
@@ -11,36 +11,65 @@ from hypothesis import strategies as st
 
 import jamscope
 from jamscope.data.files import open_recording
-from jamscope_plugins.readers.tables import numbers, pulse_rows
+from jamscope_plugins.readers.tables import delimited, numbers, parquet, pulse_rows
 
-PRI = np.resize([100.25, 120.5, 90.125], 40)
-TOA, RF, PW = np.cumsum(PRI) - PRI, 9400.5 + np.arange(40), np.full(40, 1.5)
+PULSES = 40
+PRI = np.resize([100.25, 120.5, 90.125], PULSES)
+TOA = np.cumsum(PRI) - PRI
+RF = 9400.5 + np.arange(PULSES)
+PW = np.full(PULSES, 1.5)
+TOA_NS_SINCE_1970 = (TOA * 1e3).astype(np.int64) + 1798 * 10**15
 HEAD = "toa_us,rf_mhz,pw_us"
 
 
 def text(head=HEAD, columns=(TOA, RF, PW), separator=",", cell=str):
-    return "\n".join([head, *(separator.join(map(cell, row)) for row in zip(*columns, strict=True))]) + "\n"
+    rows = [separator.join(map(cell, row)) for row in zip(*columns, strict=True)]
+    return "\n".join([head, *rows]) + "\n"
 
 
 def german(value):
     return f"{value:,.3f}".translate(str.maketrans(",.", ".,"))
 
 
+def save(name, content):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
 @pytest.fixture
-def read(config):
-    def read(content=None, name="x.csv", **options):
-        if content is not None:
-            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+def open_lists(config):
+    def open_lists(name, **options):
         return open_recording(name, jamscope.ReadOptions(**options), config.registry).lists
+
+    return open_lists
+
+
+@pytest.fixture
+def read(open_lists):
+    def read(content, name="x.csv", **options):
+        save(name, content)
+        return open_lists(name, **options)
 
     return read
 
 
+@pytest.fixture
+def read_parquet(open_lists):
+    def read_parquet(columns):
+        pq.write_table(pa.table(columns), "x.parquet")
+        return open_lists("x.parquet")
+
+    return read_parquet
+
+
 def assert_clean(lists):
+    """The last pulse is left out, because a table of arrival times does not give its PRI."""
     (only,) = lists
-    np.testing.assert_allclose(only.values[:3, :-1], np.array([RF, PRI, PW])[:, :-1], rtol=1e-9)
+    expected = np.array([RF, PRI, PW])
+    np.testing.assert_allclose(only.values[:3, :-1], expected[:, :-1], rtol=1e-9)
 
 
+GERMAN = text("TOA (µs);RF (MHz);PW (µs)", separator=";", cell=german)
+WITH_EMPTY_ROWS = text().replace("\n", "\r\n,,\r\n")
 SAME = {
     "clean": text(),
     "intervals": text("PRI [us],RF_MHz,PW_us", (PRI, RF, PW)),
@@ -48,17 +77,17 @@ SAME = {
     "other names and units": text(
         "PulseWidth (ns),Frequency (GHz),Time of Arrival [ms]", (PW * 1e3, RF / 1e3, TOA / 1e3)
     ),
-    "nanoseconds since 1970": text(
-        "toa_ns,rf_hz,pw_s", ([int(t * 1e3) + 1798 * 10**15 for t in TOA], RF * 1e6, PW / 1e6)
-    ),
+    "nanoseconds since 1970": text("toa_ns,rf_hz,pw_s", (TOA_NS_SINCE_1970, RF * 1e6, PW / 1e6)),
     "tabs": text("toa_us\trf_mhz\tpw_us", separator="\t"),
-    "a title, empty rows, BOM and CRLF": "\ufeffRun 7, morning\n,,\n\n" + text().replace("\n", "\r\n,,\r\n"),
-    "German": "Messung;;\n" + text("TOA (µs);RF (MHz);PW (µs)", separator=";", cell=german),
-    "German on Windows": text("TOA (µs);RF (MHz);PW (µs)", separator=";", cell=german).encode("cp1252"),
+    "a title, empty rows, BOM and CRLF": "\ufeffRun 7, morning\n,,\n\n" + WITH_EMPTY_ROWS,
+    "German": "Messung;;\n" + GERMAN,
+    "German on Windows": GERMAN.encode("cp1252"),
     "thousands": text(cell=lambda value: f'"{value:,}"'),
     "a row of units": text("TOA,RF,PW\nµs,[MHz],us"),
-    "no angle": text(f"{HEAD},aoa_deg", (TOA, RF, PW, ["N/A"] * 40)),
-    "spaces and other columns": text("#, toa_us, rf_mhz, pw_us, AOA,", (TOA, TOA, RF, PW, PW), ", "),
+    "no angle": text(f"{HEAD},aoa_deg", (TOA, RF, PW, ["N/A"] * PULSES)),
+    "spaces and other columns": text(
+        "#, toa_us, rf_mhz, pw_us, AOA,", (TOA, TOA, RF, PW, PW), ", "
+    ),
 }
 
 
@@ -70,57 +99,140 @@ def test_the_same_pulses(read, content):
 def test_columns_says_what_a_heading_is(read, run, refused):
     content = text("TOA,Träger,pw_us", (TOA * 1e3, RF / 1e3, PW))
     assert_clean(read(content, "X.TSV", columns={"toa": "toa_ns", "Träger": "rf_ghz"}))
-    refused("recognize X.TSV --columns Träger=rf_ghz", "X.TSV", "no unit for TOA", "--columns 'TOA=toa_us'")
+    no_unit = ("X.TSV", "no unit for TOA", "--columns 'TOA=toa_us'")
+    refused("recognize X.TSV --columns Träger=rf_ghz", *no_unit)
     refused("recognize X.TSV --columns TOA=toa", "toa_ns")
     refused("recognize X.TSV --columns When=toa_ns", "no column When")
-    assert run("recognize X.TSV --columns TOA=toa_ns,Träger=rf_ghz --json").rows[0]["pri_modulation"] == "stagger"
+    result = run("recognize X.TSV --columns TOA=toa_ns,Träger=rf_ghz --json")
+    assert result.rows[0]["pri_modulation"] == "stagger"
 
 
-def test_parquet(read):
-    late = (TOA * 1e3).astype(np.int64) + 1798 * 10**15
-    pq.write_table(pa.table({"TOA_ns": late, "RF (MHz)": RF.astype("f"), "pw_us": PW, "list": [7] * 40}), "x.parquet")
-    assert_clean(lists := read(name="x.parquet"))
+def test_parquet_takes_integers_and_float32(read_parquet):
+    columns = {"TOA_ns": TOA_NS_SINCE_1970, "RF (MHz)": RF.astype("f"), "pw_us": PW}
+    lists = read_parquet(columns | {"list": [7] * PULSES})
+    assert_clean(lists)
     assert lists[0].id == "7"
-    pq.write_table(pa.table({"toa_us": late.astype("datetime64[ns]"), "rf_mhz": RF, "pw_us": PW}), "x.parquet")
-    assert_clean(read(name="x.parquet"))
-    pq.write_table(pa.table({"toa_us": (TOA + 1e8).astype("f"), "rf_mhz": RF, "pw_us": PW}), "x.parquet")
+
+
+def test_a_parquet_timestamp_carries_its_own_unit(read_parquet):
+    timestamps = TOA_NS_SINCE_1970.astype("datetime64[ns]")
+    assert_clean(read_parquet({"toa_us": timestamps, "rf_mhz": RF, "pw_us": PW}))
+
+
+def test_late_times_in_float32_are_refused(read_parquet):
     with pytest.raises(jamscope.JamscopeError, match="float32"):
-        read(name="x.parquet")
+        read_parquet({"toa_us": (TOA + 1e8).astype("f"), "rf_mhz": RF, "pw_us": PW})
+
+
+def test_text_is_not_parquet(read):
     with pytest.raises(jamscope.JamscopeError, match="Parquet"):
         read(text(), "x.parquet")
 
 
+def test_a_corrupt_parquet_file_is_refused_by_name(read):
+    pq.write_table(pa.table({"toa_us": TOA, "rf_mhz": RF, "pw_us": PW}), "x.parquet")
+    whole = Path("x.parquet").read_bytes()
+    bad_heading = whole.replace(b"rf_mhz", b"\xfff_mhz")
+    bad_page = whole[:4] + bytes(16) + whole[20:]
+    for content in (bad_heading, bad_page):
+        with pytest.raises(jamscope.JamscopeError, match=r"x\.parquet cannot be read"):
+            read(content, "x.parquet")
+
+
+def test_a_missing_time_does_not_make_another_list_run_backwards(read_parquet, monkeypatch):
+    monkeypatch.setattr(parquet, "BATCH_ROWS", 7)
+    toa_ns = TOA_NS_SINCE_1970.tolist()
+    toa_ns[9] = None
+    columns = {"toa_ns": toa_ns, "rf_mhz": RF, "pw_us": PW, "list": ["a", "b"] * 20}
+    with pytest.raises(jamscope.JamscopeError, match="row 10: the cell under toa_ns is empty"):
+        read_parquet(columns)
+
+
+@pytest.mark.parametrize(
+    "toa_ns",
+    [TOA_NS_SINCE_1970, TOA_NS_SINCE_1970.astype(np.uint64), TOA * 1e3 + 1e14 + 0.1],
+    ids=["int64", "uint64", "float64"],
+)
+def test_parquet_gives_exactly_what_csv_gives(read, read_parquet, toa_ns, monkeypatch):
+    monkeypatch.setattr(parquet, "BATCH_ROWS", 7)
+    columns = {
+        "toa_ns": toa_ns,
+        "rf_mhz": (RF + 0.1).astype(np.float32),
+        "pw_us": PW.astype(str),
+        "aoa_deg": np.resize([10.5, np.inf, np.nan], PULSES),
+        "list": np.resize([3, 1, 2, 4], PULSES),
+        "label": np.resize(["b", "a"], PULSES),
+    }
+    from_csv = read(text(",".join(columns), columns.values()))
+    for found, expected in zip(read_parquet(columns), from_csv, strict=True):
+        assert found.id == expected.id
+        assert found.targets == expected.targets
+        np.testing.assert_array_equal(found.values, expected.values)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "cause"),
+    [
+        ("toa_ns", None, "the cell under toa_ns is empty"),
+        ("toa_ns", -(2**63), "time runs backwards"),
+        ("rf_mhz", None, "the cell under rf_mhz is empty"),
+        ("rf_mhz", np.inf, "the cell under rf_mhz is too large"),
+        ("pw_us", "n/a", "under pw_us, 'n/a' is not a number"),
+    ],
+)
+def test_a_bad_parquet_cell_gets_its_row(read_parquet, heading, cell, cause, monkeypatch):
+    monkeypatch.setattr(parquet, "BATCH_ROWS", 7)
+    arrays = {"toa_ns": TOA_NS_SINCE_1970, "rf_mhz": RF, "pw_us": PW.astype(str)}
+    columns = {name: values.tolist() for name, values in arrays.items()}
+    columns[heading][8] = cell
+    with pytest.raises(jamscope.JamscopeError, match=f"row 9: {cause}"):
+        read_parquet(columns)
+
+
 @pytest.mark.parametrize("key", ["List", "type", "LABEL"])
 def test_rows_gather_into_lists_even_when_interleaved(read, key, monkeypatch):
-    monkeypatch.setattr(pulse_rows, "CHUNK", 7)
-    first, second = read(text(f"{key},{HEAD}", (["007", "7"] * 40, *(np.repeat(each, 2) for each in (TOA, RF, PW)))))
+    monkeypatch.setattr(delimited, "CHUNK_ROWS", 7)
+    names = ["007", "7"] * PULSES
+    doubled = [np.repeat(column, 2) for column in (TOA, RF, PW)]
+    first, second = read(text(f"{key},{HEAD}", [names, *doubled]))
     assert (first.id, second.id) == ("007", "7")
     assert_clean([first])
     assert_clean([second])
 
 
-def changed(row, line):
+def with_row_9(line):
     lines = text().splitlines()
-    return "\n".join([*lines[: row - 1], line, *lines[row:]])
+    lines[8] = line
+    return "\n".join(lines)
 
 
+def with_semicolons(pri, rf):
+    """A table with the same cells in every row."""
+    return text("pri_us;rf_mhz;pw_us", ([pri] * PULSES, [rf] * PULSES, [2] * PULSES), ";")
+
+
+TOA_9 = TOA[7]  # the headings are row 1
+TWO_LABELS = ["x"] * 20 + ["y"] * 20
+UMLAUT_LABELS = text(f"label,{HEAD}", (["Stör"] * PULSES, TOA, RF, PW))
 BAD = {
     "no column for PW": text("toa_us,rf_mhz", (TOA, RF)),
-    "row 9: the cell under rf_mhz is empty": changed(9, f"{TOA[7]},,1.5"),
-    "row 9: the cell under pw_us is empty": changed(9, f"{TOA[7]},9400"),
-    "row 11: under rf_mhz, 'n/a' is not a number": "A title\n\n" + changed(9, f"{TOA[7]},n/a,1.5"),
-    "row 9: time runs backwards": changed(9, "3,9400,1.5"),
-    "row 9: pw_us must be above 0": changed(9, f"{TOA[7]},9400,0"),
-    "row 9: it has 4 cells": changed(9, f"{TOA[7]},9400,1,5"),
+    "row 9: the cell under rf_mhz is empty": with_row_9(f"{TOA_9},,1.5"),
+    "row 9: the cell under pw_us is empty": with_row_9(f"{TOA_9},9400"),
+    "row 11: under rf_mhz, 'n/a' is not a number": "A title\n\n" + with_row_9(f"{TOA_9},n/a,1.5"),
+    "row 9: time runs backwards": with_row_9("3,9400,1.5"),
+    "row 9: pw_us must be above 0": with_row_9(f"{TOA_9},9400,0"),
+    "row 9: it has 4 cells": with_row_9(f"{TOA_9},9400,1,5"),
     "row 2: the list x is too short": text(columns=(TOA[:31], RF[:31], PW[:31])),
-    "decimal comma or a thousands mark": text("pri_us;rf_mhz;pw_us", ([100] * 40, ["9,400"] * 40, [2] * 40), ";"),
-    "row 22: the list a changes its label": text(f"list,label,{HEAD}", ("a" * 40, "x" * 20 + "y" * 20, TOA, RF, PW)),
-    "decimal point or a thousands mark": text("pri_us;rf_mhz;pw_us", (["1.250"] * 40, ["9.400"] * 40, [2] * 40), ";"),
+    "decimal comma or a thousands mark": with_semicolons(pri="100", rf="9,400"),
+    "decimal point or a thousands mark": with_semicolons(pri="1.250", rf="9.400"),
+    "row 22: the list a changes its label": text(
+        f"list,label,{HEAD}", (["a"] * PULSES, TWO_LABELS, TOA, RF, PW)
+    ),
     "no unit for RF": text("RF,toa_us,Center Frequency (MHz),pw_us", (RF, TOA, RF, PW)),
-    "has lost digits": text(columns=([f"{4e7 + each:.5E}" for each in TOA], RF, PW)),
+    "has lost digits": text(columns=([f"{4e7 + toa:.5E}" for toa in TOA], RF, PW)),
     "longer than their intervals": text("toa_us,rf_mhz,pw_ms"),
     "could be rf": text(f"RF (GHz),{HEAD}", (RF, TOA, RF, PW)),
-    "its label is not UTF-8": text(f"label,{HEAD}", (["Stör"] * 40, TOA, RF, PW)).encode("cp1252"),
+    "its label is not UTF-8": UMLAUT_LABELS.encode("cp1252"),
     "not UTF-8": text().encode("utf-16"),
     "limit for a row": "x" * 100_000,
     "no pulses": HEAD,
@@ -130,18 +242,27 @@ BAD = {
 
 @pytest.mark.parametrize("cause", BAD)
 def test_a_bad_table_gets_its_cause(refused, cause):
-    Path("x.csv").write_bytes(BAD[cause] if isinstance(BAD[cause], bytes) else BAD[cause].encode())
+    save("x.csv", BAD[cause])
     refused("recognize x.csv", "x.csv", cause)
 
 
-def test_a_table_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(pulse_rows, "MOST_PULSES", 39)
+def test_a_table_past_the_limit_is_refused(read, read_parquet, monkeypatch):
+    monkeypatch.setattr(pulse_rows, "MAX_PULSES", 39)
     with pytest.raises(jamscope.JamscopeError, match="over 39 pulses"):
         read(text())
+    with pytest.raises(jamscope.JamscopeError, match="over 39 pulses"):
+        read_parquet({"toa_us": TOA, "rf_mhz": RF, "pw_us": PW})
 
 
-@given(st.integers(-(10**12), 10**12), st.sampled_from(["", " ", "'", None]), st.sampled_from(".,"))
-def test_a_number_reads_back_in_any_convention(hundredths, group, mark):
-    group = {".": ",", ",": "."}[mark] if group is None else group
-    cell = f"{hundredths / 100:,.2f}".translate(str.maketrans({",": group, ".": mark}))
-    assert numbers.parse([cell], numbers.decimal_mark([cell]))[0] == hundredths / 100
+@given(
+    hundredths=st.integers(-(10**12), 10**12),
+    grouping=st.sampled_from(["", " ", "'", "the other mark"]),
+    mark=st.sampled_from(".,"),
+)
+def test_a_number_reads_back_in_any_convention(hundredths, grouping, mark):
+    if grouping == "the other mark":
+        grouping = "," if mark == "." else "."
+    number = hundredths / 100
+    cell = f"{number:,.2f}".translate(str.maketrans({",": grouping, ".": mark}))
+    (parsed,) = numbers.parse([cell], numbers.decimal_mark([cell]))
+    assert parsed == number

@@ -1,16 +1,33 @@
 """Pulse tables in text."""
 
 import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import attrs
+import numpy as np
 
 from jamscope.plugin import JamscopeError, PulseTable, ReadOptions
-from jamscope_plugins.readers.tables.headings import find_columns, meaning
-from jamscope_plugins.readers.tables.pulse_rows import PulseRows
-from jamscope_plugins.readers.tables.sheet import read_sheet
+from jamscope_plugins.readers.tables import numbers
+from jamscope_plugins.readers.tables.headings import (
+    TEXT_KINDS,
+    UNITS,
+    Column,
+    find_columns,
+    parse_heading,
+)
+from jamscope_plugins.readers.tables.measurements import MeasurementReader
+from jamscope_plugins.readers.tables.pulse_lists import ListBuilder
+from jamscope_plugins.readers.tables.pulse_rows import (
+    PulseRows,
+    check_pulse_count,
+    join_chunks,
+    row_error,
+)
+from jamscope_plugins.readers.tables.sheet import Row, Rows, read_sheet
 
-MOST_BYTES = 2 << 30
+MAX_FILE_BYTES = 2 << 30  # about 100 bytes for each pulse of the longest table
+CHUNK_ROWS = 1 << 15  # held as text at once
 
 
 @attrs.frozen
@@ -25,26 +42,107 @@ class Delimited:
         return (options.format or path.suffix[1:].lower()) in self.formats
 
     def open(self, path: Path, options: ReadOptions) -> PulseTable:
-        if path.stat().st_size > MOST_BYTES:
-            raise JamscopeError(f"{path} is over {MOST_BYTES >> 30} GB, the limit for a pulse table: split it")
-        told = {heading.strip().casefold() for heading in options.columns}
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise JamscopeError(
+                f"{path} is over {MAX_FILE_BYTES >> 30} GB, the limit for a pulse table: split it"
+            )
+        declared = {heading.strip().casefold() for heading in options.columns}
 
-        def recognised(cells: list[str]) -> int:
-            return sum(bool(cell.casefold() in told or meaning(cell)) for cell in cells)
+        def count_headings(cells: list[str]) -> int:
+            return sum(1 for cell in cells if cell.casefold() in declared or parse_heading(cell))
 
-        with read_sheet(path, recognised) as (headings, rows, separator):
-            first = list(itertools.islice(rows, 1))
-            units = _units(headings, first[0][1]) if first else {}
-            columns = find_columns(path, headings, units | dict(options.columns))
-            table = PulseRows(path, columns, len(headings), continental=separator == ";")
-            return table.read(rows if units else itertools.chain(first, rows))
-
-
-def _units(headings: list[str], cells: list[str]) -> dict[str, str]:
-    """What the headings mean, if these cells under them are a row of units."""
-    joined = {heading: f"{heading} {cell}" for heading, cell in zip(headings, cells, strict=False) if cell.strip()}
-    return {heading: both for heading, both in joined.items() if not _scale(heading) and _scale(both)}
+        with read_sheet(path, count_headings) as (headings, rows, separator):
+            with_units, rows = _take_row_of_units(headings, rows)
+            columns = find_columns(path, headings, with_units | dict(options.columns))
+            # Where semicolons separate the cells, a point usually groups thousands.
+            parser = _RowParser(path, columns, len(headings), point_may_group=separator == ";")
+            pulse_rows = join_chunks(path, parser.parse(rows))
+        return ListBuilder(path, columns).build_table(pulse_rows)
 
 
-def _scale(heading: str) -> float | None:
-    return found[1] if (found := meaning(heading)) else None
+def _take_row_of_units(headings: list[str], rows: Rows) -> tuple[dict[str, str], Rows]:
+    """The headings that the first row gives a unit to, joined with it, and the rows of pulses."""
+    first_row = next(rows, None)
+    if first_row is None:
+        return {}, rows
+    _, cells = first_row
+    with_units = {}
+    for heading, cell in zip(headings, cells, strict=False):
+        joined = f"{heading} {cell}"
+        if cell.strip() and not _has_unit(heading) and _has_unit(joined):
+            with_units[heading] = joined
+    if with_units:
+        return with_units, rows
+    return {}, itertools.chain([first_row], rows)
+
+
+def _has_unit(heading: str) -> bool:
+    meaning = parse_heading(heading)
+    return meaning is not None and meaning.scale is not None
+
+
+class _RowParser:
+    """Parses rows of `width` cells. The first number that shows a decimal mark decides it."""
+
+    def __init__(
+        self, path: Path, columns: dict[str, Column], width: int, *, point_may_group: bool
+    ) -> None:
+        self._path = path
+        self._width = width
+        self._point_may_group = point_may_group
+        self._decimal_mark: str | None = None
+        self._text_columns = [columns[kind] for kind in TEXT_KINDS if kind in columns]
+        self._readers = [
+            MeasurementReader(kind, column) for kind, column in columns.items() if kind in UNITS
+        ]
+
+    def parse(self, rows: Rows) -> Iterator[PulseRows]:
+        count = 0
+        while chunk := list(itertools.islice(rows, CHUNK_ROWS)):
+            count += len(chunk)
+            check_pulse_count(self._path, count)
+            yield self._parse_chunk(chunk)
+
+    def _parse_chunk(self, chunk: list[Row]) -> PulseRows:
+        row_numbers = np.array([number for number, _ in chunk])
+        cells_by_row = [
+            cells if len(cells) == self._width else self._fit_to_width(number, cells)
+            for number, cells in chunk
+        ]
+        cells_by_column = list(zip(*cells_by_row, strict=True))
+
+        measured = [cells_by_column[reader.column.index] for reader in self._readers]
+        if self._decimal_mark is None:
+            in_reading_order = itertools.chain.from_iterable(zip(*measured, strict=True))
+            self._decimal_mark = numbers.decimal_mark(in_reading_order)
+        measurements = {
+            reader.kind: self._parse_column(reader, cells, row_numbers)
+            for reader, cells in zip(self._readers, measured, strict=True)
+        }
+
+        text_columns = [cells_by_column[column.index] for column in self._text_columns]
+        texts = list(zip(*text_columns, strict=True)) if text_columns else [()] * len(chunk)
+        codes: dict[tuple[str, ...], int] = {}
+        text_codes = np.array([codes.setdefault(cells, len(codes)) for cells in texts])
+        return PulseRows(row_numbers, measurements, list(codes), text_codes)
+
+    def _fit_to_width(self, number: int, cells: list[str]) -> list[str]:
+        """Empty cells at the end of a row may be left out, or added."""
+        if "".join(cells[self._width :]).strip():
+            cause = (
+                f"it has {len(cells)} cells under {self._width} headings; is a comma in a number?"
+            )
+            raise row_error(self._path, number, cause)
+        padded = cells + [""] * self._width
+        return padded[: self._width]
+
+    def _parse_column(
+        self, reader: MeasurementReader, cells: Sequence[str], row_numbers: np.ndarray
+    ) -> np.ndarray:
+        try:
+            if self._point_may_group and self._decimal_mark is None and not reader.optional:
+                numbers.refuse_ambiguous_points(cells)
+            return reader.from_text(cells, self._decimal_mark)
+        except numbers.BadCell as error:
+            cause = f"under {reader.column.heading}, {error}"
+            raise row_error(self._path, row_numbers[error.index], cause) from error

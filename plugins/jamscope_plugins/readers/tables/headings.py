@@ -10,91 +10,182 @@ import attrs
 
 from jamscope.plugin import JamscopeError
 
-TIME = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3, "ps": 1e-6}
-TIME |= {f"{unit}ec": scale for unit, scale in TIME.items()}
-TIME |= {f"{word}seconds": TIME[unit] for word, unit in (("", "s"), ("milli", "ms"), ("micro", "us"), ("nano", "ns"))}
-UNITS = {  # of each measurement, against the one that a pulse list uses
-    "toa": TIME,
-    "pri": TIME,
+# Each unit's scale: what turns it into the µs, MHz, degrees or dB of a pulse list.
+TIME_UNITS = {
+    **dict.fromkeys(["s", "sec", "seconds"], 1e6),
+    **dict.fromkeys(["ms", "msec", "milliseconds"], 1e3),
+    **dict.fromkeys(["us", "usec", "microseconds"], 1.0),
+    **dict.fromkeys(["ns", "nsec", "nanoseconds"], 1e-3),
+    **dict.fromkeys(["ps", "psec"], 1e-6),
+}
+UNITS = {
+    "toa": TIME_UNITS,
+    "pri": TIME_UNITS,
     "rf": {"hz": 1e-6, "khz": 1e-3, "mhz": 1.0, "ghz": 1e3},
-    "pw": TIME,
+    "pw": TIME_UNITS,
     "aoa": {"deg": 1.0, "degrees": 1.0, "rad": 180 / math.pi},
     "amp": {"db": 1.0, "dbm": 1.0, "dbfs": 1.0},
 }
-NAMES = {  # without spaces or marks; where a table has two, the earlier wins
-    "toa": "toa timeofarrival arrivaltime time timestamp",
-    "pri": "pri pulserepetitioninterval dtoa",
-    "rf": "rf frequency freq radiofrequency carrierfrequency centrefrequency centerfrequency cf",
-    "pw": "pw pulsewidth width pulseduration",
-    "aoa": "aoa angleofarrival doa",
-    "amp": "amp amplitude pa",
-    "list": "list listid emitter emitterid track trackid",
-    "type": "type typeid emittertype",
-    "label": "label",
-    "rf_modulation": "rfmodulation rfmod",
-    "pri_modulation": "primodulation primod",
+# The names of each kind of column, without spaces or marks. Of two in a table, the earlier wins.
+NAMES = {
+    "toa": ["toa", "timeofarrival", "arrivaltime", "time", "timestamp"],
+    "pri": ["pri", "pulserepetitioninterval", "dtoa"],
+    "rf": [
+        "rf",
+        "frequency",
+        "freq",
+        "radiofrequency",
+        "carrierfrequency",
+        "centrefrequency",
+        "centerfrequency",
+        "cf",
+    ],
+    "pw": ["pw", "pulsewidth", "width", "pulseduration"],
+    "aoa": ["aoa", "angleofarrival", "doa"],
+    "amp": ["amp", "amplitude", "pa"],
+    "list": ["list", "listid", "emitter", "emitterid", "track", "trackid"],
+    "type": ["type", "typeid", "emittertype"],
+    "label": ["label"],
+    "rf_modulation": ["rfmodulation", "rfmod"],
+    "pri_modulation": ["primodulation", "primod"],
 }
-EXAMPLE = {"toa": "toa_us", "pri": "pri_us", "rf": "rf_mhz", "pw": "pw_us"}
+OPTIONAL_MEASUREMENTS = ("aoa", "amp")
+TEXT_KINDS = tuple(kind for kind in NAMES if kind not in UNITS)
+
+DECLARED_RANK = -1  # a column that the user declares wins over any name
+EXAMPLE_HEADINGS = {"toa": "toa_us", "pri": "pri_us", "rf": "rf_mhz", "pw": "pw_us"}
+MAX_QUOTED_CHARACTERS = 200  # of the heading row, in a message
+# A µ that was not saved as UTF-8 arrives as the replacement character.
+MICRO_PREFIX = re.compile("[\N{GREEK SMALL LETTER MU}\N{REPLACEMENT CHARACTER}](?=s)")
+DETACHED_S = re.compile(r"[\W_]s\W*$")
+
+
+@attrs.frozen
+class Meaning:
+    """What a heading says. `scale` is None without a unit, and `rank` is its place in `NAMES`."""
+
+    kind: str
+    scale: float | None
+    rank: int
 
 
 @attrs.frozen
 class Column:
-    """The column number `at`. A measurement's `scale` is None where its unit is not given."""
+    """A table's column, at `index` from 0. `scale` and `rank` are those of its `Meaning`."""
 
-    at: int
+    index: int
     heading: str
     scale: float | None
     rank: int
 
 
-def meaning(heading: str) -> tuple[str, float | None, int] | None:
-    """`RF (GHz)` is rf, with a scale of 1000, under its name number 0."""
-    # A µ that was not saved as UTF-8 arrives as the replacement character.
-    text = re.sub("[μ\ufffd](?=s)", "u", unicodedata.normalize("NFKC", heading)).replace("°", "deg").lower()
+def parse_heading(heading: str) -> Meaning | None:
+    """`RF (GHz)` is of the kind rf, with a scale of 1000 and a rank of 0."""
+    text = unicodedata.normalize("NFKC", heading)
+    text = MICRO_PREFIX.sub("u", text).replace("°", "deg").lower()
     letters = re.sub(r"[\W_]", "", text)
     for kind, names in NAMES.items():
-        for rank, name in enumerate(names.split()):
-            if letters.startswith(name) and (unit := letters.removeprefix(name)) in ("", *UNITS.get(kind, ())):
-                if unit == "s" and not re.search(r"[\W_]s\W*$", text):  # `TOAs` is a plural
-                    unit = ""
-                return kind, UNITS[kind][unit] if unit else None, rank
+        for rank, name in enumerate(names):
+            if not letters.startswith(name):
+                continue
+            unit = letters.removeprefix(name)
+            if not unit:
+                return Meaning(kind, None, rank)
+            if unit in UNITS.get(kind, ()):
+                is_plural = unit == "s" and not DETACHED_S.search(text)  # TOAs, and not TOA_s
+                return Meaning(kind, None if is_plural else UNITS[kind][unit], rank)
     return None
 
 
-def find_columns(path: Path, headings: Sequence[str], told: Mapping[str, str]) -> dict[str, Column]:
-    """The columns to read, with either `toa` or `pri`. `told` is what --columns says."""
-    said = {heading.strip().casefold(): what for heading, what in told.items()}
-    for heading, what in told.items():
-        if heading.strip().casefold() not in [each.casefold() for each in headings]:
-            raise JamscopeError(f"{path} has no column {heading}, which --columns names: it has {', '.join(headings)}")
-        if not (parsed := meaning(what)) or (parsed[0] in UNITS and parsed[1] is None):
-            raise JamscopeError(f"--columns {heading}={what}: say what it is, such as toa_ns, rf_ghz, pw_us or list")
-    found: dict[str, list[Column]] = {}
-    for at, heading in enumerate(headings):
-        if parsed := meaning(said.get(heading.casefold(), heading)):
-            kind, scale, rank = parsed
-            found.setdefault(kind, []).append(Column(at, heading, scale, -1 if heading.casefold() in said else rank))
-    columns = {kind: _best(path, kind, each) for kind, each in found.items()}
-    if timings := [kind for kind in ("toa", "pri") if kind in columns]:
-        timing = min(timings, key=lambda kind: (columns[kind].scale is None, columns[kind].rank > 0))
-        columns = {kind: each for kind, each in columns.items() if kind not in timings or kind == timing}
-    needed = ["pri" if "pri" in columns else "toa", "rf", "pw"]
-    if missing := [kind for kind in needed if kind not in columns]:
-        wanted = " or ".join(kind.upper().replace("TOA", "TOA (or PRI)") for kind in missing)
-        raise JamscopeError(
-            f"{path} has no column for {wanted} in its heading row ({', '.join(headings)[:200]}): "
-            f"add it, or if a column holds it, say which with --columns HEADING={EXAMPLE[missing[0]]}"
-        )
-    if bare := {columns[kind].heading: EXAMPLE[kind] for kind in needed if columns[kind].scale is None}:
-        raise JamscopeError(
-            f"{path}: its heading row gives no unit for {', '.join(bare)}, and a unit is never guessed: pass "
-            f"--columns '{','.join(f'{heading}={example}' for heading, example in bare.items())}' with the right ones"
-        )
-    return {kind: each for kind, each in columns.items() if each.scale or kind not in UNITS}
+def find_columns(
+    path: Path, headings: Sequence[str], declared: Mapping[str, str]
+) -> dict[str, Column]:
+    """The columns to read, by kind, with either `toa` or `pri`.
+
+    `declared` says what some headings stand for, as --columns does.
+    """
+    _check_declared(path, headings, declared)
+    candidates = _find_candidates(headings, declared)
+    columns = {kind: _choose(path, kind, rivals) for kind, rivals in candidates.items()}
+    if "toa" in columns and "pri" in columns:
+        del columns[_worse_timing(columns["toa"], columns["pri"])]
+    _check_required(path, headings, columns)
+    # An optional measurement without a unit is ignored.
+    return {kind: column for kind, column in columns.items() if column.scale or kind in TEXT_KINDS}
 
 
-def _best(path: Path, kind: str, columns: list[Column]) -> Column:
-    best, *others = sorted(columns, key=lambda each: (each.rank, each.scale is None))
-    if others and (others[0].scale is None, others[0].rank) == (best.scale is None, best.rank):
-        raise JamscopeError(f"{path}: both {best.heading} and {others[0].heading} could be {kind}: rename one")
+def _check_declared(path: Path, headings: Sequence[str], declared: Mapping[str, str]) -> None:
+    present = {heading.casefold() for heading in headings}
+    for heading, stands_for in declared.items():
+        if heading.strip().casefold() not in present:
+            raise JamscopeError(
+                f"{path} has no column {heading}, which --columns names: "
+                f"it has {', '.join(headings)}"
+            )
+        meaning = parse_heading(stands_for)
+        if meaning is None or (meaning.kind in UNITS and meaning.scale is None):
+            raise JamscopeError(
+                f"--columns {heading}={stands_for}: "
+                "say what it is, such as toa_ns, rf_ghz, pw_us or list"
+            )
+
+
+def _find_candidates(
+    headings: Sequence[str], declared: Mapping[str, str]
+) -> dict[str, list[Column]]:
+    stand_ins = {heading.strip().casefold(): text for heading, text in declared.items()}
+    candidates: dict[str, list[Column]] = {}
+    for index, heading in enumerate(headings):
+        stand_in = stand_ins.get(heading.casefold())
+        meaning = parse_heading(stand_in or heading)
+        if meaning is None:
+            continue
+        rank = DECLARED_RANK if stand_in else meaning.rank
+        column = Column(index, heading, meaning.scale, rank)
+        candidates.setdefault(meaning.kind, []).append(column)
+    return candidates
+
+
+def _choose(path: Path, kind: str, rivals: list[Column]) -> Column:
+    """The better name wins, and then the column that has a unit."""
+
+    def preference(column: Column) -> tuple[int, bool]:
+        return column.rank, column.scale is None
+
+    best, *others = sorted(rivals, key=preference)
+    if others and preference(others[0]) == preference(best):
+        raise JamscopeError(
+            f"{path}: both {best.heading} and {others[0].heading} could be {kind}: rename one"
+        )
     return best
+
+
+def _worse_timing(toa: Column, pri: Column) -> str:
+    """The column that has a unit wins, then one that is not under a synonym, and then TOA."""
+
+    def preference(column: Column) -> tuple[bool, bool]:
+        return column.scale is None, column.rank > 0
+
+    return "pri" if preference(toa) <= preference(pri) else "toa"
+
+
+def _check_required(path: Path, headings: Sequence[str], columns: dict[str, Column]) -> None:
+    timing = "pri" if "pri" in columns else "toa"
+    required = [timing, "rf", "pw"]
+
+    missing = [kind for kind in required if kind not in columns]
+    if missing:
+        wanted = " or ".join("TOA (or PRI)" if kind == "toa" else kind.upper() for kind in missing)
+        found = ", ".join(headings)[:MAX_QUOTED_CHARACTERS]
+        raise JamscopeError(
+            f"{path} has no column for {wanted} in its heading row ({found}): add it, or if a "
+            f"column holds it, say which with --columns HEADING={EXAMPLE_HEADINGS[missing[0]]}"
+        )
+
+    unitless = {columns[kind].heading: kind for kind in required if columns[kind].scale is None}
+    if unitless:
+        examples = [f"{heading}={EXAMPLE_HEADINGS[kind]}" for heading, kind in unitless.items()]
+        raise JamscopeError(
+            f"{path}: its heading row gives no unit for {', '.join(unitless)}, and a unit is "
+            f"never guessed: pass --columns '{','.join(examples)}' with the right ones"
+        )

@@ -6,59 +6,90 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark} '’\u00a0\u202f]\d{{3}})+") for mark in ",."}
-NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-OTHER = {",": ".", ".": ","}
+OTHER_MARK = {",": ".", ".": ","}
+# A whole number whose thousands are grouped by this mark, by spaces or by apostrophes.
+GROUPED_BY = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark} '’\u00a0\u202f]\d{{3}})+") for mark in ",."
+}
+LAST_MARK = re.compile(r"(?P<mark>[.,])\d+(e[+-]?\d+)?$", re.IGNORECASE)
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+MAX_QUOTED_CHARACTERS = 40  # of a cell, in a message
 
 
 class BadCell(ValueError):
-    def __init__(self, at: int, cause: str) -> None:
+    """The cell at `index` cannot be read."""
+
+    def __init__(self, index: int, cause: str) -> None:
         super().__init__(cause)
-        self.at = at
+        self.index = index
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """That of the first number that shows it. 9,400 and 9.400 do not: either mark might group thousands."""
+    """That of the first number that shows it. 9,400 and 9.400 do not: they may be thousands."""
     for cell in cells:
-        if (last := re.search(r"([.,])\d+(e[+-]?\d+)?$", cell.strip(), re.IGNORECASE)) is None:
+        match = LAST_MARK.search(cell.strip())
+        if match is None:
             continue
-        if cell.count(last[1]) > 1:
-            return OTHER[last[1]]
-        if not GROUPED[last[1]].fullmatch(cell.strip()):
-            return last[1]
+        mark = match["mark"]
+        if cell.count(mark) > 1:
+            return OTHER_MARK[mark]
+        if not GROUPED_BY[mark].fullmatch(cell.strip()):
+            return mark
     return None
 
 
-def plain(cell: str, mark: str | None) -> str:
-    """The cell with a decimal point and no grouping, where `mark` is its file's decimal mark."""
-    whole, _, fraction = cell.strip().replace("−", "-").partition(mark or ".")
-    if GROUPED[OTHER[mark or "."]].fullmatch(whole):
+def normalise(cell: str, mark: str | None) -> str:
+    """The cell with a decimal point and no grouping. `mark` is its file's decimal mark."""
+    assumed_mark = mark or "."
+    text = cell.strip().replace("\N{MINUS SIGN}", "-")
+    whole, _, fraction = text.partition(assumed_mark)
+    if GROUPED_BY[OTHER_MARK[assumed_mark]].fullmatch(whole):
         if mark is None and "," in whole:
-            raise ValueError(f"{cell} may have a decimal comma or a thousands mark: save the numbers without either")
+            raise ValueError(_ambiguous(cell, "comma"))
         whole = re.sub(r"[^\d+-]", "", whole)
     if mark == "," and "." in whole:
-        raise ValueError(f"{cell} has a decimal point, and other numbers have a decimal comma: use one kind")
+        raise ValueError(
+            f"{cell} has a decimal point, and other numbers have a decimal comma: use one kind"
+        )
     return f"{whole}.{fraction}" if fraction else whole
 
 
-def refuse_grouped(cells: Sequence[str]) -> None:
-    for at, cell in enumerate(cells):
-        if GROUPED["."].fullmatch(cell.strip()):
-            raise BadCell(at, f"{cell} may have a decimal point or a thousands mark: save the numbers without either")
+def refuse_ambiguous_points(cells: Sequence[str]) -> None:
+    """Raises BadCell for a number such as 9.400."""
+    for index, cell in enumerate(cells):
+        if GROUPED_BY["."].fullmatch(cell.strip()):
+            raise BadCell(index, _ambiguous(cell, "point"))
+
+
+def _ambiguous(cell: str, mark_name: str) -> str:
+    return (
+        f"{cell} may have a decimal {mark_name} or a thousands mark: "
+        "save the numbers without either"
+    )
 
 
 def parse(cells: Sequence[str], mark: str | None, *, optional: bool = False) -> np.ndarray:
-    """float64, with NaN for an empty cell. One that is no number raises BadCell, or is NaN too if `optional`."""
+    """float64 (cells,), with NaN for an empty cell.
+
+    A cell that is no number raises BadCell, or is NaN too if the column is `optional`.
+    """
     if mark != ",":
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(ValueError):  # NumPy is much faster, if all of them are plain
             values = np.array(cells, float)
-            return np.where(np.isinf(values), np.nan, values) if optional else values
+            return without_infinities(values) if optional else values
+
     values = np.full(len(cells), np.nan)
-    for at, cell in enumerate(cells):
+    for index, cell in enumerate(cells):
         try:
-            values[at] = float(text) if NUMBER.fullmatch(text := plain(cell, mark)) else np.nan
+            text = normalise(cell, mark)
         except ValueError as error:
-            raise BadCell(at, str(error)) from error
-        if text and np.isnan(values[at]) and not optional:
-            raise BadCell(at, f"{cell[:40]!r} is not a number")
+            raise BadCell(index, str(error)) from error
+        if PLAIN_NUMBER.fullmatch(text):
+            values[index] = float(text)
+        elif text and not optional:
+            raise BadCell(index, f"{cell[:MAX_QUOTED_CHARACTERS]!r} is not a number")
     return values
+
+
+def without_infinities(values: np.ndarray) -> np.ndarray:
+    return np.where(np.isinf(values), np.nan, values)

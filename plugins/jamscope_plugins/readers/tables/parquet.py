@@ -1,17 +1,39 @@
-"""Pulse tables in Parquet."""
+"""Pulse tables in Parquet. pyarrow is slow to import, so that waits until one is opened."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError, PulseTable, ReadOptions
-from jamscope_plugins.readers.tables.headings import find_columns, meaning
-from jamscope_plugins.readers.tables.pulse_rows import CHUNK, MOST_PULSES, PulseRows
+from jamscope_plugins.readers.tables.headings import (
+    TEXT_KINDS,
+    UNITS,
+    Column,
+    find_columns,
+    parse_heading,
+)
+from jamscope_plugins.readers.tables.measurements import MeasurementReader
+from jamscope_plugins.readers.tables.numbers import BadCell
+from jamscope_plugins.readers.tables.pulse_lists import ListBuilder
+from jamscope_plugins.readers.tables.pulse_rows import (
+    PulseRows,
+    check_pulse_count,
+    join_chunks,
+    row_error,
+)
 
-COARSEST_US = 0.1  # a step in the time of arrival that would begin to look like jitter
+if TYPE_CHECKING:
+    from pyarrow import Array, DataType, Schema
+    from pyarrow.parquet import ParquetFile
+
+BATCH_ROWS = 1 << 15  # decoded at once
+TIME_KINDS = ("toa", "pri", "pw")
+COARSEST_STEP_US = 0.1  # a step in the time of arrival that would begin to look like jitter
 
 
 @attrs.frozen
@@ -29,36 +51,101 @@ class Parquet:
         import pyarrow
         import pyarrow.parquet
 
-        try:
-            with path.open("rb") as source:
-                return _read(path, pyarrow.parquet.ParquetFile(source), options)
-        except pyarrow.ArrowException as error:
-            raise JamscopeError(f"{path} cannot be read as a Parquet pulse table: {error}") from error
+        with path.open("rb") as source:
+            try:
+                file = pyarrow.parquet.ParquetFile(source)
+                check_pulse_count(path, file.metadata.num_rows)
+                columns = _find_columns(path, file.schema_arrow, options)
+                rows = join_chunks(path, _read_batches(path, file, columns))
+            except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
+                raise JamscopeError(
+                    f"{path} cannot be read as a Parquet pulse table: {error}"
+                ) from error
+        return ListBuilder(path, columns).build_table(rows)
 
 
-def _read(path: Path, file: Any, options: ReadOptions) -> PulseTable:
-    if file.metadata.num_rows > MOST_PULSES:
-        raise JamscopeError(f"{path} has over {MOST_PULSES:,} pulses, the limit for a table: split it")
-    units = {field.name: field.type.unit for field in file.schema_arrow if hasattr(field.type, "unit")}
-    told = dict(options.columns)
-    for heading, unit in units.items():  # a timestamp or a duration carries its own
-        if (found := meaning(told.get(heading, heading))) and found[0] in ("toa", "pri", "pw"):
-            told[heading] = f"{found[0]}_{unit}"
-    columns = find_columns(path, file.schema_arrow.names, told)
-    names = [each.heading for each in columns.values()]
+def _find_columns(path: Path, schema: Schema, options: ReadOptions) -> dict[str, Column]:
+    """The unit of a timestamp or a duration wins over the one in its heading."""
+    declared = dict(options.columns)
+    for field in schema:
+        meaning = parse_heading(declared.get(field.name, field.name))
+        if meaning and meaning.kind in TIME_KINDS and _has_time_unit(field.type):
+            declared[field.name] = f"{meaning.kind}_{field.type.unit}"
+    return find_columns(path, schema.names, declared)
 
-    def rows() -> Iterator[list[str]]:
-        # As text, which every type of column can be, and exactly: so both kinds of table take one road.
-        for batch in file.iter_batches(CHUNK, columns=names):
-            if (toa := columns.get("toa")) and batch[toa.heading].type == "float":
-                latest = np.abs(batch[toa.heading].fill_null(0).to_numpy()).max()
-                if np.spacing(latest) * toa.scale > COARSEST_US:
-                    raise JamscopeError(
-                        f"{path}: {toa.heading} is float32, too coarse for its times: save it as float64"
-                    )
-            arrays = (batch[name].cast("int64") if name in units else batch[name] for name in names)
-            cells = (each.cast("string").fill_null("").to_pylist() for each in arrays)
-            yield from map(list, zip(*cells, strict=True))
 
-    packed = {kind: attrs.evolve(each, at=at) for at, (kind, each) in enumerate(columns.items())}
-    return PulseRows(path, packed, len(names), mark=".").read(enumerate(rows(), 1))
+def _has_time_unit(data_type: DataType) -> bool:
+    from pyarrow import types
+
+    return types.is_timestamp(data_type) or types.is_duration(data_type) or types.is_time(data_type)
+
+
+def _read_batches(path: Path, file: ParquetFile, columns: dict[str, Column]) -> Iterator[PulseRows]:
+    headings = [column.heading for column in columns.values()]
+    text_headings = [columns[kind].heading for kind in TEXT_KINDS if kind in columns]
+    readers = [MeasurementReader(kind, column) for kind, column in columns.items() if kind in UNITS]
+    first_row = 1
+    for batch in file.iter_batches(BATCH_ROWS, columns=headings):
+        row_numbers = np.arange(first_row, first_row + len(batch))
+        first_row += len(batch)
+        arrays = {heading: _times_as_integers(batch[heading]) for heading in headings}
+
+        measurements = {}
+        for reader in readers:
+            heading = reader.column.heading
+            try:
+                measurements[reader.kind] = _read_measurements(path, reader, arrays[heading])
+            except BadCell as error:
+                cause = f"under {heading}, {error}"
+                raise row_error(path, row_numbers[error.index], cause) from error
+
+        text_arrays = [_as_text(arrays[heading]) for heading in text_headings]
+        texts, text_codes = _encode_texts(text_arrays, len(batch))
+        yield PulseRows(row_numbers, measurements, texts, text_codes)
+
+
+def _times_as_integers(array: Array) -> Array:
+    return array.cast("int64") if _has_time_unit(array.type) else array
+
+
+def _as_text(array: Array) -> Array:
+    return array.cast("string").fill_null("")
+
+
+def _read_measurements(path: Path, reader: MeasurementReader, array: Array) -> np.ndarray:
+    from pyarrow import types
+
+    if types.is_float32(array.type):
+        if reader.kind == "toa":
+            _refuse_coarse_times(path, reader, array)
+        # By its shortest decimal, so that 9400.1 is what it is in a CSV file, and not 9400.0996.
+        array = array.cast("string").cast("float64")
+    if types.is_float64(array.type) or types.is_integer(array.type):
+        return reader.from_numbers(array.to_numpy(zero_copy_only=False))  # a null becomes NaN
+    return reader.from_text(_as_text(array).to_pylist(), mark=".")
+
+
+def _refuse_coarse_times(path: Path, reader: MeasurementReader, times: Array) -> None:
+    latest = np.abs(times.fill_null(0).to_numpy()).max()
+    if np.spacing(latest) * reader.scale > COARSEST_STEP_US:
+        raise JamscopeError(
+            f"{path}: {reader.column.heading} is float32, too coarse for its times: "
+            "save it as float64"
+        )
+
+
+def _encode_texts(arrays: list[Array], count: int) -> tuple[list[tuple[str, ...]], np.ndarray]:
+    """The `texts` and `text_codes` of `PulseRows`, from text columns of `count` rows."""
+    import pyarrow
+
+    codes = np.zeros(count, np.int64)
+    if not arrays:
+        return [()], codes
+    for array in arrays:
+        # Each pair of a code so far and a cell gets a new code, in order of appearance.
+        cells = array.dictionary_encode()
+        pairs = codes * len(cells.dictionary) + cells.indices.to_numpy()
+        codes = pyarrow.array(pairs).dictionary_encode().indices.to_numpy().astype(np.int64)
+    _, first_indices = np.unique(codes, return_index=True)
+    distinct_cells = [array.take(first_indices).to_pylist() for array in arrays]
+    return list(zip(*distinct_cells, strict=True)), codes

@@ -1,48 +1,81 @@
-"""Delimited text as a spreadsheet saves it: any usual separator, a title above the headings, empty rows."""
+"""Delimited text as a spreadsheet saves it: any usual separator, a title on top, empty rows."""
 
 import csv
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
+
+import attrs
 
 from jamscope.plugin import JamscopeError
 
+Row = tuple[int, list[str]]  # its number in the file, from 1, and its cells
+Rows = Iterator[Row]
+
 SEPARATORS = ",;\t|"
-TITLE_LINES = 50  # the headings must be among the first so many
-LONGEST_LINE = 1 << 16
-Rows = Iterator[tuple[int, list[str]]]  # each with its number in the file, from 1
+HEAD_LINES = 50  # the headings must be among the first so many
+MAX_LINE_CHARACTERS = 1 << 16  # so that a file with no line breaks is not read whole
+
+
+@attrs.frozen
+class _HeadingRow:
+    number: int
+    separator: str
+    cells: list[str]
 
 
 @contextmanager
-def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Iterator[tuple[list[str], Rows, str]]:
-    """Headings, rows and separator. The headings are the line in which the most cells are `recognised`."""
+def read_sheet(
+    path: Path, recognised: Callable[[list[str]], int]
+) -> Iterator[tuple[list[str], Rows, str]]:
+    """The headings, the rows under them that are not empty, and the separator.
+
+    The headings are the line in which the most cells are `recognised`.
+    """
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        lines = _lines(path, iter(lambda: file.readline(LONGEST_LINE), ""))
-        head = list(itertools.islice(lines, TITLE_LINES))
+        lines = _checked_lines(path, file)
+        head = list(itertools.islice(lines, HEAD_LINES))
         if not any(line.strip() for line in head):
             raise JamscopeError(f"{path} is empty")
-        ways = [(at, mark, _cells(line, mark)) for at, line in enumerate(head) if line.strip() for mark in SEPARATORS]
-        at, separator, headings = max(ways, key=lambda way: (recognised(way[2]), len(way[2]), -way[0]))
-        reader = csv.reader(itertools.chain(head[at + 1 :], lines), delimiter=separator, skipinitialspace=True)
+        headings = _find_headings(head, recognised)
+
+        body = itertools.chain(head[headings.number :], lines)
+        reader = csv.reader(body, delimiter=headings.separator, skipinitialspace=True)
+        numbered = enumerate(reader, headings.number + 1)
+        rows = ((number, cells) for number, cells in numbered if "".join(cells).strip())
         try:
-            yield (
-                headings,
-                ((row, cells) for row, cells in enumerate(reader, at + 2) if "".join(cells).strip()),
-                separator,
-            )
+            yield headings.cells, rows, headings.separator
         except csv.Error as error:
-            raise JamscopeError(f"{path}, row {at + 1 + reader.line_num}: {error}; is a quote left open?") from error
+            number = headings.number + reader.line_num
+            raise JamscopeError(f"{path}, row {number}: {error}; is a quote left open?") from error
 
 
-def _lines(path: Path, lines: Iterator[str]) -> Iterator[str]:
+def _checked_lines(path: Path, file: TextIO) -> Iterator[str]:
+    lines = iter(lambda: file.readline(MAX_LINE_CHARACTERS), "")
     for number, line in enumerate(lines, 1):
         if "\0" in line:
             raise JamscopeError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
-        if len(line) == LONGEST_LINE:
-            raise JamscopeError(f"{path}, row {number}: it is over {LONGEST_LINE:,} characters, the limit for a row")
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise JamscopeError(
+                f"{path}, row {number}: it is over {MAX_LINE_CHARACTERS:,} characters, "
+                "the limit for a row"
+            )
         yield line
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+def _find_headings(head: list[str], recognised: Callable[[list[str]], int]) -> _HeadingRow:
+    """Tries each line with each separator. A tie goes to more cells, then to the earlier line."""
+    candidates = [
+        _HeadingRow(number, separator, _split(line, separator))
+        for number, line in enumerate(head, 1)
+        if line.strip()
+        for separator in SEPARATORS
+    ]
+    return max(candidates, key=lambda row: (recognised(row.cells), len(row.cells), -row.number))
+
+
+def _split(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
