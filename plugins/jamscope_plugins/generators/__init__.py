@@ -1,4 +1,9 @@
-"""Generators: each makes one clean waveform (docs/signals.md), or one pattern of RF or PRI (docs/pulse-lists.md)."""
+"""Generators: each makes one clean waveform, or one pattern of RF or PRI.
+
+docs/signals.md describes the waveforms, and docs/pulse-lists.md the patterns. A setting that is a
+pair is a range, from which each example or emitter draws. Times are in seconds and frequencies in
+hertz, unless a class says otherwise. The order of the random draws decides what a seed gives.
+"""
 
 import jamscope
 from jamscope_plugins.generators.agile import Agile, Jitter
@@ -29,5 +34,7 @@ def jamscope_generators() -> list[type]:
     radar = [NoiseAM, NoiseFM, RFNoise, RGPO, VGPO, SMSP, CI, ISRJ]
     evaluation_only = [Comb, SlowSweep, DenseFalseTargets, NoiseProduct]
     gnss = [Tone, Narrowband, Pulsed, Sweep]
-    modulations = [Fixed, Agile, Hopping, Stable, Jitter, Stagger, DwellSwitch, Sine, SawUp, SawDown]
-    return [*radar, *evaluation_only, *gnss, *modulations]
+    rf_only = [Fixed, Agile, Hopping]
+    pri_only = [Stable, Jitter, Stagger, DwellSwitch]
+    rf_or_pri = [Sine, SawUp, SawDown]
+    return [*radar, *evaluation_only, *gnss, *rf_only, *pri_only, *rf_or_pri]

@@ -10,7 +10,9 @@ class Agile:
 
     name = "agile"
 
-    def pattern(self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator) -> np.ndarray:
+    def pattern(
+        self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator
+    ) -> np.ndarray:
         return chance.uniform(-1, 1, pulse.shape)
 
 

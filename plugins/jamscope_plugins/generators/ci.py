@@ -1,9 +1,16 @@
+"""Chopping and interleaving. For the radar's pulse s, the reply is
+
+    s(t − t mod T + (t mod T) mod τ),
+
+where T is the pulse's width / `slices`, and τ = T / `repeats` is the length of one slice.
+"""
+
 import attrs
 import numpy as np
 
 from jamscope.plugin import Scene, setting
 from jamscope_plugins.generators.deception import Repeater
-from jamscope_plugins.generators.draws import whole
+from jamscope_plugins.generators.draws import uniform_int
 
 
 @attrs.frozen
@@ -16,6 +23,12 @@ class CI(Repeater):
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         radar = scene.radar
-        spacing = radar.width / whole(rng, self.slices)
-        length = spacing / whole(rng, self.repeats)
-        return self.repeat(scene, rng, lambda t: radar.pulse(t - t % spacing + t % spacing % length), radar.width)
+        spacing = radar.width / uniform_int(rng, self.slices)
+        slice_length = spacing / uniform_int(rng, self.repeats)
+
+        def waveform(time: np.ndarray) -> np.ndarray:
+            since_slice = time % spacing
+            slice_start = time - since_slice
+            return radar.pulse(slice_start + since_slice % slice_length)
+
+        return self.repeat(scene, rng, waveform, radar.width)

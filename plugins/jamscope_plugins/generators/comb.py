@@ -1,8 +1,10 @@
+"""Comb jamming: Σ exp(2πj (f_k t + φ_k)), with evenly spaced f_k and random phases φ_k."""
+
 import attrs
 import numpy as np
 
 from jamscope.plugin import Range, Scene, phasor, setting
-from jamscope_plugins.generators.draws import whole
+from jamscope_plugins.generators.draws import uniform_int
 
 
 @attrs.frozen
@@ -14,6 +16,13 @@ class Comb:
     spacing: Range = setting((2e6, 6e6), above=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        count = whole(rng, self.tones)
-        frequencies = scene.carrier + (np.arange(count) - (count - 1) / 2) * rng.uniform(*self.spacing)
-        return np.asarray(sum(phasor(frequency * scene.time + rng.random()) for frequency in frequencies))
+        count = uniform_int(rng, self.tones)
+        spacing = rng.uniform(*self.spacing)
+        steps_from_carrier = np.arange(count) - (count - 1) / 2
+        frequencies = scene.carrier + steps_from_carrier * spacing
+
+        waveform = np.zeros(len(scene.time), np.complex64)
+        for frequency in frequencies:
+            phase = rng.random()
+            waveform += phasor(frequency * scene.time + phase)
+        return waveform

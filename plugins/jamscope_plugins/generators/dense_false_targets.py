@@ -1,9 +1,11 @@
+"""Dense false targets: Σ s(t − k × spacing) for k from 1 to `copies`, where s is the pulse."""
+
 import attrs
 import numpy as np
 
 from jamscope.plugin import Range, Scene, setting
 from jamscope_plugins.generators.deception import Deception
-from jamscope_plugins.generators.draws import whole
+from jamscope_plugins.generators.draws import uniform_int
 
 
 @attrs.frozen
@@ -15,9 +17,12 @@ class DenseFalseTargets(Deception):
     spacing: Range = setting((3e-6, 10e-6), above=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        delays = np.arange(1, whole(rng, self.copies) + 1) * rng.uniform(*self.spacing)
+        count = uniform_int(rng, self.copies)
+        spacing = rng.uniform(*self.spacing)
+        delays = np.arange(1, count + 1) * spacing
 
-        def reply(t: np.ndarray, start: float) -> np.ndarray:
-            return scene.radar.pulse(t - delays[:, None]).sum(axis=0)
+        def reply(time: np.ndarray, start: float) -> np.ndarray:
+            copies = scene.radar.pulse(time - delays[:, None])
+            return copies.sum(axis=0)
 
         return self.over_echo(scene, rng, reply, scene.radar.width + delays[-1])

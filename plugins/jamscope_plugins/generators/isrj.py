@@ -1,9 +1,15 @@
+"""Interrupted sampling repeater jamming.
+
+Each period is divided into slots of one sampling time τ. The jammer listens in slot 0, and in slot
+k, from 1 to `resends`, it sends what it heard: s(t − kτ), where s is the radar's pulse.
+"""
+
 import attrs
 import numpy as np
 
 from jamscope.plugin import Range, Scene, setting
 from jamscope_plugins.generators.deception import Repeater
-from jamscope_plugins.generators.draws import whole
+from jamscope_plugins.generators.draws import uniform_int
 
 
 @attrs.frozen
@@ -20,11 +26,17 @@ class ISRJ(Repeater):
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         period = rng.uniform(*self.period)
-        resends = max(1, min(whole(rng, self.resends), int(period / self.sampling[0]) - 1))
-        sampling = rng.uniform(*np.minimum(self.sampling, period / (resends + 1)))
+        shortest_sampling, _ = self.sampling
+        most_resends = int(period / shortest_sampling) - 1
+        resends = uniform_int(rng, self.resends)
+        resends = max(1, min(resends, most_resends))
+        longest_sampling = period / (resends + 1)
+        sampling = rng.uniform(*np.minimum(self.sampling, longest_sampling))
 
-        def waveform(t: np.ndarray) -> np.ndarray:
-            slot = np.floor(t % period / sampling)
-            return np.where((slot >= 1) & (slot <= resends), scene.radar.pulse(t - slot * sampling), 0)
+        def waveform(time: np.ndarray) -> np.ndarray:
+            slot = np.floor(time % period / sampling)
+            is_sending = (slot >= 1) & (slot <= resends)
+            sampled = scene.radar.pulse(time - slot * sampling)
+            return np.where(is_sending, sampled, 0)
 
         return self.repeat(scene, rng, waveform, scene.radar.width + period)

@@ -1,3 +1,5 @@
+"""Narrowband interference: Gaussian noise through a Butterworth filter of the given `order`."""
+
 import attrs
 import numpy as np
 
@@ -14,5 +16,7 @@ class Narrowband:
     order: Range = setting((2.0, 32.0), at_least=1, at_most=32)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        width = log_uniform(rng, self.width) * scene.rate
-        return scene.on_carrier(band_noise(scene, rng, width, log_uniform(rng, self.order)))
+        width_hz = log_uniform(rng, self.width) * scene.rate
+        order = log_uniform(rng, self.order)
+        noise = band_noise(scene, rng, width_hz, order)
+        return scene.on_carrier(noise)

@@ -1,3 +1,5 @@
+"""Noise AM jamming: (1 + depth × n(t)) exp(2πj f t), where n is real low-pass noise."""
+
 import attrs
 import numpy as np
 
@@ -15,5 +17,8 @@ class NoiseAM:
     order: Range = setting((16.0, 16.0), at_least=1, at_most=32)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        noise = real_noise(scene, rng, rng.uniform(*self.width) / 2, log_uniform(rng, self.order))
-        return scene.on_carrier(1 + rng.uniform(*self.depth) * noise)
+        width = rng.uniform(*self.width)
+        order = log_uniform(rng, self.order)
+        noise = real_noise(scene, rng, width / 2, order)  # each sideband takes half of the width
+        depth = rng.uniform(*self.depth)
+        return scene.on_carrier(1 + depth * noise)

@@ -1,9 +1,13 @@
+"""Noise product jamming: echo(t) × (1 + ratio × n(t)), where n is complex noise."""
+
 import attrs
 import numpy as np
 
 from jamscope.plugin import Range, Scene, setting
 from jamscope_plugins.generators.deception import Deception
 from jamscope_plugins.generators.draws import band_noise
+
+FILTER_ORDER = 16  # steep skirts, as the other noise types have by default
 
 
 @attrs.frozen
@@ -14,5 +18,7 @@ class NoiseProduct(Deception):
     width: Range = setting((3e6, 10e6), above=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        noise = band_noise(scene, rng, rng.uniform(*self.width), order=16)
-        return scene.echo() * (1 + rng.uniform(*self.ratio) * noise)
+        width = rng.uniform(*self.width)
+        noise = band_noise(scene, rng, width, FILTER_ORDER)
+        ratio = rng.uniform(*self.ratio)
+        return scene.echo() * (1 + ratio * noise)

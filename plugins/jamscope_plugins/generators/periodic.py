@@ -5,6 +5,8 @@ import numpy as np
 
 from jamscope.plugin import Range, setting
 
+WHOLE_PERIOD_SHARE = 0.5  # of the emitters, whose pattern repeats exactly
+
 
 @attrs.frozen
 class Periodic:
@@ -13,13 +15,17 @@ class Periodic:
     period: Range = setting((8.0, 40.0), at_least=2)
 
     def shape(self, phase: np.ndarray) -> np.ndarray:
-        """Over one period, from 0 to 1."""
+        """A value in [−1, 1] for each `phase`, which runs from 0 to 1 over a period."""
         raise NotImplementedError
 
-    def pattern(self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator) -> np.ndarray:
+    def pattern(
+        self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator
+    ) -> np.ndarray:
         period = design.uniform(*self.period)
-        period = round(period) if design.random() < 0.5 else period
-        return self.shape(pulse % period / period)
+        if design.random() < WHOLE_PERIOD_SHARE:
+            period = round(period)
+        phase = pulse % period / period
+        return self.shape(phase)
 
 
 @attrs.frozen

@@ -1,8 +1,24 @@
+"""Pulsed interference: a carrier times an envelope of bursts."""
+
 import attrs
 import numpy as np
 
 from jamscope.plugin import Range, Scene, setting
-from jamscope_plugins.generators.draws import log_uniform, turn
+from jamscope_plugins.generators.draws import log_uniform, random_phasor, uniform_int
+
+# These describe the variety of senders that is simulated. They are choices, not measurements.
+OTHER_SENDERS = (1, 3)  # on a crowded channel
+HANDOVERS = 8  # the mean number of times in a window that a crowded channel draws its sender anew
+SHORTEST_CODE = 0.1  # as a share of the period
+CHIP_SAMPLES = (0.5, 4)
+CHIPS_ON = (0.04, 0.5)  # the share of a code's chips that are on
+CHIP_OVERSAMPLING = 4  # points in each sample, since a chip may be shorter than a sample
+
+# The length of each edge, as a share of the burst's.
+SQUARE_EDGE = 1e-9  # not 0, because it is a divisor
+ROUNDED_EDGE = (0.05, 0.5)
+RAISED_COSINE_EDGE = 0.5
+EDGE_ODDS = (0.5, 0.25, 0.25)  # of those three
 
 
 @attrs.frozen
@@ -10,9 +26,9 @@ class Pulsed:
     """Bursts of one carrier, rounded or square, regular or not. Times are in samples.
 
     Lengths run from `shortest` to `duty` × the period: uniform, or log-uniform in the share `brief`
-    of the examples. Irregular bursts also differ in level, by up to `fading_db`. In the share `keyed`,
-    each burst is a random code of short pulses, as transponders and coded radars send. In the share
-    `crowded`, two to four such senders take turns on one channel.
+    of the examples. Irregular bursts also differ in level, by up to `fading_db`. In the share
+    `keyed`, each burst is a random code of short pulses, as transponders and coded radars send. In
+    the share `crowded`, two to four such senders take turns on one channel.
     """
 
     name = "pulsed"
@@ -25,43 +41,79 @@ class Pulsed:
     fading_db: float = setting(0.0, at_least=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        count = len(scene.time)
-        envelope = self._sender(count, rng)
+        envelope = self._sender(len(scene.time), rng)
         if self.crowded and rng.random() < self.crowded:
-            others = [self._sender(count, rng) for _ in range(rng.integers(1, 4))]
-            speaker = rng.integers(len(others) + 1, size=count)[np.cumsum(rng.random(count) < 8 / count)]
-            crowd = np.choose(speaker, [envelope, *others])
-            envelope = crowd if crowd.any() else envelope
+            envelope = self._among_others(envelope, rng)
         return scene.on_carrier(envelope)
 
+    def _among_others(self, envelope: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The envelope of a channel on which this sender takes turns with others."""
+        count = len(envelope)
+        senders = [envelope]
+        for _ in range(uniform_int(rng, OTHER_SENDERS)):
+            senders.append(self._sender(count, rng))
+
+        sender_of_turn = rng.integers(len(senders), size=count)
+        is_handover = rng.random(count) < HANDOVERS / count
+        turn = np.cumsum(is_handover)
+        shared = np.choose(sender_of_turn[turn], senders)
+        # Each turn may fall between its sender's bursts, and a waveform must not be all zeros.
+        return shared if shared.any() else envelope
+
     def _sender(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """One sender's envelope, complex64 (count,)."""
         period = log_uniform(rng, self.period)
-        lengths = (self.shortest, max(self.shortest, self.duty * period))
-        length = round(log_uniform(rng, lengths) if rng.random() < self.brief else rng.uniform(*lengths))
-        if keyed := rng.random() < self.keyed:  # half of a code at most is on, so it may run twice as long
-            length = round(rng.uniform(0.1, min(2 * self.duty, 1)) * period) or 1
-        burst = self._burst(length, rng)
-        irregularity = rng.choice([0, rng.random()])
+        length = self._burst_length(period, rng)
+        is_keyed = rng.random() < self.keyed
+        if is_keyed:
+            length = self._code_length(period, rng)
+        plain_burst = _plain_burst(length, rng)
+        irregularity = rng.choice([0, rng.random()])  # half of the senders are exactly regular
+
+        # A margin of one burst at each end lets the window cut a burst short.
         envelope = np.zeros(count + 2 * length, np.complex64)
+        gap = period - length
         start = rng.uniform(0, period)
         while start < count + length:
-            level = 10 ** (-irregularity * rng.uniform(0, self.fading_db) / 20)
-            shape = self._code(length, rng) if keyed else burst
-            envelope[int(start) : int(start) + length] += level * (turn(rng) if irregularity else 1) * shape
-            start += length + (period - length) * (1 + irregularity * rng.uniform(-1, 1))
+            fade_db = irregularity * rng.uniform(0, self.fading_db)
+            amplitude = 10 ** (-fade_db / 20)
+            burst = _keyed_burst(length, rng) if is_keyed else plain_burst
+            rotation = random_phasor(rng) if irregularity else 1
+            first = int(start)
+            envelope[first : first + length] += amplitude * rotation * burst
+            stretch = 1 + irregularity * rng.uniform(-1, 1)
+            start += length + gap * stretch
         return envelope[length:-length]
 
-    @staticmethod
-    def _burst(length: int, rng: np.random.Generator) -> np.ndarray:
-        """A square, or edges rounded over any part of it, up to a whole raised cosine."""
-        position = (np.arange(length) + 0.5) / length
-        edge = rng.choice([1e-9, rng.uniform(0.05, 0.5), 0.5], p=[0.5, 0.25, 0.25])
-        return np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / edge, 1)) ** 2
+    def _burst_length(self, period: float, rng: np.random.Generator) -> int:
+        longest = max(self.shortest, self.duty * period)
+        if rng.random() < self.brief:
+            return round(log_uniform(rng, (self.shortest, longest)))
+        return round(rng.uniform(self.shortest, longest))
 
-    @staticmethod
-    def _code(length: int, rng: np.random.Generator) -> np.ndarray:
-        """Chips from half a sample to four long, on or off, averaged over each sample."""
-        chips = (np.arange(4 * length) / 4 / log_uniform(rng, (0.5, 4))).astype(int)
-        marks = rng.random(chips[-1] + 1) < log_uniform(rng, (0.04, 0.5))
-        marks[0] = True
-        return marks[chips].reshape(length, 4).mean(axis=1)
+    def _code_length(self, period: float, rng: np.random.Generator) -> int:
+        """Half of a code at most is on, so within the same duty it may run twice as long."""
+        longest_share = min(2 * self.duty, 1)
+        share = rng.uniform(SHORTEST_CODE, longest_share)
+        return max(round(share * period), 1)
+
+
+def _plain_burst(length: int, rng: np.random.Generator) -> np.ndarray:
+    """A Tukey window (length,): anything from a square to a whole raised cosine."""
+    rounded_edge = rng.uniform(*ROUNDED_EDGE)
+    edge = rng.choice([SQUARE_EDGE, rounded_edge, RAISED_COSINE_EDGE], p=EDGE_ODDS)
+    position = (np.arange(length) + 0.5) / length
+    from_nearer_end = np.minimum(position, 1 - position)
+    rise = np.minimum(from_nearer_end / edge, 1)
+    return np.sin(np.pi / 2 * rise) ** 2
+
+
+def _keyed_burst(length: int, rng: np.random.Generator) -> np.ndarray:
+    """Random chips that are on or off, averaged over each of `length` samples."""
+    chip_samples = log_uniform(rng, CHIP_SAMPLES)
+    time = np.arange(CHIP_OVERSAMPLING * length) / CHIP_OVERSAMPLING
+    chip_index = (time / chip_samples).astype(int)
+    draws = rng.random(chip_index[-1] + 1)
+    is_on = draws < log_uniform(rng, CHIPS_ON)
+    is_on[0] = True  # no burst is empty
+    return is_on[chip_index].reshape(length, CHIP_OVERSAMPLING).mean(axis=1)

@@ -1,3 +1,5 @@
+"""RF noise jamming: Gaussian noise through a Butterworth filter of the given `order`."""
+
 import attrs
 import numpy as np
 
@@ -14,4 +16,7 @@ class RFNoise:
     order: Range = setting((16.0, 16.0), at_least=1, at_most=32)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        return scene.on_carrier(band_noise(scene, rng, rng.uniform(*self.width), log_uniform(rng, self.order)))
+        width = rng.uniform(*self.width)
+        order = log_uniform(rng, self.order)
+        noise = band_noise(scene, rng, width, order)
+        return scene.on_carrier(noise)

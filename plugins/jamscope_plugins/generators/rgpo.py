@@ -1,3 +1,5 @@
+"""Range gate pull-off: s(t − delay × p), where s is the pulse and p rises from 0 to 1."""
+
 import attrs
 import numpy as np
 
@@ -13,9 +15,11 @@ class RGPO(PullOff):
     delay: Range = setting((10e-6, 40e-6), above=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        delay, progress = rng.uniform(*self.delay), self.progress(rng)
+        final_delay = rng.uniform(*self.delay)
+        ramp = self.draw_ramp(rng)
 
-        def reply(t: np.ndarray, start: float) -> np.ndarray:
-            return scene.radar.pulse(t - delay * progress(t, start))
+        def reply(time: np.ndarray, start: float) -> np.ndarray:
+            delay = final_delay * ramp.progress(time, start)
+            return scene.radar.pulse(time - delay)
 
-        return self.over_echo(scene, rng, reply, scene.radar.width + delay)
+        return self.over_echo(scene, rng, reply, scene.radar.width + final_delay)

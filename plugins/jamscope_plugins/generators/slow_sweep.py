@@ -1,3 +1,5 @@
+"""Swept jamming: the frequency climbs through `width` Hz in each `period`, and drops back."""
+
 import attrs
 import numpy as np
 
@@ -13,6 +15,9 @@ class SlowSweep:
     period: Range = setting((20e-6, 150e-6), above=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        position = (scene.time / rng.uniform(*self.period) + rng.random()) % 1
-        frequency = scene.carrier + rng.uniform(*self.width) * (position - 0.5)
+        period = rng.uniform(*self.period)
+        first_phase = rng.random()
+        width = rng.uniform(*self.width)
+        phase = (scene.time / period + first_phase) % 1
+        frequency = scene.carrier + width * (phase - 0.5)
         return phasor(np.cumsum(frequency) / scene.rate)

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import setting
-from jamscope_plugins.generators.draws import whole
+from jamscope_plugins.generators.draws import uniform_int
 
 
 @attrs.frozen
@@ -14,6 +14,9 @@ class Stagger:
     name = "stagger"
     levels: tuple[int, int] = setting((2, 8), at_least=2, at_most=1000)
 
-    def pattern(self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator) -> np.ndarray:
-        levels = design.uniform(-1, 1, whole(design, self.levels))
-        return levels[pulse % len(levels)]
+    def pattern(
+        self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator
+    ) -> np.ndarray:
+        count = uniform_int(design, self.levels)
+        levels = design.uniform(-1, 1, count)
+        return levels[pulse % count]

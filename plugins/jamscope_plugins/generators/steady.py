@@ -10,7 +10,9 @@ class Fixed:
 
     name = "fixed"
 
-    def pattern(self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator) -> np.ndarray:
+    def pattern(
+        self, pulse: np.ndarray, design: np.random.Generator, chance: np.random.Generator
+    ) -> np.ndarray:
         return np.zeros(pulse.shape)
 
 

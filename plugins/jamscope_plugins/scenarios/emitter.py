@@ -5,50 +5,88 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
-from jamscope.plugin import JamscopeError, Modulation, PulseList
+from jamscope.plugin import COLUMNS, JamscopeError, Modulation, PulseList
 
-RF_ERROR_MHZ, PRI_ERROR_US, PW_ERROR, AOA_ERROR_DEG, AMP_ERROR_DB = 1.0, 0.05, 0.02, 1.0, 0.5
+RF, PRI, PW, AOA, AMP = range(len(COLUMNS))  # the rows of `PulseList.values`
+
+# The standard deviations of the simulated receiver's errors. They are choices, not measurements.
+RF_ERROR_MHZ = 1.0
+PRI_ERROR_US = 0.05
+PW_ERROR = 0.02  # as a share of the width
+AOA_ERROR_DEG = 1.0
+AMP_ERROR_DB = 0.5
+
+# A list starts at a random pulse number under this. It is far longer than the shipped patterns'
+# periods, so every phase of them is about as likely.
+LATEST_START = 1 << 20
 
 
 @attrs.frozen
-class Swing:
-    """centre × (1 + share × the modulation's pattern). `design` seeds what makes this pattern its own."""
+class Modulated:
+    """An RF or a PRI, which is centre × (1 + swing × the modulation's pattern).
+
+    `design_seed` seeds what makes the pattern this emitter's own, such as its levels or its period.
+    """
 
     modulation: Modulation
     centre: float
-    share: float
-    design: int
+    swing: float
+    design_seed: int
 
-    def values(self, shape: tuple[int, int], chance: np.random.Generator) -> np.ndarray:
-        pulse = chance.integers(1 << 20, size=(shape[0], 1)) + np.arange(shape[1])
-        pattern = np.asarray(self.modulation.pattern(pulse, np.random.default_rng(self.design), chance))
-        if pattern.shape != shape or not (np.abs(pattern) <= 1).all():
-            raise JamscopeError(f"the generator {self.modulation.name} must return a value in [−1, 1] for each pulse")
-        return self.centre * (1 + self.share * pattern)
+    def values(self, lists: int, pulses: int, chance: np.random.Generator) -> np.ndarray:
+        """The true values (lists, pulses), each list from a random phase of the pattern."""
+        first_pulse = chance.integers(LATEST_START, size=(lists, 1))
+        pulse_numbers = first_pulse + np.arange(pulses)
+        design = np.random.default_rng(self.design_seed)
+        pattern = np.asarray(self.modulation.pattern(pulse_numbers, design, chance))
+        if pattern.shape != (lists, pulses) or not (np.abs(pattern) <= 1).all():
+            name = self.modulation.name
+            raise JamscopeError(
+                f"the generator {name} must return a value in [−1, 1] for each pulse"
+            )
+        return self.centre * (1 + self.swing * pattern)
 
 
 @attrs.frozen
 class Emitter:
     """Its `tags` hold its `type`. Without a `label`, its lists teach their modulations alone."""
 
-    rf: Swing
-    pri: Swing
+    rf: Modulated
+    pri: Modulated
     pw_us: float
     aoa_deg: float
     amp_db: float
     label: str | None
     tags: Mapping[str, str]
 
-    def lists(self, count: int, pulses: int, missing: float, rng: np.random.Generator) -> list[PulseList]:
-        """Lists of `pulses`, each from a random phase, that then lose the share `missing` of them."""
-        values = rng.standard_normal((count, 5, pulses))
-        values *= np.array([RF_ERROR_MHZ, PRI_ERROR_US, PW_ERROR * self.pw_us, AOA_ERROR_DEG, AMP_ERROR_DB])[:, None]
-        values[:, 0] += self.rf.values((count, pulses), rng)
-        values[:, 1] += self.pri.values((count, pulses), rng)
-        values[:, 2:] += np.array([self.pw_us, self.aoa_deg, self.amp_db])[:, None]
+    def lists(
+        self, count: int, pulses: int, missing: float, rng: np.random.Generator
+    ) -> list[PulseList]:
+        """`count` lists of `pulses`, that then each lose the share `missing` of them."""
         targets = {"label": self.label} if self.label else {}
-        targets |= {"rf_modulation": self.rf.modulation.name, "pri_modulation": self.pri.modulation.name}
-        whole = [PulseList(self.tags["type"], each, targets, self.tags) for each in values]
-        if lost := round(missing * pulses):
-            return [each.keeping(np.sort(rng.permutation(pulses)[lost:])) for each in whole]
-        return whole
+        targets["rf_modulation"] = self.rf.modulation.name
+        targets["pri_modulation"] = self.pri.modulation.name
+        measured = self._measure(count, pulses, rng)
+        complete = [PulseList(self.tags["type"], values, targets, self.tags) for values in measured]
+
+        lost = round(missing * pulses)
+        if not lost:
+            return complete
+        thinned = []
+        for pulse_list in complete:
+            heard = np.sort(rng.permutation(pulses)[lost:])
+            thinned.append(pulse_list.keeping(heard))
+        return thinned
+
+    def _measure(self, count: int, pulses: int, rng: np.random.Generator) -> np.ndarray:
+        """The true values plus Gaussian errors, float64 (count, 5, pulses)."""
+        pw_error_us = PW_ERROR * self.pw_us
+        errors = np.array([RF_ERROR_MHZ, PRI_ERROR_US, pw_error_us, AOA_ERROR_DEG, AMP_ERROR_DB])
+        steady = np.array([self.pw_us, self.aoa_deg, self.amp_db])
+
+        values = rng.standard_normal((count, len(COLUMNS), pulses))
+        values *= errors[:, None]
+        values[:, RF] += self.rf.values(count, pulses, rng)
+        values[:, PRI] += self.pri.values(count, pulses, rng)
+        values[:, PW:] += steady[:, None]
+        return values

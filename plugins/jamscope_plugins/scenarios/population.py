@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -9,15 +10,28 @@ import numpy as np
 from jamscope.plugin import JamscopeError, Modulation, Range, SignalType, Unfit, setting
 from jamscope_plugins.generators.draws import log_uniform
 from jamscope_plugins.generators.steady import Fixed, Stable
-from jamscope_plugins.scenarios.emitter import Emitter, Swing
+from jamscope_plugins.scenarios.emitter import Emitter, Modulated
 from jamscope_plugins.scenarios.label_table import LabelTable
 
-Pair = tuple[Modulation, Modulation]  # for RF and for PRI
+AOA_DEG = (0, 360)
+AMP_DB = (-80, -20)  # a free choice, on which no label depends
+DESIGN_SEEDS = 1 << 62  # so many that no two emitters share one
+
+
+class Pair(NamedTuple):
+    """The two modulations of an emitter."""
+
+    rf: Modulation
+    pri: Modulation
 
 
 @attrs.frozen(kw_only=True)
 class Population:
-    """The ranges of emitter types. `duty` is the width over the PRI. The share `exceptions` defy the table."""
+    """The ranges of emitter types.
+
+    A swing is the largest departure from the centre, as a share of it. `duty` is the width over the
+    PRI. The share `exceptions` of the types have another label than the table gives them.
+    """
 
     rf_mhz: Range = setting((2000.0, 12000.0), at_least=10)
     rf_swing: Range = setting((0.005, 0.03), at_least=0, at_most=0.5)
@@ -30,35 +44,83 @@ class Population:
         self, group: str, count: int, pairs: Sequence[Pair], table: LabelTable, seed: int
     ) -> Iterator[Emitter]:
         """Types named `group`0001 and so on. A pair that the table lacks gets no label."""
-        rng, labels = np.random.default_rng([seed, zlib.crc32(group.encode())]), table.labels
-        for index in range(1, count + 1):
-            rf_kind, pri_kind = pairs[int(rng.integers(len(pairs)))]
-            rf = Swing(rf_kind, rng.uniform(*self.rf_mhz), rng.uniform(*self.rf_swing), int(rng.integers(1 << 62)))
-            pri_us, pri_swing = log_uniform(rng, self.pri_us), rng.uniform(*self.pri_swing)
-            pri = Swing(pri_kind, pri_us, pri_swing, int(rng.integers(1 << 62)))
-            label = usual = table.label(rf_kind.name, pri_kind.name, pri_us)
-            if rng.random() < self.exceptions and usual and len(labels) > 1:
-                label = str(rng.choice([each for each in labels if each != usual]))
-            steady = pri_us * log_uniform(rng, self.duty), rng.uniform(0, 360), rng.uniform(-80, -20)
-            yield Emitter(rf, pri, *steady, label, {"type": f"{group}{index:04}", "usual_label": usual or ""})
+        rng = np.random.default_rng([seed, zlib.crc32(group.encode())])
+        labels = table.labels
+        for number in range(1, count + 1):
+            pair = pairs[int(rng.integers(len(pairs)))]
+            rf_mhz = rng.uniform(*self.rf_mhz)
+            rf = _draw_modulated(pair.rf, rf_mhz, self.rf_swing, rng)
+            pri_us = log_uniform(rng, self.pri_us)
+            pri = _draw_modulated(pair.pri, pri_us, self.pri_swing, rng)
+
+            usual_label = table.label(pair.rf.name, pair.pri.name, pri_us)
+            label = self._draw_label(usual_label, labels, rng)
+            pw_us = pri_us * log_uniform(rng, self.duty)
+            aoa_deg = rng.uniform(*AOA_DEG)
+            amp_db = rng.uniform(*AMP_DB)
+            tags = {"type": f"{group}{number:04}", "usual_label": usual_label or ""}
+            yield Emitter(rf, pri, pw_us, aoa_deg, amp_db, label, tags)
+
+    def _draw_label(
+        self, usual_label: str | None, labels: list[str], rng: np.random.Generator
+    ) -> str | None:
+        """The usual label, or for an exception any other of `labels`."""
+        is_exception = rng.random() < self.exceptions
+        if is_exception and usual_label and len(labels) > 1:
+            others = [label for label in labels if label != usual_label]
+            return str(rng.choice(others))
+        return usual_label
+
+
+def _draw_modulated(
+    modulation: Modulation, centre: float, swings: Range, rng: np.random.Generator
+) -> Modulated:
+    swing = rng.uniform(*swings)
+    design_seed = int(rng.integers(DESIGN_SEEDS))
+    return Modulated(modulation, centre, swing, design_seed)
 
 
 def pairs_of(signal: SignalType, table: LabelTable) -> list[Pair]:
-    """A label has all the table's pairs. `a+b` is RF `a` with PRI `b`, and `a` alone leaves the other steady."""
-    parts = {part.name: part for part in signal.parts if hasattr(part, "pattern")}
-    if not parts or len(parts) < len({part.name for part in signal.parts}):
-        raise Unfit(f"{signal.name} is not made of RF and PRI modulations, so it gives no pulse list")
-    modulations: dict[str, Modulation] = parts  # type: ignore[assignment]
+    """The pairs of modulations that emitters of this signal type may have.
+
+    A label has all the table's pairs. `a+b` is RF `a` with PRI `b`, and `a` alone leaves the other
+    steady. Call it once for all the emitters, because `isinstance` is slow on a protocol.
+    """
+    modulations = {part.name: part for part in signal.parts if isinstance(part, Modulation)}
+    names = [part.name for part in signal.parts]
+    if not modulations or set(modulations) != set(names):
+        raise Unfit(
+            f"{signal.name} is not made of RF and PRI modulations, so it gives no pulse list"
+        )
     if signal.name in table.labels:
-        if absent := sorted({name for pair in table.pairs for name in pair} - set(parts)):
-            raise JamscopeError(f"the label table has {', '.join(absent)}: add that to the pipeline's known")
-        return [(modulations[rf], modulations[pri]) for rf, pri in table.pairs]
-    if len(signal.parts) > 2:
-        raise JamscopeError(f"{signal.name} has too many parts: an emitter has one modulation of RF and one of PRI")
-    first, last = (modulations[signal.parts[at].name] for at in (0, -1))
-    if len(signal.parts) == 2:
-        return [(first, last)]
-    is_rf, is_pri = (first.name in names for names in zip(*table.pairs, strict=True))
-    rf_only: Pair = (first, Stable())
-    pri_only: Pair = (Fixed(), first)
-    return [rf_only, pri_only] if is_rf == is_pri else [rf_only if is_rf else pri_only]
+        return _table_pairs(modulations, table)
+    if len(names) > 2:
+        raise JamscopeError(
+            f"{signal.name} has too many parts: an emitter has one modulation of RF and one of PRI"
+        )
+    if len(names) == 2:
+        rf_name, pri_name = names
+        return [Pair(modulations[rf_name], modulations[pri_name])]
+    (name,) = names
+    return _pairs_with_steady(modulations[name], table)
+
+
+def _table_pairs(modulations: dict[str, Modulation], table: LabelTable) -> list[Pair]:
+    needed = {name for pair in table.pairs for name in pair}
+    absent = sorted(needed - set(modulations))
+    if absent:
+        raise JamscopeError(
+            f"the label table has {', '.join(absent)}: add that to the pipeline's known"
+        )
+    return [Pair(modulations[rf], modulations[pri]) for rf, pri in table.pairs]
+
+
+def _pairs_with_steady(modulation: Modulation, table: LabelTable) -> list[Pair]:
+    """It modulates whichever of RF and PRI the table uses it for, or else either."""
+    on_rf = Pair(modulation, Stable())
+    on_pri = Pair(Fixed(), modulation)
+    used_for_rf = any(rf == modulation.name for rf, _ in table.pairs)
+    used_for_pri = any(pri == modulation.name for _, pri in table.pairs)
+    if used_for_rf == used_for_pri:
+        return [on_rf, on_pri]
+    return [on_rf] if used_for_rf else [on_pri]

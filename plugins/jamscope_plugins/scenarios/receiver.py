@@ -5,17 +5,26 @@ import numpy as np
 import scipy.fft
 
 from jamscope.plugin import Range, phasor, setting
+from jamscope_plugins.generators.draws import random_phasor, uniform_int
 
-GRID = np.linspace(-0.5, 0.5, 257)  # the frequencies, in shares of the rate, at which a response is drawn
+# The frequencies, in shares of the rate, at which the filter's response is computed.
+FREQUENCIES = np.linspace(-0.5, 0.5, 257)
+
+# These describe the variety of filters that is simulated. They are choices, not measurements.
+RIPPLE_COSINES = 3
+RIPPLE_CYCLES = (0.5, 8)  # of each cosine, across the band
+ROLL_OFF_ORDER = (4, 16)
 
 
 @attrs.frozen
 class Receiver:
-    """Ideal by default. Levels are against the noise in the whole band; None leaves a fault out.
+    """A receiver's faults, of which it has none by default.
 
-    In order: ripple of up to ±`ripple_db`, a Butterworth roll-off from `roll_off` × the rate, up to
-    `spurs` tones, a mirror image, a DC offset, automatic gain that leaves `headroom_db` over the RMS
-    before samples of `bits` clip, and a last `gain_db`.
+    Levels are against the noise in the whole band, and None leaves a fault out.
+
+    In order: ripple of up to ±`ripple_db`, a Butterworth roll-off from `roll_off` × the rate, up
+    to `spurs` tones, a mirror image, a DC offset, automatic gain that leaves `headroom_db` over
+    the RMS before samples of `bits` clip, and a last `gain_db`.
     """
 
     ripple_db: float = setting(0.0, at_least=0)
@@ -29,31 +38,60 @@ class Receiver:
     gain_db: Range = setting((0.0, 0.0), at_least=-200, at_most=200)
 
     def receive(self, samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """`samples` hold noise of unit power."""
+        """What the receiver makes of `samples`, complex64 (n,), which hold noise of unit power."""
         if self.ripple_db or self.roll_off:
-            gain = self._response(rng)[np.arange(len(samples)) * len(GRID) // len(samples)]
-            samples = scipy.fft.ifft(scipy.fft.fft(samples) * scipy.fft.ifftshift(gain), overwrite_x=True)
-        for _ in range(rng.integers(self.spurs + 1)):
-            samples = samples + _level(rng, self.spur_db) * phasor(rng.uniform(-0.5, 0.5) * np.arange(len(samples)))
+            samples = _filtered(samples, self._response(rng))
+        spurs = rng.integers(self.spurs + 1)
+        for _ in range(spurs):
+            gain = _complex_gain(rng, self.spur_db)
+            frequency = rng.uniform(-0.5, 0.5)
+            samples = samples + gain * phasor(frequency * np.arange(len(samples)))
         if self.image_db:
-            samples = samples + _level(rng, self.image_db) * samples.conj()
+            gain = _complex_gain(rng, self.image_db)
+            samples = samples + gain * samples.conj()
         if self.dc_db:
-            samples = samples + _level(rng, self.dc_db)
+            samples = samples + _complex_gain(rng, self.dc_db)
         if self.bits:
-            full_scale = 2 ** int(rng.integers(self.bits[0] - 1, self.bits[1]))
-            rails = samples.view(np.float32)
-            step = float(np.sqrt(np.mean(rails**2))) * abs(_level(rng, self.headroom_db)) / full_scale
-            samples = (np.clip(np.rint(rails / step), -full_scale, full_scale - 1) * step).view(np.complex64)
-        return samples * abs(_level(rng, self.gain_db))
+            bits = uniform_int(rng, self.bits)
+            headroom = abs(_complex_gain(rng, self.headroom_db))
+            samples = _quantised(samples, bits, headroom)
+        return samples * abs(_complex_gain(rng, self.gain_db))
 
     def _response(self, rng: np.random.Generator) -> np.ndarray:
-        ripple = np.cos(2 * np.pi * (rng.uniform(0.5, 8, (3, 1)) * GRID + rng.random((3, 1)))).sum(axis=0)
-        gain = 10 ** (rng.uniform(0, self.ripple_db) * ripple / np.abs(ripple).max() / 20)
+        """The amplitude response of a random filter at `FREQUENCIES`, as float32."""
+        cycles = rng.uniform(*RIPPLE_CYCLES, (RIPPLE_COSINES, 1))
+        phases = rng.random((RIPPLE_COSINES, 1))
+        ripple = np.cos(2 * np.pi * (cycles * FREQUENCIES + phases)).sum(axis=0)
+        peak_db = rng.uniform(0, self.ripple_db)
+        ripple_db = peak_db * ripple / np.abs(ripple).max()
+        response = 10 ** (ripple_db / 20)
         if self.roll_off:
-            gain /= np.sqrt(1 + np.abs(GRID / rng.uniform(*self.roll_off)) ** (2 * rng.uniform(4, 16)))
-        return np.asarray(gain, np.float32)
+            cutoff = rng.uniform(*self.roll_off)
+            order = rng.uniform(*ROLL_OFF_ORDER)
+            response /= np.sqrt(1 + np.abs(FREQUENCIES / cutoff) ** (2 * order))
+        return np.asarray(response, np.float32)
 
 
-def _level(rng: np.random.Generator, decibels: Range) -> complex:
+def _filtered(samples: np.ndarray, response: np.ndarray) -> np.ndarray:
+    """The samples through a zero-phase filter, whose `response` runs from −rate/2 up."""
+    count = len(samples)
+    gains = response[np.arange(count) * len(response) // count]
+    spectrum = scipy.fft.fft(samples) * scipy.fft.ifftshift(gains)
+    return scipy.fft.ifft(spectrum, overwrite_x=True)
+
+
+def _quantised(samples: np.ndarray, bits: int, headroom: float) -> np.ndarray:
+    """The samples, rounded and clipped by a converter whose full scale is `headroom` × the RMS."""
+    iq = samples.view(np.float32)
+    rms = float(np.sqrt(np.mean(iq**2)))
+    full_scale = 2 ** (bits - 1)
+    step = rms * headroom / full_scale
+    codes = np.clip(np.rint(iq / step), -full_scale, full_scale - 1)
+    codes *= step
+    return codes.view(np.complex64)
+
+
+def _complex_gain(rng: np.random.Generator, decibels: Range) -> complex:
     """An amplitude from the range, with a random phase."""
-    return complex(10 ** (rng.uniform(*decibels) / 20) * np.exp(2j * np.pi * rng.random()))
+    amplitude = 10 ** (rng.uniform(*decibels) / 20)
+    return amplitude * random_phasor(rng)

@@ -8,7 +8,10 @@ from jamscope.plugin import Radar, Range, setting
 
 @attrs.frozen
 class Victim:
-    """Linear up-chirps, the `first` of them this long after the window starts. Seconds and hertz."""
+    """The ranges of a radar that sends linear up-chirps, in seconds and hertz.
+
+    `first` is the time from the window's start to the first pulse.
+    """
 
     width: Range = setting((20e-6, 40e-6), above=0)
     bandwidth: Range = setting((10e6, 20e6), above=0)
@@ -16,5 +19,9 @@ class Victim:
     first: Range = (0.0, 40e-6)
 
     def draw(self, duration: float, rng: np.random.Generator) -> Radar:
-        starts = np.arange(rng.uniform(*self.first), duration, rng.uniform(*self.pri))
-        return Radar(rng.uniform(*self.width), rng.uniform(*self.bandwidth), starts)
+        """One radar, with the pulses that it sends in a window of `duration` seconds."""
+        first = rng.uniform(*self.first)
+        pri = rng.uniform(*self.pri)
+        width = rng.uniform(*self.width)
+        bandwidth = rng.uniform(*self.bandwidth)
+        return Radar(width, bandwidth, starts=np.arange(first, duration, pri))
