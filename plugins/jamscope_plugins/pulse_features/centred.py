@@ -1,35 +1,40 @@
 """A batch of lists, ready for kernels in float32."""
 
-from typing import Any
-
 import attrs
 import numpy as np
 
-from jamscope.plugin import Array, Batch, PulseList
+from jamscope.plugin import Array, Batch
+from jamscope_plugins.pulse_features.stacked import RF_PRI_AND_PW, stacked
 
-
-def stacked(batch: Batch) -> np.ndarray:
-    """float64 (lists, 5, pulses)."""
-    batch.require(PulseList, "this component")
-    return np.stack([each.values for each in batch.examples])
+# Deviations under this share of the mean are float64's rounding, and nothing that was measured.
+ROUNDING = 1e-9
 
 
 @attrs.frozen
 class Centred:
-    """RF, PRI and width: each one's `mean` (lists, 3) and `deviation` from it (lists, 3, pulses), on the backend."""
+    """RF, PRI and width, as float32 on the backend.
+
+    They are each one's `mean` (lists, 3), and its `deviation` from that (lists, 3, pulses).
+    """
 
     mean: Array
     deviation: Array
 
-    def __getitem__(self, rows: Any) -> "Centred":
-        return Centred(self.mean[np.asarray(rows)], self.deviation[np.asarray(rows)])
+    def __getitem__(self, rows: list[int]) -> "Centred":
+        index = np.asarray(rows)
+        return Centred(self.mean[index], self.deviation[index])
 
 
 def centred(batch: Batch) -> Centred:
-    """float32 steps by 1 kHz at 9 GHz, so the mean goes first. What is constant, but for rounding, becomes zeros."""
-    batch.require(PulseList, "this component")
-    values = np.stack([each.values[:3] for each in batch.examples])
-    mean = values.mean(axis=2, keepdims=True)
-    deviation = np.subtract(values, mean, out=values).astype(np.float32)
-    deviation[np.abs(deviation).max(axis=2) < 1e-9 * mean[..., 0]] = 0
-    return Centred(batch.backend.asarray(mean[..., 0].astype(np.float32)), batch.backend.asarray(deviation))
+    """The mean is removed in float64, because float32 steps by 1 kHz at 9 GHz.
+
+    A sequence that is constant, but for rounding, gets deviations of exactly 0.
+    """
+    values = batch.derive(stacked)[:, RF_PRI_AND_PW]
+    mean = values.mean(axis=2)
+    deviation = np.empty_like(values, np.float32)
+    np.subtract(values, mean[..., None], out=deviation)
+    is_constant = np.abs(deviation).max(axis=2) < ROUNDING * mean
+    deviation[is_constant] = 0
+    backend = batch.backend
+    return Centred(backend.asarray(mean.astype(np.float32)), backend.asarray(deviation))

@@ -1,49 +1,63 @@
 """Pulses that seem to come from another emitter."""
 
-from typing import Any
-
 import attrs
 import numpy as np
 
 from jamscope.plugin import Batch
-from jamscope_plugins.pulse_features.centred import stacked
-from jamscope_plugins.pulse_features.gaps import quantiles
+from jamscope_plugins.pulse_features.nan_stats import nan_quantile
+from jamscope_plugins.pulse_features.stacked import stacked
 
-SIGNS = ("RF", "width", "angle", "timing")
-FAR_RF, FAR_PW, FAR_AOA_DEG = 0.12, 0.25, 20  # from the list's median; the first two as log ratios
-SPLIT = 0.4  # of the median interval: one so short was cut by a pulse from elsewhere
-MOST = 0.03  # the share of a list's pulses that may be far off before it counts as a mixture
+SIGNS = ("RF", "width", "angle", "timing")  # the ways in which a pulse can be far from the rest
+TIMING = SIGNS.index("timing")
+
+# These limits are empirical. Each lies well outside what one simulated emitter does: its RF swings
+# by ±3% and its PRI by ±30%, and its width and angle are measured to 2% and 1°.
+FAR_RF = 0.12  # |log(RF / the list's median)|
+FAR_PW = 0.25  # |log(width / the list's median)|
+FAR_AOA_DEG = 20  # from the list's circular mean
+SPLIT_INTERVAL = 0.4  # of the median interval: one so short was cut by a pulse from elsewhere
+MOST_STRAYS = 0.03  # the share of a list's pulses that may be far off before it is a mixture
 
 
 @attrs.frozen
 class Strays:
-    """`far` (lists, 4, pulses) flags the pulses that are far from their list's in each of `SIGNS`."""
+    """`far` (lists, 4, pulses − 1) flags the pulses that are far off in each of `SIGNS`."""
 
     far: np.ndarray
 
-    def __getitem__(self, rows: Any) -> "Strays":
+    def __getitem__(self, rows: list[int]) -> "Strays":
         return Strays(self.far[rows])
 
     @property
     def shares(self) -> np.ndarray:
+        """The share of each list's pulses that are far off in each way (lists, 4)."""
         return self.far.mean(axis=2)
 
     @property
     def many(self) -> np.ndarray:
-        return self.shares.max(axis=1) > max(MOST, 1.5 / self.far.shape[2])
+        """Whether each list (lists,) is a mixture. One stray is never enough, even if short."""
+        pulses = self.far.shape[2]
+        between_one_and_two = 1.5 / pulses
+        return self.shares.max(axis=1) > max(MOST_STRAYS, between_one_and_two)
 
 
 def strays(batch: Batch) -> Strays:
-    rf, pri, pw, aoa, _ = batch.derive(stacked)[..., :-1].swapaxes(0, 1)  # the last pulse's interval never ended
-    bearing = np.angle(np.nansum(np.exp(1j * np.radians(aoa)), axis=1, keepdims=True), deg=True)
-    far = [
-        np.abs(np.log(rf / _middle(rf))) > FAR_RF,
-        np.abs(np.log(pw / _middle(pw))) > FAR_PW,
-        np.abs((aoa - bearing + 180) % 360 - 180) > FAR_AOA_DEG,
-        pri < SPLIT * _middle(pri),
-    ]
-    return Strays(np.stack(far, axis=1))
+    values = batch.derive(stacked)[..., :-1]  # the last pulse's interval never ended
+    rf, pri, pw, aoa_deg, _ = values.swapaxes(0, 1)
+    far_in_rf = np.abs(np.log(rf / _median(rf))) > FAR_RF
+    far_in_pw = np.abs(np.log(pw / _median(pw))) > FAR_PW
+    far_in_aoa = _degrees_from_mean(aoa_deg) > FAR_AOA_DEG
+    too_soon = pri < SPLIT_INTERVAL * _median(pri)
+    return Strays(np.stack([far_in_rf, far_in_pw, far_in_aoa, too_soon], axis=1))
 
 
-def _middle(values: np.ndarray) -> np.ndarray:
-    return quantiles(values, 0.5)[0][:, None]
+def _median(values: np.ndarray) -> np.ndarray:
+    """From (lists, pulses) to (lists, 1)."""
+    return nan_quantile(values, 0.5)[:, None]
+
+
+def _degrees_from_mean(aoa_deg: np.ndarray) -> np.ndarray:
+    """How far each angle (lists, pulses) is from its list's circular mean, from 0 to 180."""
+    directions = np.exp(1j * np.radians(aoa_deg))
+    mean_deg = np.angle(np.nansum(directions, axis=1, keepdims=True), deg=True)
+    return np.abs((aoa_deg - mean_deg + 180) % 360 - 180)

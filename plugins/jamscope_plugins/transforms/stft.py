@@ -6,22 +6,27 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Array, Backend, Batch, JamscopeError, Window, setting
-from jamscope_plugins.spectra.occupancy import Occupancy, smooth
-from jamscope_plugins.spectra.device import compiled
-from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, Spectrogram, Taper
+from jamscope_plugins.spectra.crop import crop_around_signal
+from jamscope_plugins.spectra.device import compiled, on_backend
+from jamscope_plugins.spectra.spectrogram import TINY_POWER, Framing, PowerSTFT, Taper
+
+FEWEST_BINS = 8  # in a `band`; it is also the fewest `rows`
+JET_PEAKS = (3, 2, 1)  # where red, green and blue are brightest, in quarters of the scale
 
 
 @attrs.frozen
 class STFT(Framing):
     """A spectrogram, `rows` frequencies by `columns` times, with values from 0 to 1.
 
-    It shows `band` Hz around the strongest signal, or else the whole band. A cell of power P becomes
-    log(1 + P/b) / log(1 + peak/b), where b is the noise floor plus the level `range_db` under the peak.
-    Frames are `hop` samples apart, or else end to end. `colour` gives three channels, as a plot would.
-    The lowest share `black` of the scale is cut off, so that a loud signal looks the same however faint its noise.
+    It shows `band` Hz around the strongest signal, or else the whole band. A cell of power P
+    becomes log(1 + P/b) / log(1 + peak/b), where b is the noise floor plus the level `range_db`
+    under the peak. Frames are `hop` samples apart, or else end to end. `colour` gives three
+    channels, as a plot would. The lowest share `black` of the scale is cut off, so that a loud
+    signal looks the same however faint its noise.
     """
 
     name = "stft"
+    backends = ()
     hop: int | None = setting(None, at_least=1)
     window: Taper = "hann"
     band: float | None = setting(None, above=0)
@@ -32,84 +37,89 @@ class STFT(Framing):
     colour: bool = False
 
     def apply(self, batch: Batch) -> Array:
+        """float16 (windows, 1 or 3, rows, columns), with the lowest frequency in row 0."""
         batch.require(Window, self.name)
-        backend, first = batch.backend, batch.examples[0]
-        length = self.frame_length(first)
-        kernel = PowerSTFT(length, self.hop or length, length if self.band else max(length, self.rows), self.window)
-        cells = batch.derive(kernel)
+        backend = batch.backend
+        first = batch.examples[0]
+        kernel = self._kernel(first)
+        spectrogram = batch.derive(kernel)
         if self.band is None:
-            power = _there(cells.power, backend)
-        elif 8 <= (height := round(self.band / first.rate * length)) <= length:
-            power = _around_signal(cells, height, kernel, backend)
+            power = on_backend(spectrogram.power, backend)
         else:
-            raise JamscopeError(f"stft.band must be from 8 bins up to the sample rate, {first.rate:g} Hz")
-        return compiled(_picture, backend, self)(power, backend.asarray(cells.floor[:, None, None]))
+            height = _bins_in_band(self.band, first.rate, kernel.bins)
+            power = crop_around_signal(spectrogram, height, kernel.taper, backend)
+        floor = backend.asarray(spectrogram.floor[:, None, None])
+        draw = compiled(_picture, backend, self)
+        return draw(power, floor)
+
+    def _kernel(self, window: Window) -> PowerSTFT:
+        """For the whole band, a short frame is padded with zeros so that each row has a bin."""
+        length = self.frame_length(window)
+        hop = self.hop or length
+        bins = length if self.band else max(length, self.rows)
+        return PowerSTFT(length, hop, bins, self.window)
+
+
+def _bins_in_band(band: float, rate: float, bins: int) -> int:
+    count = round(band / rate * bins)
+    if not FEWEST_BINS <= count <= bins:
+        raise JamscopeError(
+            f"stft.band must be from {FEWEST_BINS} bins up to the sample rate, {rate:g} Hz"
+        )
+    return count
 
 
 def _picture(backend: Backend, stft: STFT, power: Array, floor: Array) -> Array:
-    """From power (N, bins, frames), whose bins are in FFT order where they span the whole band."""
+    """Pictures of `power` (windows, bins, frames), over the noise's `floor` (windows, 1, 1).
+
+    The bins are in FFT order where they span the whole band.
+    """
     xp = backend.xp
-    power = power if stft.band else xp.fft.fftshift(power, axes=1)
-    if power.shape[1] != stft.rows:
-        power = backend.asarray(_resampling(power.shape[1], stft.rows)) @ power
-    if power.shape[2] != stft.columns:
-        power = power @ backend.asarray(_resampling(power.shape[2], stft.columns)).T
-    peak = xp.max(power, axis=(1, 2), keepdims=True) + 1e-12
+    if stft.band is None:
+        power = xp.fft.fftshift(power, axes=1)
+    power = _resized(backend, power, stft.rows, stft.columns)
+
+    peak = xp.max(power, axis=(1, 2), keepdims=True) + TINY_POWER
     bottom = floor + peak * 10 ** (-stft.range_db / 10)
+    # These steps work in place where the backend can, which spares copies of the whole picture.
     picture = power * (1 / bottom)
     picture += 1
     picture = xp.log(picture)[:, None]
     picture *= 1 / xp.log1p(peak / bottom)[:, None]
+
     if stft.black:
-        picture = ((picture - stft.black) / (1 - stft.black)).clip(0, 1)
-    if stft.colour:  # the "jet" scale, from blue through green to red
-        picture = xp.concat([(1.5 - xp.abs(4 * picture - at)).clip(0, 1) for at in (3, 2, 1)], axis=1)
+        picture = (picture - stft.black) / (1 - stft.black)
+        picture = picture.clip(0, 1)
+    if stft.colour:
+        picture = _jet(backend, picture)
     return xp.astype(picture, xp.float16)
 
 
-def _around_signal(cells: Spectrogram, height: int, kernel: PowerSTFT, backend: Backend) -> Array:
-    """Power (N, height, frames), without the receiver's spurs and DC offset.
-
-    A line in the very middle stays, even at DC, because it may be the signal's carrier.
-    """
-    bins, band = kernel.bins, Occupancy.of(cells)
-    centres = _centres(band, height)
-    shown = (centres[:, None] + np.arange(height) - height // 2) % bins
-    clean = np.take_along_axis(band.spurs, shown, axis=1)
-    spur = clean != shown
-    middle = slice(height // 2 - 3, height // 2 + 4)
-    spur[spur[:, middle].sum(axis=1) >= 5, middle] = False
-    # Where a cell is no stronger than the spur explains, a neighbour stands in; a pulse that crosses it stays.
-    explained = spur * (np.sqrt(np.take_along_axis(cells.median, shown, 1)) + 2.5 * np.sqrt(cells.floor[:, None])) ** 2
-    at_dc = cells.dc * (np.abs(centres - bins // 2) <= 1)
-    carrier = np.fft.fftshift(np.abs(np.fft.fft(kernel.taper)) ** 2)[shown] * at_dc[:, None]
-    windows = np.arange(len(shown))[:, None]
-    own, beside = (_there(cells.power[windows, (each - bins // 2) % bins], backend) for each in (shown, clean))
-    limits = (backend.asarray(each[..., None].astype(np.float32)) for each in (explained, carrier))
-    return compiled(_patched, backend)(own, beside, *limits)
+def _jet(backend: Backend, picture: Array) -> Array:
+    """From one channel to three, on the "jet" scale: each colour is a trapezium around its peak."""
+    xp = backend.xp
+    channels = []
+    for peak in JET_PEAKS:
+        quarters_away = xp.abs(4 * picture - peak)
+        channels.append((1.5 - quarters_away).clip(0, 1))
+    return xp.concat(channels, axis=1)
 
 
-def _patched(backend: Backend, own: Array, beside: Array, explained: Array, carrier: Array) -> Array:
-    return backend.xp.where(own < explained, beside, own) + carrier
-
-
-def _there(power: Array, backend: Backend) -> Array:
-    return backend.asarray(power) if isinstance(power, np.ndarray) else power
-
-
-def _centres(band: Occupancy, height: int) -> np.ndarray:
-    """The bin in the middle of whatever lies within a picture's height of the strongest signal."""
-    bins = band.mean.shape[1]
-    peak = smooth(band.activity, 3).argmax(axis=1)
-    reach = min(height * 7 // 8, (bins - 1) // 2)
-    steps = np.arange(-reach, reach + 1)
-    near = np.take_along_axis(band.occupied(band.ceiling), (peak[:, None] + steps) % bins, axis=1) * steps
-    return (peak + (near.min(axis=1) + near.max(axis=1)) // 2) % bins
+def _resized(backend: Backend, power: Array, rows: int, columns: int) -> Array:
+    """From (windows, bins, frames) to (windows, rows, columns)."""
+    _, bins, frames = power.shape
+    if bins != rows:
+        power = backend.asarray(_resampling_matrix(bins, rows)) @ power
+    if frames != columns:
+        power = power @ backend.asarray(_resampling_matrix(frames, columns)).T
+    return power
 
 
 @lru_cache(16)
-def _resampling(old: int, new: int) -> np.ndarray:
-    """(new, old): linear interpolation, widened to an average when shrinking."""
-    distance = np.abs((np.arange(new)[:, None] + 0.5) * old / new - 0.5 - np.arange(old))
-    weights = np.maximum(1 - distance / max(old / new, 1), 0)
+def _resampling_matrix(old: int, new: int) -> np.ndarray:
+    """float32 (new, old): linear interpolation, widened to an average when shrinking."""
+    centres = (np.arange(new)[:, None] + 0.5) * old / new - 0.5  # of the new cells, among the old
+    distance = np.abs(centres - np.arange(old))
+    reach = max(old / new, 1)
+    weights = np.maximum(1 - distance / reach, 0)
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
