@@ -1,5 +1,6 @@
 """The modulations and the `emitters` scenario, against their definitions."""
 
+import itertools
 import tracemalloc
 from collections import Counter
 
@@ -10,14 +11,64 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamscope
-from jamscope.data.simulation import draw
-from jamscope_plugins import generators as g
+from jamscope.plugin import draw
+from jamscope_plugins import generators
 
-seeds = st.integers(0, 2**32)
+SEEDS = st.integers(0, 2**32)
+
+ZIGZAG_PLUGIN = """
+import attrs, jamscope
+
+@attrs.frozen
+class Zigzag:
+    name = "zigzag"
+
+    def pattern(self, pulse, design, chance):
+        return abs(pulse % 20 - 10) / 5 - 1
+
+@jamscope.hookimpl
+def jamscope_generators():
+    return [Zigzag]
+"""
+
+USERS_TABLE = """\
+Our rules
+
+RF;PRI;Label;Below_PRI_us
+fixed;stable zigzag;slow;
+agile;stable;quick;62,5
+"""
+
+USERS_CONFIG = """
+[pipelines.pulses]
+known = ["fixed", "agile", "stable", "zigzag"]
+scenario = {use = "emitters", %s}
+"""
 
 
-def pattern(modulation, seed, chance=0, pulses=1024):
-    return modulation.pattern(np.arange(pulses)[None], np.random.default_rng(seed), np.random.default_rng(chance))[0]
+def pattern(modulation, seed, chance_seed=0, pulses=1024):
+    design = np.random.default_rng(seed)
+    chance = np.random.default_rng(chance_seed)
+    (values,) = modulation.pattern(np.arange(pulses)[None], design, chance)
+    return values
+
+
+def modulations_of(pulse_list):
+    return pulse_list.targets["rf_modulation"], pulse_list.targets["pri_modulation"]
+
+
+def label_by_the_table(pulse_list):
+    """The rule of labels.csv, written out."""
+    rf, pri = modulations_of(pulse_list)
+    if rf == "fixed":
+        mean_pri_us = pulse_list.values[1].mean()
+        return "T1" if mean_pri_us < 200 else "T2"
+    is_agile = rf in ("agile", "hopping")
+    if pri in ("stable", "dwell_switch"):
+        return "T3" if is_agile else "T6"
+    if pri in ("jitter", "stagger"):
+        return "T4" if is_agile else "T7"
+    return "T5" if is_agile else "T8"
 
 
 @pytest.fixture(scope="module")
@@ -25,117 +76,123 @@ def lists(config):
     pipeline = config.pipeline("paper_mlp")
 
     def lists(split, seed=0, **changes):
-        return list(draw(attrs.evolve(pipeline.scenario, **changes).plan(split, pipeline.taught, seed), ""))
+        scenario = attrs.evolve(pipeline.scenario, **changes)
+        plan = scenario.plan(split, pipeline.taught, seed)
+        return [pulse_list for make in plan for pulse_list in make()]
 
     return lists
 
 
-@given(seeds)
+@given(SEEDS)
 def test_a_stagger_repeats_within_eight_pulses_and_is_the_same_in_every_list(seed):
-    values = pattern(g.Stagger(), seed)
-    assert 2 <= (levels := len(set(values))) <= 8
-    assert np.array_equal(values[levels:], pattern(g.Stagger(), seed, chance=1)[:-levels])
+    values = pattern(generators.Stagger(), seed)
+    another_list = pattern(generators.Stagger(), seed, chance_seed=1)
+    levels = len(set(values))
+    assert 2 <= levels <= 8
+    assert np.array_equal(values[levels:], another_list[:-levels])
 
 
-@given(seeds, st.sampled_from([g.Hopping(), g.DwellSwitch(shuffled=1)]))
+@given(SEEDS, st.sampled_from([generators.Hopping(), generators.DwellSwitch(shuffled=1)]))
 def test_hopping_dwells_four_to_sixteen_pulses_on_two_to_eight_levels(seed, modulation):
     values = pattern(modulation, seed)
-    dwells = np.diff(np.flatnonzero(np.diff(values)))
+    switches = np.flatnonzero(np.diff(values))
+    dwells = np.diff(switches)
     assert 2 <= len(set(values)) <= 8
     assert 4 <= dwells.min() <= dwells.max() <= 16
 
 
-@given(seeds)
+@given(SEEDS)
 def test_sines_and_saws_repeat_every_eight_to_forty_pulses(seed):
-    sine, up, down = (pattern(each, seed) for each in (g.Sine(), g.SawUp(), g.SawDown()))
+    sine = pattern(generators.Sine(), seed)
+    up = pattern(generators.SawUp(), seed)
+    down = pattern(generators.SawDown(), seed)
     period = 2 / np.median(np.diff(up))
     assert 8 - 1e-6 <= period <= 40 + 1e-6
-    np.testing.assert_allclose(sine[2:] + sine[:-2], 2 * np.cos(2 * np.pi / period) * sine[1:-1], atol=1e-6)
+    # sin(x + d) + sin(x − d) = 2 cos(d) sin(x)
+    neighbours = sine[2:] + sine[:-2]
+    np.testing.assert_allclose(neighbours, 2 * np.cos(2 * np.pi / period) * sine[1:-1], atol=1e-6)
     assert np.array_equal(up, -down)
 
 
 def test_agility_is_uniform_white_and_new_in_every_list():
-    first, second = (pattern(g.Agile(), 0, chance, 20_000) for chance in (1, 2))
+    first = pattern(generators.Agile(), 0, chance_seed=1, pulses=20_000)
+    second = pattern(generators.Agile(), 0, chance_seed=2, pulses=20_000)
     assert first.var() == pytest.approx(1 / 3, abs=0.01)
-    assert np.abs(np.corrcoef([first[1:], first[:-1], second[1:]])[0, 1:]).max() < 0.03
+    assert abs(np.corrcoef(first[1:], first[:-1])[0, 1]) < 0.03
+    assert abs(np.corrcoef(first[1:], second[1:])[0, 1]) < 0.03
 
 
 def test_the_population_has_the_papers_sizes_and_the_tables_labels(lists):
-    def by_the_table(each):
-        rf, pri = each.targets["rf_modulation"], each.targets["pri_modulation"]
-        if rf == "fixed":
-            return "T1" if each.values[1].mean() < 200 else "T2"
-        column = 0 if pri in ("stable", "dwell_switch") else 1 if pri in ("jitter", "stagger") else 2
-        return f"T{(3 if rf in ('agile', 'hopping') else 6) + column}"
-
     tested = lists("test", test=1)
-    assert Counter(each.tags["group"] for each in tested) == {"seen": 2035, "unseen": 223}
-    assert len({(each.targets["rf_modulation"], each.targets["pri_modulation"]) for each in tested}) == 6 * 7
-    assert np.mean([each.tags["usual_label"] == by_the_table(each) for each in tested]) > 0.995
-    assert np.mean([each.targets["label"] != each.tags["usual_label"] for each in tested]) == pytest.approx(0.05, 0.25)
+    groups = Counter(pulse_list.tags["group"] for pulse_list in tested)
+    assert groups == {"seen": 2035, "unseen": 223}
+    assert len({modulations_of(pulse_list) for pulse_list in tested}) == 6 * 7
+
+    given_labels = np.array([pulse_list.targets["label"] for pulse_list in tested])
+    usual_labels = np.array([pulse_list.tags["usual_label"] for pulse_list in tested])
+    table_labels = np.array([label_by_the_table(pulse_list) for pulse_list in tested])
+    assert np.mean(usual_labels == table_labels) > 0.995
+    assert np.mean(given_labels != usual_labels) == pytest.approx(0.05, rel=0.25)
 
 
 def test_nothing_learnt_from_is_an_unseen_type_or_a_test_list(lists):
-    size = {"types": 60, "unseen": 12, "train": 2, "support": 30, "calibration": 30}
-    tested = lists("test", **size)
-    learnt = [each for split in ("train", "fit", "calibration", "support") for each in lists(split, **size)]
-    unseen = {each.origin for each in tested if each.tags["group"] == "unseen"}
+    sizes = {"types": 60, "unseen": 12, "train": 2, "support": 30, "calibration": 30}
+    tested = lists("test", **sizes)
+    learnt = []
+    for split in ("train", "fit", "calibration", "support"):
+        learnt += lists(split, **sizes)
+
+    unseen = {pulse_list.origin for pulse_list in tested if pulse_list.tags["group"] == "unseen"}
     assert len(unseen) == 12
-    assert not unseen & {each.origin for each in learnt}
-    assert len({each.values.tobytes() for each in tested + learnt}) == len(tested + learnt)
+    assert not unseen & {pulse_list.origin for pulse_list in learnt}
+    distinct = {pulse_list.values.tobytes() for pulse_list in tested + learnt}
+    assert len(distinct) == len(tested + learnt)
 
 
-def test_errors_of_measurement_and_missing_pulses(examples):
-    steady = np.array([each.values[:3] for each in examples("pulses", "fixed+stable", 100)])
-    errors = steady.std(axis=2) / np.column_stack([np.ones((100, 2)), steady[:, 2].mean(axis=1)])
-    np.testing.assert_allclose(errors.mean(axis=0), [1, 0.05, 0.02], rtol=0.03)
-    (gappy,) = examples("pulses", "fixed+stable", 1, missing=0.1, pulses=1000)
-    steps = gappy.values[1, :-1] / np.median(gappy.values[1])
-    assert len(gappy) == 900
-    np.testing.assert_allclose(steps, np.rint(steps), atol=0.02)
-    assert steps.sum() == pytest.approx(998, abs=3)
+def test_errors_of_measurement(examples):
+    steady = examples("pulses", "fixed+stable", 100)
+    rf, pri, pw, _, _ = np.stack([pulse_list.values for pulse_list in steady], axis=1)
+    errors = [rf.std(axis=1), pri.std(axis=1), pw.std(axis=1) / pw.mean(axis=1)]
+    np.testing.assert_allclose(np.mean(errors, axis=1), [1, 0.05, 0.02], rtol=0.03)
+
+
+def test_missing_pulses_join_whole_intervals(examples):
+    (thinned,) = examples("pulses", "fixed+stable", 1, missing=0.1, pulses=1000)
+    pri = thinned.values[1]
+    intervals_spanned = pri[:-1] / np.median(pri)
+    assert len(thinned) == 900
+    np.testing.assert_allclose(intervals_spanned, np.rint(intervals_spanned), atol=0.02)
+    assert intervals_spanned.sum() == pytest.approx(998, abs=3)
 
 
 def test_the_papers_millions_of_lists_are_streamed(config):
     pipeline = config.pipeline("paper_lstm")
     tracemalloc.start()
     plan = attrs.evolve(pipeline.scenario, test=3043).plan("test", pipeline.taught, 0)
-    taken = sum(1 for _ in zip(range(60_000), draw(plan, ""), strict=False))
-    peak = tracemalloc.get_traced_memory()[1]
+    taken = sum(1 for _ in itertools.islice(draw(plan, ""), 60_000))
+    _, peak_bytes = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < taken * 5 * 128 * 8 / 2
+    bytes_in_a_list = 5 * 128 * 8
+    assert peak_bytes < taken * bytes_in_a_list / 2
 
 
 def test_a_users_table_and_modulation(run, write, refused):
-    write("ours.csv", "Our rules\n\nRF;PRI;Label;Below_PRI_us\nfixed;stable zigzag;slow;\nagile;stable;quick;62,5\n")
-    write(
-        "zigzag.py",
-        """
-        import attrs, jamscope
+    write("ours.csv", USERS_TABLE)
+    write("zigzag.py", ZIGZAG_PLUGIN)
+    simulate = "simulate pulses --out d --plugin zigzag.py"
 
-        @attrs.frozen
-        class Zigzag:
-            name = "zigzag"
+    write("engine.toml", USERS_CONFIG % 'table = "ours.csv"')
+    refused(simulate, "no label for agile RF with stable PRI")
 
-            def pattern(self, pulse, design, chance):
-                return abs(pulse % 20 - 10) / 5 - 1
-
-        @jamscope.hookimpl
-        def jamscope_generators():
-            return [Zigzag]
-        """,
-    )
-    table = '[pipelines.pulses]\nknown = ["fixed", "agile", "stable", "zigzag"]\nscenario = {use = "emitters", %s}'
-    write("engine.toml", table % 'table = "ours.csv"')
-    refused("simulate pulses --out d --plugin zigzag.py", "no label for agile RF with stable PRI")
-    write("engine.toml", table % 'table = "ours.csv", pri_us = [20, 60]')
-    result = run("simulate pulses --out d --plugin zigzag.py")
+    write("engine.toml", USERS_CONFIG % 'table = "ours.csv", pri_us = [20, 60]')
+    result = run(simulate)
     (row,) = run("evaluate --model pulses --data d --json --plugin zigzag.py").rows
+    counts = {label: figures["count"] for label, figures in row["types"].items()}
     assert "invented" not in result.err
-    assert {name: each["count"] for name, each in row["types"].items()} == {"slow": 10, "quick": 10}
+    assert counts == {"slow": 10, "quick": 10}
 
 
-def test_a_waveform_is_no_modulation_and_a_modulation_no_waveform(config):
-    for pipeline, kind in (("pulses", "tone"), ("gnss", "stagger")):
-        with pytest.raises(jamscope.Unfit, match=kind):
-            jamscope.simulate(pipeline, "d", types=[kind], config=config)
+@pytest.mark.parametrize(("pipeline", "kind"), [("pulses", "tone"), ("gnss", "stagger")])
+def test_a_waveform_is_no_modulation_and_a_modulation_no_waveform(config, pipeline, kind):
+    with pytest.raises(jamscope.Unfit, match=kind):
+        jamscope.simulate(pipeline, "d", types=[kind], config=config)
