@@ -9,7 +9,11 @@ from jamscope_plugins.backbones.standardised import Standardised
 
 @attrs.frozen(kw_only=True)
 class LSTM(Standardised):
-    """An LSTM layer for each of `widths`; on its last output, a layer with batch norm for each of `dense`."""
+    """An LSTM layer for each of `widths`, then a layer with batch norm for each of `dense`.
+
+    The input is (N, channels, steps). The last LSTM layer's output at the last step is the
+    embedding, and is what the dense layers read.
+    """
 
     name = "lstm"
     widths: tuple[int, ...] = setting((200, 200), at_least=1, at_most=2048)
@@ -17,13 +21,18 @@ class LSTM(Standardised):
     clip: float | None = setting(1.0, above=0)
 
     def hidden(self, layers: Layers, x: Array) -> tuple[Array, Array]:
-        backend = layers.backend
         if x.ndim != 3:
             raise Unfit("lstm needs channels over time, such as the transform sequence makes")
-        x = backend.xp.matrix_transpose(x)
+        backend = layers.backend
+        sequence = backend.xp.matrix_transpose(x)
         for depth, width in enumerate(self.widths):
-            x = layers.dropout(layers.lstm(f"lstm{depth}", x, width), self.dropout)
-        x = embedding = x[:, -1]
+            sequence = layers.lstm(f"lstm{depth}", sequence, width)
+            sequence = layers.dropout(sequence, self.dropout)
+        embedding = sequence[:, -1]
+
+        x = embedding
         for depth, width in enumerate(self.dense):
-            x = layers.dropout(backend.relu(layers.normed_dense(f"dense{depth}", x, width, scale=1.0)), self.dropout)
+            x = layers.normed_dense(f"dense{depth}", x, width, scale=1.0)
+            x = backend.relu(x)
+            x = layers.dropout(x, self.dropout)
         return embedding, x

@@ -13,7 +13,8 @@ from jamscope_plugins.backbones.standardised import Standardised
 class MLP(Standardised):
     """A fully connected layer for each of `widths`, over the values that describe a list.
 
-    The embedding is the input beside the last hidden layer, which alone forgets what the labels did not need.
+    The input is (N, values) or (N, channels, steps). The embedding is the input beside the last
+    hidden layer, because that layer alone forgets whatever the labels did not need.
     """
 
     name = "mlp"
@@ -21,11 +22,16 @@ class MLP(Standardised):
     activation: Literal["relu", "tanh"] = "relu"
 
     def hidden(self, layers: Layers, x: Array) -> tuple[Array, Array]:
-        xp = layers.backend.xp
         if x.ndim > 3:
             raise Unfit("mlp needs a row of values or a sequence, not pictures")
-        x = inputs = xp.reshape(x, (len(x), -1))
+        xp = layers.backend.xp
         activate = layers.backend.relu if self.activation == "relu" else xp.tanh
+        inputs = xp.reshape(x, (len(x), -1))
+
+        x = inputs
         for depth, width in enumerate(self.widths):
-            x = layers.dropout(activate(layers.dense(f"dense{depth}", x, width)), self.dropout)
-        return xp.concat([inputs, x], axis=1), x
+            x = layers.dense(f"dense{depth}", x, width)
+            x = activate(x)
+            x = layers.dropout(x, self.dropout)
+        embedding = xp.concat([inputs, x], axis=1)
+        return embedding, x

@@ -2,8 +2,12 @@
 
 import attrs
 
-from jamscope.plugin import Array
+from jamscope.plugin import Array, Backend
 from jamscope_plugins.backbones.layers import Layers
+
+# A new block's own branch starts weaker than its shortcut, so that the variance grows slowly
+# with depth. The value is empirical.
+BRANCH_SCALE = 0.5
 
 
 @attrs.frozen(kw_only=True)
@@ -20,24 +24,49 @@ class Residual:
     blocks: tuple[int, ...]
     kernel: int = 3
 
-    def maps(self, layers: Layers, x: Array) -> list[Array]:
-        """The output of the stem and of every stage."""
-        backend, maps = layers.backend, []
+    def feature_maps(self, layers: Layers, x: Array) -> list[Array]:
+        """The outputs of the stem and of every stage. All are (N, C, H, W), as `x` is."""
+        feature_maps = []
         if self.stem:
-            x = backend.relu(layers.conv("stem", x, self.stem, self.stem_kernel, 2))
-            maps.append(x := backend.max_pool(x) if self.stem_pool else x)
-        for stage, (width, blocks) in enumerate(zip(self.widths, self.blocks, strict=True), 1):
-            for block in range(blocks):
-                halves = block == 0 and not (stage == 1 and self.stem_pool)
-                x = self._block(layers, f"stage{stage}.{block}", x, width, 2 if halves else 1)
-            maps.append(x)
-        return maps
+            x = self._stem(layers, x)
+            feature_maps.append(x)
+        stages = zip(self.widths, self.blocks, strict=True)
+        for stage, (width, block_count) in enumerate(stages, start=1):
+            already_halved = stage == 1 and self.stem_pool
+            for block in range(block_count):
+                stride = 2 if block == 0 and not already_halved else 1
+                x = self._block(layers, f"stage{stage}.{block}", x, width, stride)
+            feature_maps.append(x)
+        return feature_maps
+
+    def _stem(self, layers: Layers, x: Array) -> Array:
+        x = layers.conv("stem", x, self.stem, self.stem_kernel, stride=2)
+        x = layers.backend.relu(x)
+        if self.stem_pool:
+            x = layers.backend.max_pool(x)
+        return x
 
     def _block(self, layers: Layers, name: str, x: Array, width: int, stride: int) -> Array:
-        relu = layers.backend.relu
-        y = relu(layers.conv(f"{name}.first", x, width, self.kernel, stride))
-        y = layers.conv(f"{name}.second", y, width, self.kernel, scale=0.5)
-        if stride != 1 or width != x.shape[1]:
-            x = layers.conv(f"{name}.shortcut", x, width, 1, stride)
+        y = layers.conv(f"{name}.first", x, width, self.kernel, stride)
+        y = layers.backend.relu(y)
+        y = layers.conv(f"{name}.second", y, width, self.kernel, scale=BRANCH_SCALE)
+        changes_shape = stride != 1 or width != x.shape[1]
+        if changes_shape:
+            x = layers.conv(f"{name}.shortcut", x, width, size=1, stride=stride)
         y += x
-        return relu(y)
+        return layers.backend.relu(y)
+
+
+def pool_deviations(backend: Backend, feature_maps: list[Array]) -> Array:
+    """(N, channels of all the maps): the square root of each channel's deviation over the picture.
+
+    The choice is empirical. It tells held-out types apart better than the mean does, and is nearer
+    to Gaussian.
+    """
+    xp = backend.xp
+    variances = []
+    for feature_map in feature_maps:
+        squares = feature_map - xp.mean(feature_map, axis=(2, 3), keepdims=True)
+        squares *= squares  # in place, which saves a copy of the map
+        variances.append(xp.mean(squares, axis=(2, 3)))
+    return xp.concat(variances, axis=1) ** 0.25

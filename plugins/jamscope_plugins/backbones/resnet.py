@@ -5,41 +5,33 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from jamscope.plugin import (
-    Activations,
-    Array,
-    Arrays,
-    Backend,
-    Dataset,
-    Descent,
-    JamscopeError,
-    Unfit,
-    Weights,
-    setting,
-    track,
-)
+from jamscope.plugin import Activations, Array, Arrays, Backend, Dataset, Unfit, setting
 from jamscope_plugins.backbones import imagenet
-from jamscope_plugins.backbones.layers import Layers, classes_of
-from jamscope_plugins.backbones.residual import Residual
+from jamscope_plugins.backbones.layered import Layered, Outputs
+from jamscope_plugins.backbones.layers import Layers
+from jamscope_plugins.backbones.residual import Residual, pool_deviations
+from jamscope_plugins.backbones.trunk import Trunk, bind_trunk, through_trunk
+from jamscope_plugins.backbones.weights import LOGITS, ClassCounts, add_prefix, split_by_prefix
 
-TRUNK = "trunk."
+TRUNK_PREFIX = "trunk."  # how the names of ImageNet's weights begin
 
 
 @attrs.frozen(kw_only=True)
-class ResNet(Descent):
+class ResNet(Layered):
     """A residual network, trained from scratch or transferred from ImageNet.
 
-    From scratch: a stem, then a stage for each of `widths`, of `blocks` blocks (one each by default).
-    `norm_logits` gives the last layer batch norm. Training shifts pictures by up to `shift_*` cells.
+    From scratch, it has a stem and then a stage for each of `widths`, of `blocks` blocks (one each
+    by default). `norm_logits` gives the last layer batch norm. Training shifts the pictures by up
+    to `shift_rows` and `shift_columns` cells.
 
-    With `pretrained`, a hub name or a folder: `frozen_stages` stages of that ResNet-18, left as they
-    are, and a trained head of one block with `head_width` channels.
+    With `pretrained`, a hub name or a folder, it has `frozen_stages` stages of that ResNet-18,
+    left as they are, and a trained head of one block with `head_width` channels.
 
-    The embedding pools every stage, because the last forgets whatever the known types did not need.
+    The input is (N, channels, rows, columns). The embedding pools every stage, because the last
+    forgets whatever the known types did not need.
     """
 
     name = "resnet"
-    backends = ()
     stem: int = setting(16, at_least=0, at_most=1024)
     stem_kernel: int = setting(5, at_least=1, at_most=15)
     stem_pool: bool = False
@@ -54,104 +46,86 @@ class ResNet(Descent):
     head_width: int = setting(64, at_least=1, at_most=2048)
 
     def __attrs_post_init__(self) -> None:
-        if not self.widths or len(self.blocks or self.widths) != len(self.widths):
+        blocks_differ = self.blocks and len(self.blocks) != len(self.widths)
+        if not self.widths or blocks_differ:
             raise ValueError("needs one or more widths, and as many blocks")
         if self.kernel % 2 == 0:
             raise ValueError("kernel must be odd")
 
-    @property
-    def head(self) -> "ResNet":
-        """The shallow network that learns from the frozen trunk's last maps."""
-        shape = {"stem": 0, "stem_pool": False, "widths": (self.head_width,), "blocks": None}
-        return attrs.evolve(self, pretrained=None, shift_rows=0, shift_columns=0, **shape)  # type: ignore[arg-type]
-
-    def fit(self, train: Dataset, validation: Dataset | None, backend: Backend, rng: np.random.Generator) -> Arrays:
+    def fit(
+        self, train: Dataset, validation: Dataset | None, backend: Backend, rng: np.random.Generator
+    ) -> Arrays:
         if train.features.ndim != 4:
-            raise Unfit(f"resnet needs pictures, such as stft makes, not features {train.features.shape[1:]}")
-        if self.pretrained:
-            frozen = imagenet.fetch(self.pretrained, self.frozen_stages)
-            trunk = self.trunk(frozen, backend)
+            shape = train.features.shape[1:]
+            raise Unfit(f"resnet needs pictures, such as stft makes, not features {shape}")
+        if not self.pretrained:
+            return super().fit(train, validation, backend, rng)
 
-            def lifted(data: Dataset) -> Dataset:
-                parts = np.array_split(data.features, len(data) // 8 + 1)
-                maps = [backend.numpy(trunk(backend.asarray(each))[1]) for each in track(parts, "ImageNet", len(parts))]
-                return Dataset(np.concatenate(maps), data.targets)
-
-            head = self.head.fit(lifted(train), validation and lifted(validation), backend, rng)
-            return head | {TRUNK + name: each for name, each in frozen.items()}
-
-        classes = {target: wanted.shape[1] for target, wanted in train.targets.items()}
-        first = Layers(backend, {}, rng=rng)
-        self._forward(first, backend.asarray(train.features[:1]), classes)
-
-        def network(weights: Weights, pictures: Array, key: Array | None) -> tuple[dict[str, Array], Weights]:
-            layers = Layers(backend, weights, key)
-            return self._forward(layers, pictures, classes)[1], layers.moments
-
-        weights = {name: backend.numpy(each) for name, each in first.weights.items()}
-        return self.descend(network, weights, train, validation, backend, rng, self._shift)
+        trunk_weights = imagenet.fetch(self.pretrained, self.frozen_stages)
+        trunk = self.trunk(trunk_weights, backend)
+        head_train = through_trunk(trunk, train, backend)
+        head_validation = through_trunk(trunk, validation, backend) if validation else None
+        head_weights = self.head.fit(head_train, head_validation, backend, rng)
+        return head_weights | add_prefix(TRUNK_PREFIX, trunk_weights)
 
     def bind(self, weights: Arrays, backend: Backend) -> Callable[[Array], Activations]:
-        if self.pretrained:
-            frozen = {name.removeprefix(TRUNK): each for name, each in weights.items() if name.startswith(TRUNK)}
-            trunk = self.trunk(frozen, backend)
-            head = self.head.bind({name: each for name, each in weights.items() if not name.startswith(TRUNK)}, backend)
+        if not self.pretrained:
+            return super().bind(weights, backend)
 
-            def transferred(pictures: Array) -> Activations:
-                # The trunk never learnt from our examples, so deciders can trust its view of the training set.
-                embedding, maps = trunk(pictures)
-                return Activations(backend.numpy(embedding), head(maps).heads)
-
-            return transferred
-
-        layers, classes = Layers.frozen(backend, weights), classes_of(weights)
-
-        @backend.jit
-        def run(pictures: Array) -> tuple[Array, dict[str, Array]]:
-            maps, logits = self._forward(layers, pictures, classes)
-            return _pool(backend, maps), logits
+        trunk_weights, head_weights = split_by_prefix(TRUNK_PREFIX, weights)
+        trunk = self.trunk(trunk_weights, backend)
+        head = self.head.bind(head_weights, backend)
 
         def activate(pictures: Array) -> Activations:
-            embedding, logits = run(pictures)
-            return Activations(backend.numpy(embedding), {name: backend.numpy(each) for name, each in logits.items()})
+            # The embedding is the trunk's. It never learnt from our examples, so deciders can
+            # trust its view of the training set.
+            embedding, last_maps = trunk(pictures)
+            return Activations(backend.numpy(embedding), head(last_maps).heads)
 
         return activate
 
-    def trunk(self, weights: Arrays, backend: Backend) -> Callable[[Array], tuple[Array, Array]]:
+    def trunk(self, weights: Arrays, backend: Backend) -> Trunk:
         """ImageNet's part, as a function from pictures to their embedding and their last maps."""
-        xp, layers, stages = backend.xp, Layers.frozen(backend, weights), self.frozen_stages
-        shape = Residual(stem=64, stem_pool=True, widths=imagenet.WIDTHS[:stages], blocks=(2,) * stages)
-        mean, deviation = backend.asarray(imagenet.MEAN), backend.asarray(imagenet.DEVIATION)
+        return bind_trunk(weights, self.frozen_stages, backend)
 
-        def run(pictures: Array) -> tuple[Array, Array]:
-            if pictures.shape[1] > 3:
-                raise JamscopeError(f"ImageNet takes 3 channels at most, and the transforms give {pictures.shape[1]}")
-            colours = xp.concat([xp.astype(pictures, xp.float32)] * 3, axis=1)[:, :3]
-            maps = shape.maps(layers, (colours - mean) / deviation)
-            return _pool(backend, maps), xp.astype(maps[-1], xp.float16)
+    @property
+    def head(self) -> "ResNet":
+        """The shallow network that learns from the frozen trunk's last maps."""
+        return attrs.evolve(
+            self,
+            pretrained=None,
+            stem=0,
+            stem_pool=False,
+            widths=(self.head_width,),
+            blocks=None,
+            shift_rows=0,
+            shift_columns=0,
+        )
 
-        return backend.jit(run)
-
-    def _forward(self, layers: Layers, x: Array, classes: dict[str, int]) -> tuple[list[Array], dict[str, Array]]:
+    def forward(self, layers: Layers, features: Array, class_counts: ClassCounts) -> Outputs:
         xp = layers.backend.xp
-        shape = {field.name: getattr(self, field.name) for field in attrs.fields(Residual)}
-        shape["blocks"] = self.blocks or (1,) * len(self.widths)
-        maps = Residual(**shape).maps(layers, xp.astype(x, xp.float32))
-        pooled = xp.mean(maps[-1], axis=(2, 3))
-        last = layers.normed_dense if self.norm_logits else layers.dense
-        return maps, {name: last(f"logits.{name}", pooled, count) for name, count in classes.items()}
+        network = Residual(
+            stem=self.stem,
+            stem_kernel=self.stem_kernel,
+            stem_pool=self.stem_pool,
+            widths=self.widths,
+            blocks=self.blocks or (1,) * len(self.widths),
+            kernel=self.kernel,
+        )
+        feature_maps = network.feature_maps(layers, xp.astype(features, xp.float32))
+        pooled = xp.mean(feature_maps[-1], axis=(2, 3))
+        output_layer = layers.normed_dense if self.norm_logits else layers.dense
+        logits = {
+            target: output_layer(LOGITS + target, pooled, count)
+            for target, count in class_counts.items()
+        }
+        return Outputs(feature_maps, logits)
 
-    def _shift(self, pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        steps = [int(rng.integers(-most, most + 1)) for most in (self.shift_rows, self.shift_columns)]
-        return np.roll(pictures, steps, axis=(2, 3))
+    def embed(self, backend: Backend, hidden: list[Array]) -> Array:
+        return pool_deviations(backend, hidden)
 
-
-def _pool(backend: Backend, maps: list[Array]) -> Array:
-    """The root of each map's deviation. It tells held-out types apart better than the mean, and is nearer Gaussian."""
-    xp = backend.xp
-    variances = []
-    for each in maps:
-        deviation = each - xp.mean(each, axis=(2, 3), keepdims=True)
-        deviation *= deviation
-        variances.append(xp.mean(deviation, axis=(2, 3)))
-    return xp.concat(variances, axis=1) ** 0.25
+    def augment(self, features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Rolls all pictures of the batch by one random offset."""
+        rows = int(rng.integers(-self.shift_rows, self.shift_rows + 1))
+        columns = int(rng.integers(-self.shift_columns, self.shift_columns + 1))
+        return np.roll(features, (rows, columns), axis=(2, 3))

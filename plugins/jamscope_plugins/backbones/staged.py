@@ -1,4 +1,4 @@
-"""Two small networks in turn. The second sees so little that a few dozen emitter types can teach it."""
+"""Two small networks in turn. The second sees so little that a few dozen emitter types teach it."""
 
 from collections.abc import Callable
 
@@ -7,18 +7,25 @@ import numpy as np
 
 from jamscope.plugin import Activations, Array, Arrays, Backend, Dataset, Unfit, setting
 from jamscope_plugins.backbones.mlp import MLP
+from jamscope_plugins.backbones.weights import add_prefix, split_by_prefix
 
-SECOND = "label/"  # how the names of the second network's weights begin
-MARGIN = 0.2  # of a direct value's range in training, on either side
+LABEL_PREFIX = "label/"  # how the names of the label network's weights begin
+# A direct value is familiar up to this share of its training range beyond either end. The share
+# is empirical: it keeps a value just past the most extreme example from counting as strange.
+RANGE_MARGIN = 0.2
+BATCH = 4096  # examples through the modulation network at once, which bounds the memory
 
 
 @attrs.frozen(kw_only=True)
 class Staged(MLP):
-    """An `mlp` names the modulations; a second gives the label from them and from the first `direct` values.
+    """One `mlp` names the modulations, and a second gives the label from them and a few inputs.
 
-    The second has one layer of `label_width`, an L1 penalty of `label_penalty` and the `doubt`. Together
-    they leave it no room to memorise the exceptions in a library. The embedding also tells how far the direct
-    values lie outside those of training, which a distance over all values would hardly notice.
+    Those inputs are the first `direct` values. The second network has one layer of `label_width`,
+    an L1 penalty of `label_penalty` and the `doubt`. Together they leave it no room to memorise
+    the exceptions in a library.
+
+    The embedding also tells how far the direct values lie outside those of training, which a
+    distance over all values would hardly notice.
     """
 
     name = "staged"
@@ -29,48 +36,83 @@ class Staged(MLP):
     label_penalty: float = setting(5e-3, at_least=0)
     label_steps: int = setting(6000, at_least=0)
 
-    def fit(self, train: Dataset, validation: Dataset | None, backend: Backend, rng: np.random.Generator) -> Arrays:
-        others = {name: wanted for name, wanted in train.targets.items() if name != "label"}
-        if train.features.ndim != 2 or not others:
-            raise Unfit("staged needs rows of values, and targets besides the label, such as modulations")
-        first = self._first.fit(Dataset(train.features, others), None, backend, rng)
-        network = self._first.bind(first, backend)
+    def fit(
+        self, train: Dataset, validation: Dataset | None, backend: Backend, rng: np.random.Generator
+    ) -> Arrays:
+        modulations = {name: wanted for name, wanted in train.targets.items() if name != "label"}
+        if train.features.ndim != 2 or not modulations:
+            raise Unfit(
+                "staged needs rows of values, and targets besides the label, such as modulations"
+            )
+        modulation_train = Dataset(train.features, modulations)
+        modulation_weights = self._modulation_mlp.fit(modulation_train, None, backend, rng)
+        modulation_network = self._modulation_mlp.bind(modulation_weights, backend)
 
-        def narrowed(data: Dataset) -> Dataset:
-            data = data[data.targets["label"].any(axis=1)]
-            blocks = map(backend.asarray, np.array_split(data.features, len(data) // 4096 + 1))
-            clues = [self._clues(block, network(block), backend) for block in blocks]
-            return Dataset(np.concatenate(clues), {"label": data.targets["label"]})
-
-        second = self._second.fit(narrowed(train), validation and narrowed(validation), backend, rng)
-        low, high = np.quantile(train.features[:, : self.direct], [0, 1], axis=0)
-        second["range"] = np.array([low - MARGIN * (high - low), high + MARGIN * (high - low)], np.float32)
-        return first | {SECOND + name: each for name, each in second.items()}
+        label_train = self._label_dataset(train, modulation_network, backend)
+        label_validation = None
+        if validation:
+            label_validation = self._label_dataset(validation, modulation_network, backend)
+        label_weights = self._label_mlp.fit(label_train, label_validation, backend, rng)
+        label_weights["range"] = self._familiar_range(train.features)
+        return modulation_weights | add_prefix(LABEL_PREFIX, label_weights)
 
     def bind(self, weights: Arrays, backend: Backend) -> Callable[[Array], Activations]:
-        own = {name.removeprefix(SECOND): each for name, each in weights.items() if name.startswith(SECOND)}
-        first = self._first.bind({name: each for name, each in weights.items() if not name.startswith(SECOND)}, backend)
-        (low, high), second = own.pop("range"), self._second.bind(own, backend)
+        label_weights, modulation_weights = split_by_prefix(LABEL_PREFIX, weights)
+        low, high = label_weights.pop("range")
+        modulation_network = self._modulation_mlp.bind(modulation_weights, backend)
+        label_network = self._label_mlp.bind(label_weights, backend)
 
         def activate(features: Array) -> Activations:
-            named = first(features)
-            clues = self._clues(features, named, backend)
-            beyond = (direct := clues[:, : self.direct]) - np.clip(direct, low, high)
-            return Activations(np.hstack([named.embedding, beyond]), named.heads | second(backend.asarray(clues)).heads)
+            modulations = modulation_network(features)
+            label_inputs = self._label_inputs(features, modulations, backend)
+            labels = label_network(backend.asarray(label_inputs))
+            direct_values = label_inputs[:, : self.direct]
+            overshoot = direct_values - np.clip(direct_values, low, high)
+            embedding = np.hstack([modulations.embedding, overshoot])
+            return Activations(embedding, modulations.heads | labels.heads)
 
         return activate
 
     @property
-    def _first(self) -> MLP:
-        return attrs.evolve(MLP(**{name: getattr(self, name) for name in attrs.fields_dict(MLP)}), doubt=0.0)
+    def _modulation_mlp(self) -> MLP:
+        shared_settings = {name: getattr(self, name) for name in attrs.fields_dict(MLP)}
+        return attrs.evolve(MLP(**shared_settings), doubt=0.0)
 
     @property
-    def _second(self) -> MLP:
-        size = {"widths": (self.label_width,), "min_steps": self.label_steps, "doubt": self.doubt}
-        return attrs.evolve(self._first, regularisation="l1", penalty=self.label_penalty, **size)  # type: ignore[arg-type]
+    def _label_mlp(self) -> MLP:
+        return attrs.evolve(
+            self._modulation_mlp,
+            widths=(self.label_width,),
+            min_steps=self.label_steps,
+            regularisation="l1",
+            penalty=self.label_penalty,
+            doubt=self.doubt,
+        )
 
-    def _clues(self, features: Array, named: Activations, backend: Backend) -> np.ndarray:
+    def _label_dataset(
+        self, data: Dataset, modulation_network: Callable[[Array], Activations], backend: Backend
+    ) -> Dataset:
+        """The examples that have a label, as the label network sees them."""
+        labelled = data[data.targets["label"].any(axis=1)]
+        inputs = []
+        for rows in np.array_split(labelled.features, len(labelled) // BATCH + 1):
+            features = backend.asarray(rows)
+            inputs.append(self._label_inputs(features, modulation_network(features), backend))
+        return Dataset(np.concatenate(inputs), {"label": labelled.targets["label"]})
+
+    def _label_inputs(
+        self, features: Array, modulations: Activations, backend: Backend
+    ) -> np.ndarray:
+        """(N, direct + classes): the direct values, then each modulation's probability."""
         from scipy.special import softmax
 
-        chances = [softmax(named.heads[name], axis=1) for name in sorted(named.heads)]
-        return np.hstack([backend.numpy(features[:, : self.direct]), *chances])
+        direct_values = backend.numpy(features[:, : self.direct])
+        heads = modulations.heads
+        probabilities = [softmax(heads[target], axis=1) for target in sorted(heads)]
+        return np.hstack([direct_values, *probabilities])
+
+    def _familiar_range(self, features: np.ndarray) -> np.ndarray:
+        """(2, direct): the lowest and the highest that each direct value may be."""
+        low, high = np.quantile(features[:, : self.direct], [0, 1], axis=0)
+        margin = RANGE_MARGIN * (high - low)
+        return np.array([low - margin, high + margin], np.float32)
