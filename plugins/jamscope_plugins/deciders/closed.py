@@ -1,8 +1,7 @@
-"""The closed-set baseline."""
+"""The closed-set baseline:  score = 1 − max softmax(logits)."""
 
 import attrs
 import numpy as np
-from scipy.special import softmax
 
 from jamscope.plugin import Activations, Arrays, Decision
 
@@ -17,5 +16,9 @@ class Closed:
         return {}
 
     def apply(self, state: Arrays, activations: Activations) -> Decision:
-        score = 1 - softmax(activations.logits.astype(np.float64), axis=1).max(axis=1)
-        return Decision(score, np.zeros(len(score), bool), activations.nearest)
+        from scipy.special import softmax
+
+        probabilities = softmax(activations.logits.astype(np.float64), axis=1)
+        score = 1 - probabilities.max(axis=1)
+        unknown = np.zeros(len(score), bool)
+        return Decision(score, unknown, activations.nearest)

@@ -1,26 +1,44 @@
-"""The confidence score of "Intelligent Radar Jamming Recognition in Open Set Environment", section 3.2.
+"""The confidence score of "Intelligent Radar Jamming Recognition in Open Set Environment".
+
+From section 3.2:
 
     C = 1 − H / log₂ N,  where H = −Σ p log₂ p over the N known labels         (Eq. 3)
     T = argmin ω₁ Σ_known sign(T − c) + ω₂ Σ_unknown sign(c − T)               (Eq. 5)
 
 An example is unknown when C < T. To find T, half of the known labels play unknown: an initial
-classifier learns the other half from the fitting set, and the calibration set is the validation set.
-The score is 1 − C, so that higher means more unknown.
+classifier learns the other half from the fitting set, and the calibration set is the validation
+set. The score is 1 − C, so that higher means more unknown.
 
-The initial classifier is not as sure of itself as the network, so its T means something else there. With
-`carry = "rank"` the network gets the T that rejects the same share of known examples; `"value"` keeps T as it is.
+The initial classifier is not as sure of itself as the network, so its T means something else
+there. With `carry = "rank"` the network gets the T that rejects the same share of known examples;
+`"value"` keeps T as it is.
 """
 
-from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import attrs
 import numpy as np
 
-from jamscope.plugin import Activations, Arrays, Decision, JamscopeError, fit_head, require_examples, setting
+from jamscope.plugin import (
+    Activations,
+    Arrays,
+    Decision,
+    JamscopeError,
+    fit_head,
+    require_examples,
+    setting,
+)
+from jamscope_plugins.deciders.genetic import evolve
 
-Penalty = Callable[[np.ndarray], np.ndarray]
-POPULATION, GENERATIONS = 64, 60
+MIN_LABELS = 3  # two for the initial classifier to tell apart, and one to play unknown
+MIN_EXAMPLES = 2  # of each label, the fewest that have any spread
+
+
+class Threshold(NamedTuple):
+    """Eq. 5's T, and the penalty that it reaches."""
+
+    value: float
+    penalty: float
 
 
 @attrs.frozen
@@ -35,62 +53,78 @@ class Confidence:
     seed: int = setting(0, at_least=0)
 
     def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
-        count, rng = fitting.logits.shape[1], np.random.default_rng(self.seed)
-        if count < 3:
+        label_count = fitting.logits.shape[1]
+        if label_count < MIN_LABELS:
             raise JamscopeError(
-                f"confidence needs 3 labels or more, so that some can play unknown, and there are {count}: "
-                'choose another decider, such as "mahalanobis"'
+                f"confidence needs {MIN_LABELS} labels or more, so that some can play unknown, "
+                f'and there are {label_count}: choose another decider, such as "mahalanobis"'
             )
-        require_examples(fitting, 2, self.name)
-        kept = np.sort(rng.permutation(count)[: (count + 1) // 2])
-        shown = fitting[np.isin(fitting.labels, kept)]
-        head = fit_head(shown.embedding, np.searchsorted(kept, shown.labels))
-        scores = confidence(calibration.embedding @ head["kernel"] + head["bias"])
-        known = np.isin(calibration.labels, kept)
-        threshold, penalty = self.threshold(scores[known], scores[~known], rng)
+        require_examples(fitting, MIN_EXAMPLES, self.name)
+
+        rng = np.random.default_rng(self.seed)
+        kept_count = (label_count + 1) // 2
+        kept_labels = np.sort(rng.permutation(label_count)[:kept_count])
+        confidences = _initial_confidence(fitting, kept_labels, calibration)
+        plays_known = np.isin(calibration.labels, kept_labels)
+        known = confidences[plays_known]
+        unknown = confidences[~plays_known]
+
+        threshold, penalty = self.threshold(known, unknown, rng)
         if self.carry == "rank":
-            threshold = float(np.quantile(confidence(calibration.logits), np.mean(scores[known] <= threshold)))
+            rejected_share = np.mean(known <= threshold)
+            threshold = float(np.quantile(confidence(calibration.logits), rejected_share))
         return {"threshold": np.asarray(threshold), "penalty": np.asarray(penalty)}
 
     def apply(self, state: Arrays, activations: Activations) -> Decision:
-        scores = confidence(activations.logits)
-        return Decision(1 - scores, scores < state["threshold"], activations.nearest)
+        confidences = confidence(activations.logits)
+        unknown = confidences < state["threshold"]
+        return Decision(1 - confidences, unknown, activations.nearest)
 
-    def threshold(self, known: np.ndarray, unknown: np.ndarray, rng: np.random.Generator) -> tuple[float, float]:
-        """Eq. 5's T, and its penalty. The penalty changes only at a score, so one T in each gap covers them all."""
+    def threshold(
+        self, known: np.ndarray, unknown: np.ndarray, rng: np.random.Generator
+    ) -> Threshold:
+        """Solves Eq. 5 for the confidences of known and of unknown examples.
+
+        The penalty changes only at one of those, so one T in each gap between them covers all.
+        """
         edges = np.unique(np.concatenate([known, unknown, [0, 1]]))
-        candidates, known, unknown = (edges[1:] + edges[:-1]) / 2, np.sort(known), np.sort(unknown)
+        candidates = (edges[1:] + edges[:-1]) / 2
+        sorted_known = np.sort(known)
+        sorted_unknown = np.sort(unknown)
 
-        def penalty(at: np.ndarray) -> np.ndarray:
-            return self.known_weight * _signs(at, known) - self.unknown_weight * _signs(at, unknown)
+        def penalty(thresholds: np.ndarray) -> np.ndarray:
+            known_term = self.known_weight * _sum_of_signs(thresholds, sorted_known)
+            unknown_term = self.unknown_weight * _sum_of_signs(thresholds, sorted_unknown)
+            return known_term - unknown_term
 
         if self.search == "genetic":
-            candidates = _evolve(penalty, candidates, rng)
-        best = candidates[[penalty(candidates).argmin()]]
-        return float(best[0]), float(penalty(best)[0])
+            candidates = evolve(penalty, candidates, rng)
+        penalties = penalty(candidates)
+        best = penalties.argmin()
+        return Threshold(float(candidates[best]), float(penalties[best]))
 
 
 def confidence(logits: np.ndarray) -> np.ndarray:
+    """Eq. 3 for logits (examples, N). The logarithms' base cancels, so these are natural ones."""
     from scipy.special import entr, softmax
 
-    return 1 - entr(softmax(logits.astype(np.float64), axis=1)).sum(axis=1) / np.log(logits.shape[1])
+    probabilities = softmax(logits.astype(np.float64), axis=1)
+    entropy = entr(probabilities).sum(axis=1)
+    return 1 - entropy / np.log(logits.shape[1])
 
 
-def _signs(thresholds: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Σ sign(T − c) over sorted scores c, for each T."""
-    return np.searchsorted(scores, thresholds, "left") + np.searchsorted(scores, thresholds, "right") - len(scores)
+def _initial_confidence(
+    fitting: Activations, kept_labels: np.ndarray, calibration: Activations
+) -> np.ndarray:
+    """The confidence in each calibration example of a classifier that knows only `kept_labels`."""
+    kept = fitting[np.isin(fitting.labels, kept_labels)]
+    renumbered_labels = np.searchsorted(kept_labels, kept.labels)
+    head = fit_head(kept.embedding, renumbered_labels)
+    return confidence(calibration.embedding @ head["kernel"] + head["bias"])
 
 
-def _evolve(penalty: Penalty, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The last generation of a genetic search: tournaments, blending, mutation at every scale, and an elite.
-
-    A gene is a threshold's rank, because scores crowd against 1, where a search over T itself would be blind.
-    """
-    genes = rng.integers(len(candidates), size=POPULATION)
-    for _ in range(GENERATIONS):
-        genes = genes[np.argsort(penalty(candidates[genes]), kind="stable")]
-        mother, father = genes[rng.integers(POPULATION, size=(2, 2, POPULATION)).min(axis=0)]
-        mutation = rng.standard_normal(POPULATION) * len(candidates) ** rng.random(POPULATION)
-        children = np.rint(mother + rng.random(POPULATION) * (father - mother) + mutation).astype(int)
-        genes = np.concatenate([genes[:2], children[2:] % len(candidates)])
-    return candidates[genes]
+def _sum_of_signs(thresholds: np.ndarray, sorted_confidences: np.ndarray) -> np.ndarray:
+    """Σ sign(T − c) for each T, which is the number of c below it less the number above."""
+    below = np.searchsorted(sorted_confidences, thresholds, "left")
+    above = len(sorted_confidences) - np.searchsorted(sorted_confidences, thresholds, "right")
+    return below - above

@@ -11,36 +11,46 @@ added to its diagonal, in units of each value's spread within a label.
 import attrs
 import numpy as np
 
-from jamscope.plugin import Activations, Arrays, Calibrated, setting
-from jamscope_plugins.deciders.spread import within_labels
+from jamscope.plugin import Activations, Arrays, Calibrated, setting, whitener, within_class_spread
+
+ALL_LABELS = -1  # the group that follows those of the labels
+LOG_GUARD = 1e-12  # keeps the log finite for an example that lies on a mean
 
 
 @attrs.frozen(kw_only=True)
 class Mahalanobis(Calibrated):
-    """How far the embedding is from the likeliest label's examples, in units of their own spread."""
+    """How far the embedding is from the likeliest label's examples, in units of their spread."""
 
     name = "mahalanobis"
     ridge: float = setting(0.03, at_least=1e-9)
     relative: float = setting(0.5, at_least=0, at_most=1)
 
     def learn(self, fitting: Activations) -> Arrays:
-        """A mean and the inverse of a Cholesky factor for each label, and last for all of them."""
-        unit = within_labels(fitting)
+        """A mean (D,) and a whitener (D, D) for each label, and last for all labels together."""
+        unit = within_class_spread(fitting)
         z = fitting.embedding / unit
-        groups = [*(z[fitting.labels == label] for label in range(fitting.logits.shape[1])), z]
-        factors = [np.linalg.cholesky(np.cov(each.T, bias=True) + self.ridge * np.eye(len(unit))) for each in groups]
-        whiteners = np.linalg.inv(np.array(factors))
-        return {"unit": unit, "means": np.array([each.mean(axis=0) for each in groups]), "whiteners": whiteners}
+        label_count = fitting.logits.shape[1]
+        groups = [z[fitting.labels == label] for label in range(label_count)]
+        groups.append(z)
+        means = np.array([group.mean(axis=0) for group in groups])
+        # For an embedding of one value, np.cov gives a scalar.
+        covariances = np.array([np.atleast_2d(np.cov(group.T, bias=True)) for group in groups])
+        return {"unit": unit, "means": means, "whiteners": whitener(covariances, self.ridge)}
 
     def score(self, state: Arrays, activations: Activations) -> np.ndarray:
-        z, nearest = activations.embedding / state["unit"], activations.nearest
-        scores = -self.relative * _log_distance(state, -1, z)
+        z = activations.embedding / state["unit"]
+        nearest = activations.nearest
+        scores = -self.relative * _log_squared_distance(state, ALL_LABELS, z)
         for label in np.unique(nearest):
-            scores[nearest == label] += _log_distance(state, label, z[nearest == label])
+            rows = nearest == label
+            scores[rows] += _log_squared_distance(state, label, z[rows])
         return scores
 
 
-def _log_distance(state: Arrays, group: int, z: np.ndarray) -> np.ndarray:
-    # A product for each example is too small for BLAS to start threads, which would spin beside the backend's.
-    white = state["whiteners"][group] @ (z - state["means"][group])[..., None]
-    return np.log(np.sum(white**2, axis=(1, 2)) + 1e-12)
+def _log_squared_distance(state: Arrays, group: int, z: np.ndarray) -> np.ndarray:
+    """(N,): log d² from one group's mean, for `z` (N, D)."""
+    offsets = z - state["means"][group]
+    # This is one product for each example. Each is too small for BLAS to start threads, which
+    # would spin beside the backend's.
+    whitened = state["whiteners"][group] @ offsets[..., None]
+    return np.log(np.sum(whitened**2, axis=(1, 2)) + LOG_GUARD)

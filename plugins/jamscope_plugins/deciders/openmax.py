@@ -32,34 +32,56 @@ class OpenMax:
     revise: Literal["top", "all"] = "top"
 
     def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
+        """`means` is (N, N), and `weibull` (3, N) holds each label's shift, scale and shape."""
         require_examples(fitting, self.tail, f"openmax with tail = {self.tail}")
-        vectors, means, tails = self._vectors(fitting), [], []
+        vectors = self._activation_vectors(fitting)
+        means = []
+        tails = []
         for label in range(vectors.shape[1]):
-            own = fitting.labels == label
-            right = own & (fitting.nearest == label)
-            examples = vectors[right if right.sum() >= self.tail else own]
-            means.append(examples.mean(axis=0))
-            tails.append(fit_tail(np.linalg.norm(examples - means[-1], axis=1), self.tail, self.fitter))
+            examples = vectors[self._rows_to_fit(fitting, label)]
+            mean = examples.mean(axis=0)
+            distances = np.linalg.norm(examples - mean, axis=1)
+            means.append(mean)
+            tails.append(fit_tail(distances, self.tail, self.fitter))
         return {"means": np.array(means), "weibull": np.array(tails).T}
 
     def apply(self, state: Arrays, activations: Activations) -> Decision:
-        revised = self._revised(state, activations)
-        score = revised[:, -1] - revised[:, :-1].max(axis=1)
-        return Decision(score, score > 0, np.where(score > 0, activations.nearest, revised[:, :-1].argmax(axis=1)))
+        revised = self._revised_vectors(state, activations)
+        known_logits = revised[:, :-1]
+        unknown_logit = revised[:, -1]
+        score = unknown_logit - known_logits.max(axis=1)
+        unknown = score > 0
+        nearest = np.where(unknown, activations.nearest, known_logits.argmax(axis=1))
+        return Decision(score, unknown, nearest)
 
     def probabilities(self, state: Arrays, activations: Activations) -> np.ndarray:
         """(examples, N + 1): those of the known labels, then that of unknown."""
         from scipy.special import softmax
 
-        return softmax(self._revised(state, activations), axis=1)
+        return softmax(self._revised_vectors(state, activations), axis=1)
 
-    def _revised(self, state: Arrays, activations: Activations) -> np.ndarray:
-        v = self._vectors(activations)
-        outside = cdf(np.linalg.norm(v[:, None] - state["means"], axis=2), *state["weibull"])
+    def _rows_to_fit(self, fitting: Activations, label: int) -> np.ndarray:
+        """The label's correctly classified examples, or all of them if those fill no tail."""
+        own = fitting.labels == label
+        correct = own & (fitting.nearest == label)
+        return correct if correct.sum() >= self.tail else own
+
+    def _activation_vectors(self, activations: Activations) -> np.ndarray:
+        """(examples, N): v."""
+        logits = activations.logits.astype(np.float64)
         if self.revise == "top":
-            outside *= np.arange(v.shape[1]) == activations.nearest[:, None]
-        return np.column_stack([v * (1 - outside), np.sum(v * outside, axis=1)])
+            return logits - logits.mean(axis=1, keepdims=True)
+        return logits
 
-    def _vectors(self, activations: Activations) -> np.ndarray:
-        v = activations.logits.astype(np.float64)
-        return v - v.mean(axis=1, keepdims=True) if self.revise == "top" else v
+    def _revised_vectors(self, state: Arrays, activations: Activations) -> np.ndarray:
+        """(examples, N + 1): v̂."""
+        vectors = self._activation_vectors(activations)
+        distances = np.linalg.norm(vectors[:, None] - state["means"], axis=2)
+        shift, scale, shape = state["weibull"]
+        moved_share = cdf(distances, shift, scale, shape)  # 1 − ω
+        if self.revise == "top":
+            is_top = np.arange(vectors.shape[1]) == activations.nearest[:, None]
+            moved_share *= is_top
+        known_logits = vectors * (1 - moved_share)
+        unknown_logit = np.sum(vectors * moved_share, axis=1)
+        return np.column_stack([known_logits, unknown_logit])
