@@ -1,143 +1,174 @@
-"""The emitter types that a model was trained on, kept for looking up. They hold the exceptions that no rule predicts.
+"""The emitter types that a model was trained on, kept for looking up.
 
-A list matches an entry when its RF and PRI stay within the entry's ranges and fill much of them, its
-width is the same, and its values change from pulse to pulse in the same way.
+They hold the exceptions that no rule predicts. signatures.py says when a list matches one.
 """
 
 import json
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from jamscope.plugin import Arrays, Batch, Verdict, setting
 from jamscope_plugins.inspectors.mixture import causes
-from jamscope_plugins.pulse_features.restored import restored
-from jamscope_plugins.pulse_features.strays import strays
-from jamscope_plugins.pulse_features.swings import swings
+from jamscope_plugins.inspectors.signatures import (
+    LOG_PW,
+    PULSES,
+    REFERENCE_PULSES,
+    differences,
+    is_match,
+    merge,
+    signatures,
+)
 
 log = logging.getLogger(__name__)
-# The columns of a signature. Each pair, and each half of CHANGE, is for RF and then for PRI.
-LOW, HIGH, FLOOR, LOG_PW, PULSES, FOREIGN, SLOPE, CHANGE = np.s_[0:2, 2:4, 4:6, 6, 7, 8:12, 12:14, 14:]
-PIECE = 128  # pulses
-ROOM = 0.15  # of an entry's range, by which a list may pass it
-TIE = 0.5  # in the sum of the squared differences
-MOST_CHANGE = 0.3  # the RMS difference in autocorrelation allowed at 128 pulses
+
+PIECE_PULSES = REFERENCE_PULSES  # the shortest piece that gets no wider limits than a whole list
+# Two matches are about as good when their sums of squared differences are this close. The value is
+# empirical, and decides only whether the verdict's note names the second.
+TIE_MARGIN = 0.5
+
+Answer = dict[str, str]  # the fields that a match gives a verdict: the targets and `matched_type`
+
+
+class Entry(NamedTuple):
+    """The signature of one list, or of several merged, and what a match with it means."""
+
+    signature: np.ndarray
+    answer: Answer
 
 
 @attrs.frozen
 class Library:
-    """Answers from the stored types where a list matches one. `pw_tolerance` is a share of the width."""
+    """Answers from the stored types where a list matches one.
+
+    `pw_tolerance` is the share of the width by which the two may differ.
+    """
 
     name = "library"
+    stages = ("before", "after")
     pw_tolerance: float = setting(0.03, above=0, at_most=1)
 
     def fit(self, batches: Iterable[Batch]) -> Arrays:
-        """Lists with one type and label that match each other become one entry, so a type may have several."""
-        groups: dict[tuple[str | None, str], list[tuple[np.ndarray, dict[str, str]]]] = {}
-        mixed = []
+        """The state holds the `entries` (entries, columns), and the JSON of their `answers`."""
+        by_type_and_label = defaultdict(list)
+        mixed_ids = []
         for batch in batches:
-            mixed += [each.id for each, cause in zip(batch.examples, causes(batch), strict=True) if cause]
+            mixed_ids += _mixed_ids(batch)
             for part in _with_pieces(batch):
-                for each, signature in zip(part.examples, signatures(part), strict=True):
-                    answer = {**each.targets, "matched_type": each.origin}
-                    groups.setdefault((each.tags.get("type"), answer["label"]), []).append((signature, answer))
-        if mixed:
-            log.warning("%d lists, such as %s, seem to mix emitters; each is stored as one type", len(mixed), mixed[0])
-        entries, answers = [], []
-        for group in groups.values():
-            lists = np.array([signature for signature, _ in group])
-            left = np.argsort(-lists[:, PULSES], kind="stable")
-            while len(left):
-                alike = self.misfit(lists[left], lists[left[0]]) <= 1
-                alike[0] = True
-                entries.append(_merged(lists[left[alike]]))
-                answers.append(group[left[0]][1])
-                left = left[~alike]
+                for pulse_list, signature in zip(part.examples, signatures(part), strict=True):
+                    answer = {**pulse_list.targets, "matched_type": pulse_list.origin}
+                    key = (pulse_list.tags.get("type"), answer["label"])
+                    by_type_and_label[key].append(Entry(signature, answer))
+        if mixed_ids:
+            log.warning(
+                "%d lists, such as %s, seem to mix emitters; each is stored as one type",
+                len(mixed_ids),
+                mixed_ids[0],
+            )
+
+        entries: list[Entry] = []
+        for group in by_type_and_label.values():
+            entries += self._merge_alike(group)
         log.info("the library has %d entries", len(entries))
-        text = json.dumps(answers, separators=(",", ":")).encode()
-        return {"entries": np.array(entries, np.float32), "answers": np.frombuffer(text, np.uint8)}
+        answers = json.dumps([entry.answer for entry in entries], separators=(",", ":"))
+        return {
+            "entries": np.array([entry.signature for entry in entries], np.float32),
+            "answers": np.frombuffer(answers.encode(), np.uint8),
+        }
 
-    def bind(self, memory: Arrays) -> "Lookup":
-        order, answers = np.argsort(memory["entries"][:, LOG_PW]), json.loads(memory["answers"].tobytes())
-        return Lookup(self.name, self, memory["entries"][order], [answers[at] for at in order])
+    def bind(self, state: Arrays) -> "Lookup":
+        entries = state["entries"]
+        answers = json.loads(state["answers"].tobytes())
+        by_width = np.argsort(entries[:, LOG_PW])
+        sorted_answers = [answers[index] for index in by_width]
+        return Lookup(self.name, self.pw_tolerance, entries[by_width], sorted_answers)
 
-    def misfit(self, lists: np.ndarray, entries: np.ndarray) -> np.ndarray:
-        """The largest of the differences between signatures, each over its limit: a match is 1 or less."""
-        return self.differences(lists, entries).max(axis=-1)
+    def _merge_alike(self, group: list[Entry]) -> Iterator[Entry]:
+        """Merges the longest list with those that match it, and then does so with the rest.
 
-    def differences(self, lists: np.ndarray, entries: np.ndarray) -> np.ndarray:
-        own, stored = (each[..., HIGH] - each[..., LOW] for each in (lists, entries))
-        slack = np.sqrt(128 / np.minimum(np.minimum(lists[..., PULSES], entries[..., PULSES]), 128))[..., None]
-        outside = np.maximum(entries[..., LOW] - lists[..., LOW], lists[..., HIGH] - entries[..., HIGH])
-        floor = np.maximum(lists[..., FLOOR], entries[..., FLOOR])
-        changes = (lists[..., CHANGE] - entries[..., CHANGE]) ** 2
-        parts = [
-            np.maximum(outside, 0) / (ROOM * stored + 2 * floor),
-            np.abs(np.log((own + 4 * floor) / (stored + 4 * floor))) / (0.7 * slack**2),
-            np.sqrt(changes.reshape(*changes.shape[:-1], 2, -1).mean(axis=-1)) / (MOST_CHANGE * slack),
-            np.abs(lists[..., SLOPE] - entries[..., SLOPE]) / (0.5 * slack),
-            np.abs(lists[..., LOG_PW] - entries[..., LOG_PW])[..., None] / self.pw_tolerance,
-            np.abs(lists[..., FOREIGN] - entries[..., FOREIGN]) / (0.5 * entries[..., FOREIGN] + 0.01),
-        ]
-        return np.concatenate(parts, axis=-1)
+        So a type whose lists differ gets several entries.
+        """
+        lists = np.array([entry.signature for entry in group])
+        remaining = np.argsort(-lists[:, PULSES], kind="stable")
+        while len(remaining):
+            longest = remaining[0]
+            alike = is_match(differences(lists[remaining], lists[longest], self.pw_tolerance))
+            alike[0] = True  # a signature with NaN does not match even itself
+            yield Entry(merge(lists[remaining[alike]]), group[longest].answer)
+            remaining = remaining[~alike]
 
 
 @attrs.frozen(eq=False)
 class Lookup:
-    """`entries` are in order of width, so that a list meets only the few that could match it."""
+    """Gives each list the answer of the entry that it matches best.
+
+    `entries` are in order of width, so that a list meets only the few that could match it.
+    """
 
     name: str
-    library: Library
+    pw_tolerance: float
     entries: np.ndarray
-    answers: list[dict[str, str]]
+    answers: list[Answer]
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
-        lists, reach = signatures(batch), self.library.pw_tolerance
-        spans = np.searchsorted(self.entries[:, LOG_PW], lists[:, [LOG_PW]] + [-reach, reach])
-        return [self._answer(signature, *span) for signature, span in zip(lists, spans, strict=True)]
+        lists = signatures(batch)
+        stored_widths = self.entries[:, LOG_PW]
+        starts = np.searchsorted(stored_widths, lists[:, LOG_PW] - self.pw_tolerance)
+        stops = np.searchsorted(stored_widths, lists[:, LOG_PW] + self.pw_tolerance)
+        return [
+            _verdict_fields(self._best_answers(signature, start, stop))
+            for signature, start, stop in zip(lists, starts, stops, strict=True)
+        ]
 
-    def _answer(self, signature: np.ndarray, first: int, end: int) -> dict[str, Any]:
-        if first == end:
-            return {}
-        differences = self.library.differences(signature, self.entries[first:end])
-        distance = np.where(differences.max(axis=1) <= 1, np.sum(differences**2, axis=1), np.inf)
-        if np.isinf(distance.min()):
-            return {}
-        answer, *close = (
-            self.answers[first + at] for at in np.argsort(distance) if distance[at] <= distance.min() + TIE
-        )
-        rival = next((each for each in close if each["label"] != answer["label"]), None)
-        note = rival and f"matches {rival['matched_type']} ({rival['label']}) about as well"
-        return answer | {"nearest": answer["label"], "note": note}
+    def _best_answers(self, signature: np.ndarray, start: int, stop: int) -> list[Answer]:
+        """The answer of the best match among `entries[start:stop]`, then any about as good."""
+        if start == stop:
+            return []
+        found = differences(signature, self.entries[start:stop], self.pw_tolerance)
+        matches = is_match(found)
+        if not matches.any():
+            return []
+        distances = np.where(matches, np.sum(found**2, axis=1), np.inf)
+        best_first = np.argsort(distances)
+        about_as_good = distances[best_first] <= distances.min() + TIE_MARGIN
+        return [self.answers[start + index] for index in best_first[about_as_good]]
 
 
-def signatures(batch: Batch) -> np.ndarray:
-    swing, lists, pulses = batch.derive(swings), batch.derive(restored), len(batch.examples[0])
-    foreign = (found := batch.derive(strays)).shares * found.many[:, None]
-    steady = np.column_stack([np.log(lists.pw_us), np.full(len(foreign), pulses)])
-    return np.hstack(
-        [swing.low, swing.high, swing.floor, steady, foreign, swing.slope, swing.change.reshape(len(foreign), -1)]
-    )
+def _verdict_fields(answers: list[Answer]) -> dict[str, Any]:
+    """The first answer, with a note if another has a different label."""
+    if not answers:
+        return {}
+    best, *others = answers
+    note = None
+    for other in others:
+        if other["label"] != best["label"]:
+            note = f"matches {other['matched_type']} ({other['label']}) about as well"
+            break
+    return best | {"nearest": best["label"], "note": note}
+
+
+def _mixed_ids(batch: Batch) -> list[str]:
+    """The ids of the lists that seem to mix emitters."""
+    lists_and_causes = zip(batch.examples, causes(batch), strict=True)
+    return [pulse_list.id for pulse_list, cause in lists_and_causes if cause]
 
 
 def _with_pieces(batch: Batch) -> Iterator[Batch]:
-    """A type that changes slowly looks different in a short list, so a long one's pieces are stored too."""
+    """The batch, and then its lists cut into pieces, if they are long enough for two.
+
+    A type that changes slowly looks different in a short list, so the pieces are stored too.
+    """
     yield batch
-    if (length := len(batch.examples[0])) >= 2 * PIECE:
-        spans = [np.s_[:, at : at + PIECE] for at in range(0, length - PIECE + 1, PIECE)]
-        yield Batch(
-            [attrs.evolve(each, values=each.values[at]) for each in batch.examples for at in spans], batch.backend
-        )
-
-
-def _merged(lists: np.ndarray) -> np.ndarray:
-    entry = np.average(lists, axis=0, weights=lists[:, PULSES])
-    entry[LOW], entry[HIGH], entry[PULSES] = (
-        lists[:, LOW].min(axis=0),
-        lists[:, HIGH].max(axis=0),
-        lists[:, PULSES].sum(),
-    )
-    return entry
+    length = len(batch.examples[0])
+    if length < 2 * PIECE_PULSES:
+        return
+    pieces = []
+    for pulse_list in batch.examples:
+        for start in range(0, length - PIECE_PULSES + 1, PIECE_PULSES):
+            values = pulse_list.values[:, start : start + PIECE_PULSES]
+            pieces.append(attrs.evolve(pulse_list, values=values))
+    yield Batch(pieces, batch.backend)

@@ -1,7 +1,11 @@
-"""A list must hold one emitter's pulses. Is this plainly two or more, at once or in turn?"""
+"""A list must hold one emitter's pulses. This finds those that plainly hold two or more.
+
+Emitters that send at once leave many pulses far from the rest. Emitters that send in turn leave a
+change point: a place where RF or PRI moves away and never comes back.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -11,45 +15,95 @@ from jamscope_plugins.pulse_features.restored import restored
 from jamscope_plugins.pulse_features.strays import SIGNS, strays
 from jamscope_plugins.pulse_features.swings import swings
 
-# A list parts in two where its values before and after lie apart by so many times their own ranges, with at least
-# so many pulses on each side. Fewer than 33 pulses may be just two dwells, so they must lie much further apart.
-PARTINGS = ((5.0, 20), (0.7, 36))
+PARAMETERS = ("RF", "PRI")  # in the order of a restored list's rows
+
+
+class ChangeRule(NamedTuple):
+    """A change point needs a gap of `min_gap` times the wider side's range between its two sides.
+
+    Each side must have `min_pulses`.
+    """
+
+    min_gap: float
+    min_pulses: int
+
+
+# Either rule is enough, and their values are empirical. A side of fewer than 33 pulses may be just
+# two dwells of one emitter, so it must lie much further from the other.
+CHANGE_RULES = (ChangeRule(min_gap=5.0, min_pulses=20), ChangeRule(min_gap=0.7, min_pulses=36))
+
+
+class Side(NamedTuple):
+    """The lowest, the highest and the number of the known values on one side of each place."""
+
+    low: np.ndarray
+    high: np.ndarray
+    pulses: np.ndarray
+
+    def at(self, places: slice) -> "Side":
+        return Side(self.low[..., places], self.high[..., places], self.pulses[..., places])
 
 
 @attrs.frozen
 class Mixture:
-    """Says `unknown`, with a note, where many pulses are far from the rest, or RF or PRI moves away for good."""
+    """Says `unknown`, with a note, for a list that seems to mix emitters.
+
+    Such a list has many pulses far from the rest, or its RF or PRI moves away for good.
+    """
 
     name = "mixture"
+    stages = ("before", "after")
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
-        return [{"label": UNKNOWN, "note": f"seems to mix emitters: {each}"} if each else {} for each in causes(batch)]
+        return [
+            {"label": UNKNOWN, "note": f"seems to mix emitters: {cause}"} if cause else {}
+            for cause in causes(batch)
+        ]
 
 
 def causes(batch: Batch) -> list[str | None]:
-    found = batch.derive(strays)
-    parted = _parted(batch.derive(restored).grid, batch.derive(swings).floor)
-    return [_cause(*each) for each in zip(found.many, found.shares, parted, strict=True)]
+    """For each list, why it seems to mix emitters, or None if it does not."""
+    stray_pulses = batch.derive(strays)
+    changed = _has_change_point(batch.derive(restored).grid, batch.derive(swings).floor)
+    return list(map(_cause, stray_pulses.many, stray_pulses.shares, changed))
 
 
-def _cause(many: bool, shares: np.ndarray, parted: np.ndarray) -> str | None:
-    if many:
-        return f"{shares.max():.0%} of the pulses are far off in {SIGNS[shares.argmax()]}"
-    return f"its {'RF' if parted[0] else 'PRI'} changes once, and never comes back" if parted.any() else None
+def _cause(has_many_strays: bool, stray_shares: np.ndarray, changed: np.ndarray) -> str | None:
+    if has_many_strays:
+        sign = SIGNS[stray_shares.argmax()]
+        return f"{stray_shares.max():.0%} of the pulses are far off in {sign}"
+    if changed.any():
+        parameter = PARAMETERS[changed.argmax()]
+        return f"its {parameter} changes once, and never comes back"
+    return None
 
 
-def _parted(grid: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    """(lists, 2). The place of the change counts on neither side, because its interval belongs to neither."""
+def _has_change_point(grid: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """(lists, 2): whether RF and PRI have a change point.
 
-    def so_far(values: np.ndarray) -> np.ndarray:
-        counts = np.cumsum(~np.isnan(values), axis=-1)
-        return np.array([np.fmin.accumulate(values, axis=-1), np.fmax.accumulate(values, axis=-1), counts])
+    `grid` (lists, 2, places) holds their values, and `floor` (lists, 2) their measurement error.
+    """
+    # Every place but the two ends is tried. It counts on neither side, because the interval in
+    # which one emitter gives way to another belongs to neither.
+    before = _running_extent(grid).at(np.s_[:-2])
+    after = _running_extent(grid[..., ::-1]).at(np.s_[-3::-1])
 
-    (low, high, count), (later_low, later_high, later_count) = (
-        so_far(grid)[..., :-2],
-        so_far(grid[..., ::-1])[..., -3::-1],
+    gap = np.maximum(after.low - before.high, before.low - after.high)
+    wider_range = np.maximum(before.high - before.low, after.high - after.low)
+    # Even a steady value ranges over its error, to either side.
+    wider_range = np.maximum(wider_range, 2 * floor[..., None])
+    fewer_pulses = np.minimum(before.pulses, after.pulses)
+
+    is_change = np.zeros(gap.shape, bool)
+    for rule in CHANGE_RULES:
+        is_change |= (gap > rule.min_gap * wider_range) & (fewer_pulses >= rule.min_pulses)
+    return np.asarray(is_change.any(axis=-1))
+
+
+def _running_extent(values: np.ndarray) -> Side:
+    """The values up to and including each place of the last axis. NaN is left out."""
+    return Side(
+        low=np.fmin.accumulate(values, axis=-1),
+        high=np.fmax.accumulate(values, axis=-1),
+        pulses=np.cumsum(~np.isnan(values), axis=-1),
     )
-    gap = np.maximum(later_low - high, low - later_high)
-    own = np.maximum(np.maximum(high - low, later_high - later_low), 2 * floor[..., None])
-    fewer = np.minimum(count, later_count)
-    return np.any([((gap > times * own) & (fewer >= pulses)).any(axis=-1) for times, pulses in PARTINGS], axis=0)
