@@ -9,7 +9,7 @@ import attrs
 import jamscope
 from benchmarks.markdown import table
 from benchmarks.shared import CONFIG
-from jamscope.data.simulation import draw
+from jamscope.workflows.simulate import draw
 
 SEED = 2027
 BACKBONES = {"from scratch": "", "transfer": 'backbone = { use = "resnet", pretrained = "timm/resnet18.a1_in1k" }'}

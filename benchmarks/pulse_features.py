@@ -10,8 +10,8 @@ from statsmodels.tsa.stattools import acf
 
 from benchmarks.markdown import table
 from benchmarks.shared import CONFIG
-from jamscope.data.batch import batches
-from jamscope.data.simulation import draw
+from jamscope.contracts.batch import batches
+from jamscope.workflows.simulate import draw
 from jamscope.model.stages import transform
 from jamscope_plugins.transforms import ACF, MFCC, Statistics
 

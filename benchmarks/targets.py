@@ -11,7 +11,7 @@ from benchmarks import stand_ins
 from benchmarks.markdown import table
 from benchmarks.shared import CONFIG
 from jamscope import CLEAR, Proportion, SignalType
-from jamscope.data.simulation import draw
+from jamscope.workflows.simulate import draw
 from jamscope_plugins.scenarios.receiver import Receiver
 
 NOISE = [SignalType(CLEAR, ())]

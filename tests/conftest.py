@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import jamscope
-import jamscope.plugin
 from jamscope.cli.app import main
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)

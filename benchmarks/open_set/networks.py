@@ -7,9 +7,9 @@ import numpy as np
 
 import jamscope
 from benchmarks.shared import CONFIG, kept
-from jamscope.data.simulation import draw
-from jamscope.learning.extraction import extract
-from jamscope.learning.training import activate
+from jamscope.workflows.simulate import draw
+from jamscope.workflows.training.extraction import extract
+from jamscope.workflows.training.train import activate
 from jamscope_plugins.backbones import imagenet
 
 log = logging.getLogger("jamscope.benchmarks")

@@ -9,10 +9,10 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import jamscope
 from benchmarks.shared import CONFIG, kept
-from jamscope.data.simulation import draw
-from jamscope.learning.extraction import extract
-from jamscope.learning.sources import simulated_sets
-from jamscope.learning.training import activate, learn
+from jamscope.workflows.simulate import draw
+from jamscope.workflows.training.extraction import extract
+from jamscope.workflows.training.sets import simulated_sets
+from jamscope.workflows.training.train import activate, learn
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ import jamscope
 from benchmarks.markdown import table
 from benchmarks.shared import CONFIG
 from benchmarks.speed import baselines
-from jamscope.data.batch import batches
-from jamscope.data.simulation import draw
+from jamscope.contracts.batch import batches
+from jamscope.workflows.simulate import draw
 from jamscope.model.stages import activations_of, inspect, transform
 from jamscope_plugins.spectra.spectrogram import PowerSTFT
 
@@ -133,7 +133,7 @@ def _stages(model, path):
 
     options = jamscope.ReadOptions(pipeline.scenario.rate)
     cut = batches(
-        pipeline.scenario.cut(jamscope.data.files.open_recording(path, options, CONFIG.registry)), model.backend
+        pipeline.scenario.cut(jamscope.io.files.open_recording(path, options, CONFIG.registry)), model.backend
     )
     path.read_bytes()  # into the page cache
     with threadpool_limits(1):

@@ -1,142 +1,92 @@
-"""jamscope tells what is jamming a receiver, and says "unknown" when it has not seen the like."""
+"""jamscope tells what is jamming a receiver, and says "unknown" when it has not seen the like.
 
-from jamscope.config.config import Config, init
-from jamscope.config.pipeline import CLEAR, UNKNOWN, Pipeline, SignalType
-from jamscope.config.settings import Range, setting
-from jamscope.data.batch import Batch, piece_size
-from jamscope.data.files import ReadOptions
-from jamscope.data.remarks import Remark, Remarks
-from jamscope.data.simulation import draw, simulate
-from jamscope.errors import ConfigError, JamscopeError, Unfit, suggest
-from jamscope.evaluation.bench import Bench
-from jamscope.evaluation.evaluate import evaluate, evaluate_on
-from jamscope.evaluation.metrics import Evaluation, Proportion
-from jamscope.evaluation.standing import Standing, write_scores
-from jamscope.hookspecs import hookimpl
-from jamscope.iq.annotations import GENERATOR, Annotator
-from jamscope.iq.event_table import EventTable
-from jamscope.iq.events import Event, Events
-from jamscope.iq.recording import IQRecording
-from jamscope.iq.scene import Radar, Scene, phasor
-from jamscope.iq.stored import SigMFSource
-from jamscope.iq.stream import IQStream, Pipe
-from jamscope.iq.window import Window, to_float32, write_sigmf
-from jamscope.kit.conformance import Finding, assert_conforms, check
-from jamscope.kit.preview import preview
-from jamscope.kit.scaffold import new_plugin
-from jamscope.learning.activations import Activations, Decision
-from jamscope.learning.calibration import Calibrated, require_examples
-from jamscope.learning.dataset import Dataset
-from jamscope.learning.descent import Descent
-from jamscope.learning.head import fit_head
-from jamscope.learning.training import train
+These are the names that the docs show. `jamscope.plugin` has the rest that a plugin may need.
+"""
+
+from jamscope import plugin
+from jamscope.config.config import Config
+from jamscope.contracts.batch import Batch
+from jamscope.contracts.hookspecs import hookimpl
+from jamscope.contracts.settings import setting
+from jamscope.engine.recognizer import Recognizer
+from jamscope.engine.scan import Listener, Scan
+from jamscope.model.calibration import Calibrated
 from jamscope.model.model import Model
-from jamscope.model.recognizer import Recognizer
-from jamscope.model.scan import Scan
-from jamscope.model.store import load, save
-from jamscope.model.verdict import Verdict
-from jamscope.novelty.discovery import Discovery, discover
-from jamscope.novelty.enrolment import Enrolment, enroll
-from jamscope.progress import track
-from jamscope.protocols import (
-    Array,
-    Arrays,
-    Backend,
-    Example,
-    Generator,
-    Method,
-    Modulation,
-    Piece,
-    Recording,
-    Split,
-    Weights,
-)
-from jamscope.pulses.pulse_list import COLUMNS, PulseList
-from jamscope.pulses.table import PulseTable
-from jamscope.report import write_report
-from jamscope.work.workers import Workers
+from jamscope.model.store import load
+from jamscope.outputs.annotations import Annotator
+from jamscope.outputs.bench_table import write_scores
+from jamscope.outputs.event_table import EventTable
+from jamscope.outputs.report import write_report
+from jamscope.outputs.scan_outputs import ScanOutputs
+from jamscope.parallel.workers import Workers
+from jamscope.testing.conformance import assert_conforms, check
+from jamscope.testing.preview import preview
+from jamscope.testing.scaffold import new_plugin
+from jamscope.types.activations import Activations, Decision
+from jamscope.types.arrays import Arrays
+from jamscope.types.errors import JamscopeError, Unfit
+from jamscope.types.event import Event
+from jamscope.types.labels import CLEAR, UNKNOWN
+from jamscope.types.read_options import ReadOptions
+from jamscope.types.scene import Scene
+from jamscope.types.signal import Detection, Signal
+from jamscope.types.timeline import Timeline
+from jamscope.types.verdict import Verdict
+from jamscope.types.window import Window
+from jamscope.workflows.bench.bench import Bench
+from jamscope.workflows.demo import demo
+from jamscope.workflows.discover import discover
+from jamscope.workflows.enroll import enroll
+from jamscope.workflows.evaluate import evaluate
+from jamscope.workflows.init import init
+from jamscope.workflows.simulate import simulate
+from jamscope.workflows.training.descent import Descent
+from jamscope.workflows.training.train import train
 
 __all__ = [
     "CLEAR",
-    "COLUMNS",
-    "GENERATOR",
     "UNKNOWN",
     "Activations",
     "Annotator",
-    "Array",
     "Arrays",
-    "Backend",
     "Batch",
     "Bench",
     "Calibrated",
     "Config",
-    "ConfigError",
-    "Dataset",
     "Decision",
     "Descent",
-    "Discovery",
-    "Enrolment",
-    "Evaluation",
+    "Detection",
     "Event",
     "EventTable",
-    "Events",
-    "Example",
-    "Finding",
-    "Generator",
-    "IQRecording",
-    "IQStream",
     "JamscopeError",
-    "Method",
+    "Listener",
     "Model",
-    "Modulation",
-    "Piece",
-    "Pipe",
-    "Pipeline",
-    "PulseList",
-    "PulseTable",
-    "Radar",
-    "Range",
     "ReadOptions",
     "Recognizer",
-    "Recording",
-    "Remark",
-    "Remarks",
     "Scan",
+    "ScanOutputs",
     "Scene",
-    "Proportion",
-    "SignalType",
-    "Split",
-    "Standing",
-    "SigMFSource",
+    "Signal",
+    "Timeline",
     "Unfit",
     "Verdict",
-    "Weights",
     "Window",
     "Workers",
     "assert_conforms",
     "check",
+    "demo",
     "discover",
-    "draw",
     "enroll",
     "evaluate",
-    "evaluate_on",
-    "fit_head",
-    "to_float32",
     "hookimpl",
     "init",
     "load",
     "new_plugin",
-    "phasor",
-    "piece_size",
+    "plugin",
     "preview",
-    "require_examples",
-    "save",
     "setting",
     "simulate",
-    "suggest",
-    "track",
     "train",
     "write_report",
     "write_scores",
-    "write_sigmf",
 ]

@@ -1,33 +1,134 @@
-"""What a plugin's author needs."""
+"""All that a plugin's author needs: the protocols, the data types, and ready-made parts.
 
-from collections.abc import Callable, Mapping
-from typing import Any
+The shipped plugins import nothing else from core.
+"""
 
-import numpy as np
+from jamscope.contracts.backend import Backend, Loss, Method, Optimiser
+from jamscope.contracts.batch import Batch
+from jamscope.contracts.data import Example, Piece, Reader, Recording, Segmenter, Writer
+from jamscope.contracts.hookspecs import hookimpl
+from jamscope.contracts.pipeline import Inspector, Pipeline, TrainedModel
+from jamscope.contracts.settings import Range, setting
+from jamscope.contracts.simulation import Generator, Modulation, Plan, Scenario, SignalType, Split
+from jamscope.contracts.stages import (
+    Backbone,
+    Decider,
+    Detector,
+    Network,
+    Tracker,
+    Tracks,
+    Transform,
+)
+from jamscope.io.list_splitting import ListSplitting
+from jamscope.io.progress import track
+from jamscope.io.stream import IQStream, Pipe
+from jamscope.io.windowing import LONGEST_WINDOW, SHORTEST_WINDOW, Windowing
+from jamscope.io.writers import PulseTableWriter, SigMFWriter
+from jamscope.model.calibration import Calibrated, require_examples
+from jamscope.model.head import fit_head
+from jamscope.model.whitening import whitener, within_class_spread
+from jamscope.outputs.plots.examples import plot_example, plot_recording
+from jamscope.types.activations import Activations, Decision
+from jamscope.types.arrays import Array, Arrays, Weights, to_float32
+from jamscope.types.dataset import Dataset
+from jamscope.types.errors import JamscopeError, Unfit, suggest
+from jamscope.types.event import Event
+from jamscope.types.iq_recording import IQRecording
+from jamscope.types.labels import CLEAR, NOISE_FLOOR, UNKNOWN
+from jamscope.types.notice import Notice
+from jamscope.types.place import Place
+from jamscope.types.pulse_list import COLUMNS, PulseList
+from jamscope.types.pulse_table import PulseTable
+from jamscope.types.read_options import ReadOptions
+from jamscope.types.scene import Radar, Scene, phasor
+from jamscope.types.sigmf import SIGMF_DATA, SIGMF_META, SigMFSource, is_prediction
+from jamscope.types.signal import Detection, Signal
+from jamscope.types.timeline import Timeline
+from jamscope.types.verdict import Verdict
+from jamscope.types.window import Window
+from jamscope.workflows.simulate import draw
+from jamscope.workflows.training.descent import Descent
 
-from jamscope import *  # noqa: F403
-from jamscope import GENERATOR, Activations, Array, Weights
-from jamscope import __all__ as _names
-
-Loss = Callable[..., tuple[Array, Weights]]
-SIGMF_META, SIGMF_DATA = ".sigmf-meta", ".sigmf-data"
-
-
-def is_prediction(annotation: Mapping[str, Any]) -> bool:
-    """Whether jamscope wrote this SigMF annotation."""
-    return annotation.get("core:generator", "").startswith(GENERATOR)
-
-
-def whitener(covariance: np.ndarray, ridge: float) -> np.ndarray:
-    """W (..., D, D), the inverse Cholesky factor of covariance + ridge × I: |Wx| is Mahalanobis."""
-    return np.linalg.inv(np.linalg.cholesky(covariance + ridge * np.eye(covariance.shape[-1])))
-
-
-def within_class_spread(known: Activations) -> np.ndarray:
-    """(D,): each value's RMS deviation from its label's mean. One that hardly varies gets a floor."""
-    variances = [known.embedding[known.labels == label].var(axis=0, dtype=np.float64) for label in set(known.labels)]
-    deviation = np.sqrt(np.mean(variances, axis=0))
-    return deviation + 0.01 * np.median(deviation) + 1e-9
-
-
-__all__ = [*_names, "Loss", "SIGMF_META", "SIGMF_DATA", "is_prediction", "whitener", "within_class_spread"]
+__all__ = [
+    "CLEAR",
+    "COLUMNS",
+    "LONGEST_WINDOW",
+    "NOISE_FLOOR",
+    "SHORTEST_WINDOW",
+    "SIGMF_DATA",
+    "SIGMF_META",
+    "UNKNOWN",
+    "Activations",
+    "Array",
+    "Arrays",
+    "Backbone",
+    "Backend",
+    "Batch",
+    "Calibrated",
+    "Dataset",
+    "Decider",
+    "Decision",
+    "Descent",
+    "Detection",
+    "Detector",
+    "Event",
+    "Example",
+    "Generator",
+    "IQRecording",
+    "IQStream",
+    "Inspector",
+    "JamscopeError",
+    "ListSplitting",
+    "Loss",
+    "Method",
+    "Modulation",
+    "Network",
+    "Notice",
+    "Optimiser",
+    "Piece",
+    "Pipe",
+    "Pipeline",
+    "Place",
+    "Plan",
+    "PulseList",
+    "PulseTable",
+    "PulseTableWriter",
+    "Radar",
+    "Range",
+    "ReadOptions",
+    "Reader",
+    "Recording",
+    "Scenario",
+    "Scene",
+    "Segmenter",
+    "SigMFSource",
+    "SigMFWriter",
+    "Signal",
+    "SignalType",
+    "Split",
+    "Timeline",
+    "Tracker",
+    "Tracks",
+    "TrainedModel",
+    "Transform",
+    "Unfit",
+    "Verdict",
+    "Weights",
+    "Window",
+    "Windowing",
+    "Writer",
+    "draw",
+    "fit_head",
+    "hookimpl",
+    "is_prediction",
+    "phasor",
+    "plot_example",
+    "plot_recording",
+    "require_examples",
+    "setting",
+    "suggest",
+    "to_float32",
+    "track",
+    "whitener",
+    "within_class_spread",
+]

@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamscope
-from jamscope.data.labelled import find_labelled
-from jamscope.learning.sources import recorded_sets
-from jamscope.learning.split import hold_out
+from jamscope.io.labelled import find_labelled
+from jamscope.workflows.training.sets import recorded_sets
+from jamscope.workflows.training.split import hold_out
 from jamscope_plugins.backbones.resnet import ResNet
 from jamscope_plugins.deciders import jamscope_deciders
 
@@ -163,7 +163,7 @@ def test_data_is_found_through_links_and_notes_are_no_recordings(run, write, tin
 def test_a_recording_with_several_labels_is_on_one_side_or_else_it_is_said(recordings, seed):
     rows = [(label, str(origin)) for origin, labels in enumerate(recordings) for label in sorted(labels) * 4]
     truth, origins = zip(*rows, strict=True)
-    with mock.patch("jamscope.learning.split.log") as log:
+    with mock.patch("jamscope.workflows.training.split.log") as log:
         sides = hold_out(truth, origins, sorted(set(truth)), np.random.default_rng(seed))
     excused = {call.args[1] for call in log.warning.call_args_list}
     assert sorted(sides[0] + sides[1]) == list(range(len(rows)))

@@ -25,7 +25,7 @@ import sigmf
 import soundfile
 
 import jamscope
-from jamscope.data.files import open_recordings
+from jamscope.io.files import open_recordings
 
 RATE = 2_000_000
 WINDOW = 4096

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamscope
-from jamscope.data.files import open_recording
+from jamscope.io.files import open_recording
 from jamscope_plugins.readers.tables import delimited, numbers, parquet, pulse_rows
 
 PULSES = 40

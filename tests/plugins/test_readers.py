@@ -8,7 +8,7 @@ import pytest
 import sigmf
 
 import jamscope
-from jamscope.data.files import open_recording
+from jamscope.io.files import open_recording
 
 IQ = np.arange(-100, 100)
 SAMPLES = IQ[::2] + 1j * IQ[1::2]

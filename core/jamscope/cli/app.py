@@ -4,12 +4,14 @@ import io
 import logging
 import signal
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from jamscope.cli import bench, catalogue, learning, novelty, recognition
-from jamscope.cli.terminal import Notes, print_error
-from jamscope.errors import JamscopeError
+from jamscope.cli.messages import print_error, show_notes
+from jamscope.types.errors import JamscopeError
 
 app = typer.Typer(
     help='Tells what is jamming a receiver, and says "unknown" when it has not seen the like.',
@@ -33,14 +35,29 @@ for command in (
 app.add_typer(catalogue.plugins, name="plugins")
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"jamscope {version('jamscope')}")
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool,
+    typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version."),
+]
+
+
+@app.callback()
+def _global_options(_: Version = False) -> None:
+    pass
+
+
 def main(arguments: list[str] | None = None) -> None:
-    for package in ("jamscope", "jamscope_plugins"):
-        logging.getLogger(package).handlers = [Notes()]
-        logging.getLogger(package).setLevel(logging.INFO)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a label in any script must not stop a terminal that lacks it
-        sys.stdout.reconfigure(errors="backslashreplace")
+    show_notes(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a script that the terminal lacks
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a service is stopped
-    # Typer's own handling of Ctrl-C and of a closed pipe is quiet, and comes after each command's clean-up.
+    # Typer itself ends quietly on Ctrl-C and on a closed pipe, after each command's clean-up.
     try:
         app(arguments, prog_name="jamscope")
     except (JamscopeError, OSError) as error:

@@ -6,57 +6,54 @@ import shutil
 import textwrap
 from json import dumps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-import jamscope
-from jamscope.cli.options import ConfigFile, Force, Json, Plugins
-from jamscope.cli.terminal import print_json
-from jamscope.data.writing import plain
+from jamscope.cli import options as opt
+from jamscope.cli.messages import show_notes
+from jamscope.config.config import Config
+from jamscope.io.text import printable
+from jamscope.outputs.terminal import print_json, print_line
+from jamscope.testing import conformance
+from jamscope.testing.preview import preview as draw_preview
+from jamscope.testing.scaffold import TEMPLATE_KINDS, new_plugin
+from jamscope.types.errors import JamscopeError
+from jamscope.workflows.init import init as write_config
 
 log = logging.getLogger(__name__)
 plugins = typer.Typer(rich_markup_mode=None)
+PreviewPipeline = Annotated[
+    str | None, typer.Option(help="Whose scenario to use. Default: the first that suits.")
+]
 
 
 @plugins.callback(invoke_without_command=True)
-def listing(context: typer.Context, json: Json = False, config: ConfigFile = None, plugin: Plugins = None) -> None:
+def listing(
+    context: typer.Context,
+    json: opt.Json = False,
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
+) -> None:
     """List every component with its settings; or start, preview or check one."""
     if context.invoked_subcommand:
         if json or config or plugin:
-            raise jamscope.JamscopeError(f"options go after `plugins {context.invoked_subcommand}`")
+            raise JamscopeError(f"options go after `plugins {context.invoked_subcommand}`")
         return
-    components = [each.describe() for each in jamscope.Config(config, plugin or ()).registry.all()]
-    for each in components:
-        if json:
-            print_json(each)
-            continue
-        print(plain(f"{each['kind']} {each['name']} (from {each['source']}): {each['help']}"))
-        if settings := ", ".join(f"{key}={_shown(value)}" for key, value in each["settings"].items()):
-            print(
-                textwrap.fill(
-                    plain(settings), shutil.get_terminal_size().columns, initial_indent="    ", subsequent_indent="    "
-                )
-            )
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}={_shown(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return f"[{','.join(map(_shown, value))}]"
-    return f"{value:g}" if isinstance(value, float) else "none" if value is None else dumps(value, default=str)
+    show = print_json if json else _print_description
+    for component in Config(config, plugin or ()).registry.all():
+        show(component.describe())
 
 
 @plugins.command()
 def new(
     name: Annotated[str, typer.Argument(help="The component's name, and the new folder's.")],
-    kind: Annotated[str, typer.Option(help="generator or decider.")] = "generator",
-    config: ConfigFile = None,
-    plugin: Plugins = None,
+    kind: Annotated[str, typer.Option(help=f"{', '.join(TEMPLATE_KINDS)}.")] = "generator",
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
 ) -> None:
     """Write an installable package with a working component and a test."""
-    folder = jamscope.new_plugin(name, kind, config=jamscope.Config(config, plugin or ()))
+    folder = new_plugin(name, kind, config=Config(config, plugin or ()))
     log.info("wrote %s: install it with pip install --editable ./%s", folder, folder)
 
 
@@ -64,48 +61,66 @@ def new(
 def preview(
     name: Annotated[str, typer.Argument(help="A generator, or a sum such as rgpo+noise_fm.")],
     out: Annotated[Path | None, typer.Option(metavar="X.png", help="Default: NAME.png.")] = None,
-    pipeline: Annotated[str | None, typer.Option(help="Whose scenario to use. Default: the first that suits.")] = None,
-    config: ConfigFile = None,
-    plugin: Plugins = None,
+    pipeline: PreviewPipeline = None,
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
 ) -> None:
     """Draw six examples of a generator."""
-    jamscope.preview(
-        name, out := out or Path(f"{Path(name).name}.png"), pipeline, jamscope.Config(config, plugin or ())
-    )
+    out = out or Path(f"{Path(name).name}.png")
+    draw_preview(name, out, pipeline, Config(config, plugin or ()))
     log.info("the picture is %s", out)
 
 
 @plugins.command()
 def check(
     names: Annotated[list[str] | None, typer.Argument(help="Components. Default: all.")] = None,
-    json: Json = False,
-    config: ConfigFile = None,
-    plugin: Plugins = None,
+    json: opt.Json = False,
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
 ) -> None:
     """Run the conformance checks. The exit status is 1 if any fails."""
-    settings = jamscope.Config(config, plugin or ())
-    for package in ("jamscope", "jamscope_plugins"):  # the trials' progress is of no interest
-        logging.getLogger(package).setLevel(logging.WARNING)
-    failed = bool(settings.registry.failures)
-    for (kind, name), own in itertools.groupby(
-        jamscope.check(names or (), settings), lambda each: (each.kind, each.name)
-    ):
-        findings = list(own)
-        failures = [each for each in findings if each.problem]
-        failed |= bool(failures)
+    settings = Config(config, plugin or ())
+    show_notes(logging.WARNING)  # the trials' progress is of no interest
+    has_failed = bool(settings.registry.failures)
+    findings = conformance.check(names or (), settings)
+    for (kind, name), group in itertools.groupby(findings, lambda found: (found.kind, found.name)):
+        own = list(group)
+        passed = [finding.check for finding in own if not finding.problem]
+        failed = {finding.check: str(finding) for finding in own if finding.problem}
+        has_failed |= bool(failed)
         if json:
-            passed = [each.check for each in findings if not each.problem]
-            print_json(
-                {"kind": kind, "name": name, "passed": passed, "failed": {each.check: str(each) for each in failures}}
-            )
-            continue
-        for line in [f"FAIL {each}" for each in failures] or [
-            f"ok   {kind} {name}: {', '.join(each.check for each in findings)}"
-        ]:
-            print(plain(line), flush=True)
-    raise typer.Exit(int(failed))
+            print_json({"kind": kind, "name": name, "passed": passed, "failed": failed})
+        elif failed:
+            for failure in failed.values():
+                print_line(f"FAIL {failure}")
+        else:
+            print_line(f"ok   {kind} {name}: {', '.join(passed)}")
+    raise typer.Exit(int(has_failed))
 
 
-def init(force: Force = False, config: ConfigFile = None, plugin: Plugins = None) -> None:
+def init(
+    force: opt.Force = False, config: opt.ConfigFile = None, plugin: opt.Plugins = None
+) -> None:
     """Write the shipped engine.toml here, to edit."""
-    log.info("wrote %s", jamscope.init(force=force))
+    log.info("wrote %s", write_config(force=force))
+
+
+def _print_description(description: dict[str, Any]) -> None:
+    print_line("{kind} {name} (from {source}): {help}".format(**description))
+    if settings := printable(_settings_text(description["settings"])):
+        width = shutil.get_terminal_size().columns
+        print(textwrap.fill(settings, width, initial_indent="    ", subsequent_indent="    "))
+
+
+def _settings_text(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={_value_text(value)}" for key, value in settings.items())
+
+
+def _value_text(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{_settings_text(value)}}}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_value_text, value))}]"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "none" if value is None else dumps(value, default=str)

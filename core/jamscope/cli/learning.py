@@ -6,102 +6,104 @@ from typing import Annotated
 
 import typer
 
-import jamscope
-from jamscope import Config, Workers
-from jamscope.cli.options import (
-    Channel,
-    Columns,
-    ConfigFile,
-    Count,
-    Data,
-    Force,
-    Format,
-    Jobs,
-    Json,
-    ModelName,
-    Plugins,
-    Rate,
-    Report,
-    Scheduler,
-    Seed,
-    Variable,
-    read_options,
-)
-from jamscope.cli.terminal import Failures, print_json, print_table
-from jamscope.report import check_report
+from jamscope.cli import options as opt
+from jamscope.cli.messages import Failures
+from jamscope.config.config import Config
+from jamscope.io.writing import check_output
+from jamscope.model.store import load
+from jamscope.outputs.report import REPORT, write_report
+from jamscope.outputs.terminal import print_json, print_table
+from jamscope.parallel.workers import Workers
+from jamscope.workflows.evaluate import evaluate as evaluate_model
+from jamscope.workflows.simulate import simulate as write_examples
+from jamscope.workflows.training.train import train as train_model
 
 log = logging.getLogger(__name__)
-PipelineName = Annotated[str, typer.Argument(help="A pipeline in engine.toml, such as radar, gnss or pulses.")]
+PipelineName = Annotated[
+    str, typer.Argument(help="A pipeline in engine.toml, such as radar, gnss or pulses.")
+]
+Types = Annotated[
+    str, typer.Option(help="Such as rgpo,rgpo+noise_fm,clear. Default: the known types.")
+]
 
 
 def simulate(
     pipeline: PipelineName,
     out: Annotated[Path, typer.Option(help="The folder to write in.")],
-    types: Annotated[str, typer.Option(help="Such as rgpo,rgpo+noise_fm,clear. Default: the known types.")] = "",
-    count: Annotated[int, typer.Option(min=1, max=1_000_000, help="Examples of each type.")] = 10,
-    seed: Seed = None,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-    config: ConfigFile = None,
-    plugin: Plugins = None,
+    types: Types = "",
+    count: opt.Count = 10,
+    seed: opt.Seed = None,
+    jobs: opt.Jobs = 1,
+    scheduler: opt.Scheduler = None,
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
 ) -> None:
     """Write labelled examples, which --data reads back."""
-    names = [name for name in types.split(",") if name.strip()]
-    settings, workers = Config(config, plugin or ()), Workers(jobs, scheduler)
-    written = jamscope.simulate(pipeline, out, types=names, count=count, seed=seed, config=settings, workers=workers)
+    written = write_examples(
+        pipeline,
+        out,
+        types=[name for name in types.split(",") if name.strip()],
+        count=count,
+        seed=seed,
+        config=Config(config, plugin or ()),
+        workers=Workers(jobs, scheduler),
+    )
     log.info("wrote %d examples in %s", written, out)
 
 
 def train(
     pipeline: PipelineName,
     out: Annotated[Path, typer.Option(help="The folder for the model.")],
-    data: Data = None,
-    rate: Rate = None,
-    format: Format = None,
-    channel: Channel = None,
-    variable: Variable = None,
-    columns: Columns = None,
-    force: Force = False,
-    config: ConfigFile = None,
-    plugin: Plugins = None,
+    data: opt.Data = None,
+    rate: opt.Rate = None,
+    format: opt.Format = None,
+    channel: opt.Channel = None,
+    variable: opt.Variable = None,
+    columns: opt.Columns = None,
+    force: opt.Force = False,
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
 ) -> None:
     """Train a model, on simulation or on your recordings."""
-    options = read_options(rate, format, channel, columns, variable, failures := Failures())
-    jamscope.train(pipeline, out, data=data, options=options, force=force, config=Config(config, plugin or ()))
+    failures = Failures()
+    options = opt.read_options(rate, format, channel, columns, variable, failures)
+    settings = Config(config, plugin or ())
+    train_model(pipeline, out, data=data, options=options, force=force, config=settings)
     log.info("the model is in %s", out)
     failures.exit()
 
 
 def evaluate(
-    model: ModelName,
-    data: Data = None,
-    count: Count = None,
-    seed: Seed = None,
-    rate: Rate = None,
-    format: Format = None,
-    channel: Channel = None,
-    variable: Variable = None,
-    columns: Columns = None,
-    json: Json = False,
-    report: Report = None,
-    config: ConfigFile = None,
-    plugin: Plugins = None,
+    model: opt.ModelName,
+    data: opt.Data = None,
+    count: opt.OptionalCount = None,
+    seed: opt.Seed = None,
+    rate: opt.Rate = None,
+    format: opt.Format = None,
+    channel: opt.Channel = None,
+    variable: opt.Variable = None,
+    columns: opt.Columns = None,
+    json: opt.Json = False,
+    report: opt.Report = None,
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
 ) -> None:
     """Measure a model, on fresh simulation or on your recordings."""
     if report:
-        check_report(report)
-    loaded = jamscope.load(model, Config(config, plugin or ()))
-    options = read_options(rate, format, channel, columns, variable, failures := Failures())
-    result = jamscope.evaluate(loaded, data=data, options=options, count=count, seed=seed)
-    if result.caveat:
-        log.info("%s", result.caveat)
+        check_output(report, REPORT)
+    loaded = load(model, Config(config, plugin or ()))
+    failures = Failures()
+    options = opt.read_options(rate, format, channel, columns, variable, failures)
+    evaluation = evaluate_model(loaded, data=data, options=options, count=count, seed=seed)
+    if evaluation.caveat:
+        log.info("%s", evaluation.caveat)
     if json:
-        print_json(result.as_dict())
+        print_json(evaluation.as_dict())
     else:
-        print_table(["measure", "result"], result.summary())
+        print_table(["measure", "result"], evaluation.summary())
         print()
-        print_table(["type", "right"], result.by_type().items())
+        print_table(["type", "right"], evaluation.by_type().items())
     if report:
-        jamscope.write_report(result, report)
+        write_report(evaluation, report)
         log.info("the report is %s", report)
     failures.exit()

@@ -6,70 +6,71 @@ from typing import Annotated
 
 import typer
 
-from jamscope import Annotator, Config, EventTable, JamscopeError, Recognizer, Scan, Workers
-from jamscope.cli.options import (
-    AnyModel,
-    Channel,
-    Columns,
-    ConfigFile,
-    Format,
-    Jobs,
-    Json,
-    Plugins,
-    Rate,
-    Report,
-    Scheduler,
-    Variable,
-    read_options,
-)
-from jamscope.cli.outputs import Outputs
-from jamscope.cli.terminal import Failures
+from jamscope.cli import options as opt
+from jamscope.cli.messages import Failures
+from jamscope.config.config import Config
+from jamscope.engine.recognizer import Recognizer
+from jamscope.engine.scan import Scan
+from jamscope.outputs.scan_outputs import ScanOutputs
+from jamscope.parallel.workers import Workers
+from jamscope.workflows.demo import demo as demo_scan
+
+Files = Annotated[
+    list[str], typer.Argument(help="Recordings or pulse tables; - reads a live stream.")
+]
+Events = Annotated[
+    Path | None, typer.Option(metavar="X.csv", help="Also write the events as a table.")
+]
+Annotate = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Also write them as SigMF annotations.")
+]
+ForceAnnotations = Annotated[
+    bool, typer.Option("--force", help="Replace earlier predictions. Your corrections stay.")
+]
 
 
 def demo(
-    out: Annotated[Path, typer.Option(help="Where the recording and the report go.")] = Path("demo"),
-    model: Annotated[str | None, typer.Option(help="Whose types to simulate. Default: the first shipped.")] = None,
+    out: Annotated[Path, typer.Option(help="For the recording and the report.")] = Path("demo"),
+    model: opt.FirstModel = None,
     show: Annotated[bool, typer.Option("--open", help="Open the report in a browser.")] = False,
-    config: ConfigFile = None,
-    plugin: Plugins = None,
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
 ) -> None:
     """Simulate a recording, recognise it and write the report."""
-    scan, report = Recognizer(model, Config(config, plugin or ())).demo(out), out.resolve() / "report.html"
-    with Outputs(report=report) as outputs:
-        outputs.follow(scan)
+    report = out.absolute() / "report.html"
+    with ScanOutputs(report=report) as outputs:
+        recognizer = Recognizer(model, Config(config, plugin or ()))
+        outputs.follow(demo_scan(recognizer, out))
     if show and sys.stdout.isatty():
         typer.launch(str(report))
 
 
 def recognize(
-    files: Annotated[list[str], typer.Argument(help="Recordings or pulse tables; - reads a live stream.")],
-    model: AnyModel = None,
-    rate: Rate = None,
-    format: Format = None,
-    channel: Channel = None,
-    variable: Variable = None,
-    columns: Columns = None,
-    json: Json = False,
-    events: Annotated[Path | None, typer.Option(metavar="X.csv", help="Also write the events as a table.")] = None,
-    report: Report = None,
-    annotate: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write them as SigMF annotations.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace annotation files that are there.")] = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-    config: ConfigFile = None,
-    plugin: Plugins = None,
+    files: Files,
+    model: opt.AnyModel = None,
+    rate: opt.Rate = None,
+    format: opt.Format = None,
+    channel: opt.Channel = None,
+    variable: opt.Variable = None,
+    columns: opt.Columns = None,
+    json: opt.Json = False,
+    events: Events = None,
+    report: opt.Report = None,
+    annotate: Annotate = None,
+    force: ForceAnnotations = False,
+    jobs: opt.Jobs = 1,
+    scheduler: opt.Scheduler = None,
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
 ) -> None:
     """Tell what is jamming each recording, or label each pulse list."""
-    if annotate and "-" in files:
-        raise JamscopeError("a stream leaves no samples to annotate: record it to a file, or use --events")
-    outputs = Outputs(
-        json, EventTable(events) if events else None, Annotator(annotate, force) if annotate else None, report
-    )
-    recognizer, failures = Recognizer(model, Config(config, plugin or ())), Failures()
-    with outputs:
-        for scan in recognizer.scans(
-            files, read_options(rate, format, channel, columns, variable), Workers(jobs, scheduler)
-        ):
+    failures = Failures()
+    options = opt.read_options(rate, format, channel, columns, variable, failures)
+    with ScanOutputs(
+        files, json=json, events=events, report=report, annotate=annotate, force=force
+    ) as outputs:
+        recognizer = Recognizer(model, Config(config, plugin or ()))
+        for scan in recognizer.scans(files, options, Workers(jobs, scheduler)):
             with failures.caught():
                 if not isinstance(scan, Scan):
                     raise scan

@@ -1,5 +1,6 @@
 """engine.toml: the user's file, laid over the shipped one."""
 
+import logging
 import tomllib
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
@@ -8,19 +9,25 @@ from typing import Any, Literal
 
 import attrs
 
-from jamscope.config.parser import Parser
-from jamscope.config.pipeline import Pipeline, SignalType
-from jamscope.config.settings import setting, structure
-from jamscope.errors import ConfigError, JamscopeError, suggest
-from jamscope.protocols import Backbone, Backend
-from jamscope.registry import Registry
+from jamscope.config.parser import Parser, missing_generators
+from jamscope.config.settings import Problems, structure
+from jamscope.config.upgrade import move_detector
+from jamscope.contracts.backend import Backend
+from jamscope.contracts.pipeline import Pipeline
+from jamscope.contracts.registry import Registry
+from jamscope.contracts.settings import setting
+from jamscope.contracts.simulation import SignalType
+from jamscope.contracts.stages import Backbone
+from jamscope.types.errors import ConfigError, suggest
 
+log = logging.getLogger(__name__)
 FILE_NAME = "engine.toml"
-MAX_BYTES = 1 << 20
+MAX_BYTES = 1 << 20  # far more than any real one, and quick to parse
+SWAPPABLE = ("detector", "decider", "trackers")  # a model stores nothing that these have learnt
 
 
 @attrs.frozen
-class Engine:
+class EngineSettings:
     """The [engine] table."""
 
     backend: str
@@ -28,19 +35,15 @@ class Engine:
     seed: int = setting(0, at_least=0)
 
 
-def shipped_text() -> str:
-    """A wheel holds the file inside the package; a checkout holds it at the top."""
-    packaged = files("jamscope") / FILE_NAME
-    return (packaged if packaged.is_file() else Path(__file__).parents[3] / FILE_NAME).read_text("utf-8")
+@attrs.frozen
+class Overrides:
+    """What the user's file sets for a trained model's pipeline.
 
+    The entries in `swapped` replace the model's own. The components `for_training` do not.
+    """
 
-def init(folder: str | Path = ".", *, force: bool = False) -> Path:
-    """Writes the shipped engine.toml in `folder`, to edit."""
-    path = Path(folder) / FILE_NAME
-    if path.exists() and not force:
-        raise JamscopeError(f"{path} exists already: pass --force to replace it")
-    path.write_text(shipped_text(), "utf-8")
-    return path
+    swapped: dict[str, Any]
+    for_training: dict[str, Any]
 
 
 class Config:
@@ -56,7 +59,7 @@ class Config:
         self._user = _read(self._path) if file or self._path.exists() else {}
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> EngineSettings:
         parser = Parser(self.registry)
         engine = self._engine(parser)
         parser.problems.report()
@@ -68,77 +71,109 @@ class Config:
         return list(self._tables())
 
     def backend(self, backbone: Backbone, name: str | None = None) -> Backend:
-        """The backend of this name, or else the chosen one, on the chosen device, if the backbone runs on it."""
-        engine = attrs.evolve(self.engine, backend=name or self.engine.backend)
-        if backbone.backends and engine.backend not in backbone.backends:
+        """The backend of this name, or else the chosen one, on the chosen device."""
+        engine = self.engine
+        name = name or engine.backend
+        if backbone.backends and name not in backbone.backends:
             raise ConfigError(
-                f"the backbone {backbone.name} does not run on {engine.backend}: "
+                f"the backbone {backbone.name} does not run on {name}: "
                 f"set engine.backend to {' or '.join(backbone.backends)}"
             )
-        backend: Backend = self.registry.get("backend", engine.backend)()
+        backend: Backend = self.registry.get("backend", name)()
         return backend.on(engine.device)
 
     def pipeline(self, name: str, *, simulated: bool = True) -> Pipeline:
         """The pipeline of this name. Unless `simulated` is false, its generators must be loaded."""
-        parser = self._check()
+        problems = self._check()
         tables = self._tables()
         if name not in tables:
-            raise ConfigError(*parser.problems, f"no pipeline is called {name}; {suggest(name, tables)}")
-        parts = Parser(self.registry).parts(tables[name], self._place(f"pipelines.{name}"))
+            raise ConfigError(*problems, f"no pipeline is called {name}; {suggest(name, tables)}")
+        place = self._place(f"pipelines.{name}")
+        components = Parser(self.registry).components(tables[name], place)
         if simulated:
-            parser.require([*parts.get("known", ()), *parts.get("unknown", ())])
-        parser.problems.report()
-        return Pipeline(name=name, **parts)
+            types = components.get("known", ()) + components.get("unknown", ())
+            problems += missing_generators(types)
+        problems.report()
+        self._note_lost_detector(name)
+        return Pipeline(name=name, **components)
 
-    def own(self, pipeline: str) -> dict[str, Any]:
-        """The keys that the user's file sets for this pipeline, as components."""
-        parser = self._check(stored=pipeline)
-        parser.problems.report()
-        parts = parser.parts(self._tables().get(pipeline, {}), pipeline)
-        return {key: parts[key] for key in self._user.get("pipelines", {}).get(pipeline, {})}
+    def overrides(self, pipeline: str) -> Overrides:
+        """For a model that was trained from the pipeline of this name."""
+        self._check(trained=pipeline).report()
+        own = self._user_table(pipeline)
+        swapped = {key: own[key] for key in SWAPPABLE if key in own}
+        table = self._tables().get(pipeline, {})
+        components = Parser(self.registry).components(table, pipeline)
+        others = [key for key in move_detector(own) if key not in swapped]
+        return Overrides(swapped, {key: components[key] for key in others})
 
     def types(self, names: Sequence[str], pipeline: Pipeline) -> tuple[SignalType, ...]:
         """Types by name, with the settings that the pipeline gives them."""
         parser = Parser(self.registry)
-        types = parser.types(list(names), "--types", [*pipeline.known, *pipeline.taught, *pipeline.unknown])
-        parser.require(types)
+        context = [*pipeline.known, *pipeline.taught, *pipeline.unknown]
+        types = parser.types(list(names), "--types", context)
+        parser.problems.extend(missing_generators(types))
         parser.problems.report()
         return types
 
-    def _check(self, stored: str | None = None) -> Parser:
-        """Only the pipeline `stored` in a model may be incomplete; in any other, that is a typo."""
+    def _check(self, trained: str | None = None) -> Problems:
+        """Only the table of a `trained` model may be incomplete; in any other, that is a typo."""
         parser = Parser(self.registry)
         for key, value in self._user.items():
             if key not in self._shipped:
-                parser.problems.add(self._place(key), f"no such table; {suggest(key, self._shipped)}")
+                hint = suggest(key, self._shipped)
+                parser.problems.add(self._place(key), f"no such table; {hint}")
             elif not isinstance(value, dict):
                 raise ConfigError(f"{self._place(key)}: must be a table, written [{key}]")
         self._engine(parser)
+        shipped = self._shipped["pipelines"]
         for name, table in self._tables().items():
             place = self._place(f"pipelines.{name}")
-            if name == stored:
-                parser.parts(table, place)
+            if name == trained:
+                parser.components(table, place)
+            elif name in shipped:
+                parser.pipeline(name, table, place)
             else:
-                shipped = self._shipped["pipelines"]
-                hint = "" if name in shipped else f"; to change a shipped pipeline, {suggest(name, shipped)}"
+                hint = f"; to change a shipped pipeline, {suggest(name, shipped)}"
                 parser.pipeline(name, table, place, hint)
-        return parser
+        return parser.problems
 
-    def _engine(self, parser: Parser) -> Engine | None:
+    def _engine(self, parser: Parser) -> EngineSettings | None:
         table = self._shipped["engine"] | self._user.get("engine", {})
         parser.component("backend", str(table["backend"]), self._place("engine.backend"))
-        return structure(Engine, table, self._place("engine"), parser.problems)
+        return structure(EngineSettings, table, self._place("engine"), parser.problems)
 
     def _tables(self) -> dict[str, dict[str, Any]]:
         tables = dict(self._shipped["pipelines"])
-        for name, table in self._user.get("pipelines", {}).items():
-            if not isinstance(table, dict):
-                raise ConfigError(f"{self._place(f'pipelines.{name}')}: belongs under a heading [pipelines.NAME]")
-            tables[name] = tables.get(name, {}) | table
+        for name in self._user.get("pipelines", {}):
+            tables[name] = tables.get(name, {}) | move_detector(self._user_table(name))
         return tables
+
+    def _user_table(self, pipeline: str) -> dict[str, Any]:
+        table = self._user.get("pipelines", {}).get(pipeline, {})
+        if not isinstance(table, dict):
+            place = self._place(f"pipelines.{pipeline}")
+            raise ConfigError(f"{place}: belongs under a heading [pipelines.NAME]")
+        return table
+
+    def _note_lost_detector(self, pipeline: str) -> None:
+        shipped = self._shipped["pipelines"].get(pipeline, {})
+        has_lost = shipped.get("detector") and not self._tables()[pipeline]["detector"]
+        if has_lost and "detector" not in self._user_table(pipeline):
+            log.warning(
+                "%s sets before and no detector, so it has none: name one, or set detector = false",
+                self._place(f"pipelines.{pipeline}"),
+            )
 
     def _place(self, key: str) -> str:
         return f"{self._path}: {key}"
+
+
+def shipped_text() -> str:
+    """A wheel holds the file inside the package; a checkout holds it at the top."""
+    packaged = files("jamscope") / FILE_NAME
+    in_checkout = Path(__file__).parents[3] / FILE_NAME
+    return (packaged if packaged.is_file() else in_checkout).read_text("utf-8")
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,89 +1,144 @@
-"""Turns the tables of engine.toml, or of a stored model, into components."""
+"""Between the tables of engine.toml, or of a stored model, and components."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 import attrs
 
-from jamscope.config.pipeline import CLEAR, Absent, Pipeline, SignalType
 from jamscope.config.settings import Problems, structure
-from jamscope.errors import JamscopeError, suggest
-from jamscope.registry import Registry
+from jamscope.config.upgrade import DEFAULT_TRACKERS, rename_settings
+from jamscope.contracts.pipeline import Pipeline
+from jamscope.contracts.registry import Registry
+from jamscope.contracts.settings import settings_of
+from jamscope.contracts.simulation import MissingGenerator, SignalType
+from jamscope.types.errors import JamscopeError, suggest
+from jamscope.types.labels import CLEAR
 
-SINGLE = {"scenario": "scenario", "backbone": "backbone", "decider": "decider"}
-LISTS = {"transforms": "transform", "before": "inspector", "after": "inspector"}
-TYPES = ("known", "unknown")
+# A pipeline's keys: those that name one component, a list of components, or a list of types.
+SINGLE_KEYS = ("scenario", "detector", "backbone", "decider")
+LIST_KEYS = {
+    "transforms": "transform",
+    "before": "inspector",
+    "after": "inspector",
+    "trackers": "tracker",
+}
+TYPE_KEYS = ("known", "unknown")
+REQUIRED_KEYS = ("scenario", "transforms", "backbone", "decider")
 
 
 @attrs.frozen
 class Parser:
-    """Whatever is wrong goes to `problems`, and leaves a None that nobody may use until they are reported."""
+    """What is wrong goes to `problems`, and leaves a None: report them before using a result."""
 
     registry: Registry
     problems: Problems = attrs.field(factory=Problems)
+
+    def pipeline(
+        self, name: str, table: dict[str, Any], place: str, hint: str = ""
+    ) -> Pipeline | None:
+        components = self.components(table, place)
+        if missing := [key for key in REQUIRED_KEYS if not table.get(key)]:
+            self.problems.add(place, f"needs {', '.join(missing)}{hint}")
+        return None if self.problems else Pipeline(name=name, **components)
+
+    def components(self, table: dict[str, Any], place: str) -> dict[str, Any]:
+        """What each key of a pipeline's table stands for."""
+        table = {"trackers": DEFAULT_TRACKERS} | table
+        found: dict[str, Any] = {}
+        for key, value in sorted(table.items()):  # so that known comes before unknown
+            key_place = f"{place}.{key}"
+            if key == "detector" and value is False:
+                found[key] = None
+            elif key in SINGLE_KEYS:
+                found[key] = self.component(key, value, key_place)
+            elif key not in (*LIST_KEYS, *TYPE_KEYS):
+                hint = suggest(key, [*SINGLE_KEYS, *LIST_KEYS, *TYPE_KEYS])
+                self.problems.add(key_place, f"no such key; {hint}")
+            elif not isinstance(value, list):
+                self.problems.add(key_place, f"must be a list in brackets, not {value!r}")
+            elif key in TYPE_KEYS:
+                found[key] = self.types(value, key_place, found.get("known", ()))
+            else:
+                found[key] = self._component_list(key, value, key_place)
+        return found
 
     def component(self, kind: str, entry: Any, place: str) -> Any:
         """`entry` is a component's name, or a table with `use` and settings."""
         table = {"use": entry} if isinstance(entry, str) else entry
         if not isinstance(table, dict) or not isinstance(table.get("use"), str):
-            self.problems.add(
-                place, f'must be a {kind}\'s name, or a table with use = "NAME"; it replaces the shipped one whole'
-            )
+            cause = f'must be a {kind}\'s name, or a table with use = "NAME"'
+            self.problems.add(place, f"{cause}; it replaces the shipped one whole")
             return None
+        name = table["use"]
         settings = {key: value for key, value in table.items() if key != "use"}
         try:
-            cls = self.registry.get(kind, table["use"])
+            cls = self.registry.get(kind, name)
         except JamscopeError as error:
+            cause = f"{error} (a plugin file needs --plugin FILE)"
             if kind == "generator":
-                return Absent(table["use"], settings, f"{place}: {error} (a plugin file needs --plugin FILE)")
-            self.problems.add(place, str(error))
+                return MissingGenerator(name, settings, f"{place}: {cause}")
+            self.problems.add(place, cause)
             return None
-        return structure(cls, settings, place, self.problems)
+        return structure(cls, rename_settings(cls, settings), place, self.problems)
 
-    def types(self, entries: list[Any], place: str, context: Iterable[SignalType] = ()) -> tuple[SignalType, ...]:
+    def types(
+        self, entries: list[Any], place: str, context: Iterable[SignalType] = ()
+    ) -> tuple[SignalType, ...]:
         """A bare name, alone or in a sum, has the settings that this list or `context` gives it."""
-        named = {each.name: each for each in context}
+        configured = {signal.name: signal.parts for signal in context} | {CLEAR: ()}
         names = []
         for index, entry in enumerate(entries):
             if isinstance(entry, str):
                 names.append("+".join(part.strip() for part in entry.split("+")))
             elif generator := self.component("generator", entry, f"{place}[{index}]"):
-                named[generator.name] = SignalType(generator.name, (generator,))
+                configured[generator.name] = (generator,)
                 names.append(generator.name)
-        for name in sorted({name for name in names if names.count(name) > 1}):
-            self.problems.add(place, f"has {name} twice")
+        for name, count in sorted(Counter(names).items()):
+            if count > 1:
+                self.problems.add(place, f"has {name} twice")
+        types = []
+        for name in names:
+            parts: tuple[Any, ...] = ()
+            for part in name.split("+"):
+                if part in configured:
+                    parts += configured[part]
+                else:
+                    parts += (self.component("generator", part, place),)
+            types.append(SignalType(name, parts))
+        return tuple(types)
 
-        def parts(name: str) -> tuple[Any, ...]:
-            if name == CLEAR:
-                return ()
-            return named[name].parts if name in named else (self.component("generator", name, place),)
+    def _component_list(self, key: str, entries: list[Any], place: str) -> tuple[Any, ...]:
+        kind = LIST_KEYS[key]
+        components = []
+        for index, entry in enumerate(entries):
+            component = self.component(kind, entry, f"{place}[{index}]")
+            if component and kind == "inspector" and key not in component.stages:
+                stages = " or ".join(component.stages)
+                self.problems.add(f"{place}[{index}]", f"{component.name} belongs in {stages}")
+            components.append(component)
+        return tuple(components)
 
-        return tuple(SignalType(name, sum(map(parts, name.split("+")), ())) for name in names)
 
-    def parts(self, table: dict[str, Any], place: str) -> dict[str, Any]:
-        """The keys that a pipeline's table has, as components."""
-        found: dict[str, Any] = {}
-        for key, value in sorted(table.items()):
-            where = f"{place}.{key}"
-            if key in SINGLE:
-                found[key] = self.component(SINGLE[key], value, where)
-            elif key not in (*LISTS, *TYPES):
-                self.problems.add(where, f"no such key; {suggest(key, [*SINGLE, *LISTS, *TYPES])}")
-            elif not isinstance(value, list):
-                self.problems.add(where, f"must be a list in brackets, not {value!r}")
-            elif key in TYPES:
-                found[key] = self.types(value, where, found.get("known", ()))
-            else:
-                found[key] = tuple(self.component(LISTS[key], each, f"{where}[{i}]") for i, each in enumerate(value))
-        return found
+def missing_generators(types: Iterable[SignalType]) -> Problems:
+    """A problem for each generator of these types that is not loaded."""
+    parts = [part for signal in types for part in signal.parts]
+    problems = [part.problem for part in parts if isinstance(part, MissingGenerator)]
+    return Problems(dict.fromkeys(problems))
 
-    def pipeline(self, name: str, table: dict[str, Any], place: str, hint: str = "") -> Pipeline | None:
-        parts = self.parts(table, place)
-        if missing := [key for key in ("scenario", "transforms", "backbone", "decider") if not table.get(key)]:
-            self.problems.add(place, f"needs {', '.join(missing)}{hint}")
-        return None if self.problems else Pipeline(name=name, **parts)
 
-    def require(self, types: Iterable[SignalType]) -> None:
-        """Counts it a problem that these types' generators are not loaded."""
-        absent = [part.problem for each in types for part in each.parts if isinstance(part, Absent)]
-        self.problems.extend(dict.fromkeys(absent))
+def as_table(pipeline: Pipeline) -> dict[str, Any]:
+    """The pipeline as engine.toml would give it, with every default filled in."""
+    values = attrs.asdict(pipeline, recurse=False)
+    return {key: _entry(value) for key, value in values.items() if key != "name"}
+
+
+def _entry(value: Any) -> Any:
+    if value is None:
+        return False
+    if isinstance(value, tuple | list):
+        return [_entry(item) for item in value]
+    if isinstance(value, SignalType):
+        return _entry(value.parts[0]) if len(value.parts) == 1 else value.name
+    settings = value.settings if isinstance(value, MissingGenerator) else settings_of(value)
+    return {"use": value.name, **settings}

@@ -1,37 +1,29 @@
-"""Settings: declared once as attrs fields, and read strictly from plain tables."""
+"""Reading a component's settings from a plain table, strictly: nothing is coerced or ignored."""
 
-import math
+import json
 import types
 import typing
-from typing import Any, Literal, TypeVar
+from functools import cache, partial
+from typing import Annotated, Any, TypeVar
 
 import attrs
+import pydantic
 
-from jamscope.errors import ConfigError, suggest
+from jamscope.types.errors import ConfigError, suggest
 
 T = TypeVar("T")
-Range = tuple[float, float]
-_WANTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
-
-
-def setting(
-    default: Any,
-    *,
-    above: float = -math.inf,
-    at_least: float = -math.inf,
-    below: float = math.inf,
-    at_most: float = math.inf,
-) -> Any:
-    """An attrs field whose number, or each of whose numbers, keeps within bounds."""
-    bounds = {"above": above, "at least": at_least, "below": below, "at most": at_most}
-    rule = " and ".join(f"{word} {limit:g}" for word, limit in bounds.items() if math.isfinite(limit))
-
-    def check(_: object, field: Any, value: Any) -> None:
-        for number in value if isinstance(value, tuple) else (value,):
-            if number is not None and not (above < number < below and at_least <= number <= at_most):
-                raise ValueError(f"must be {rule}, not {number:g}")
-
-    return attrs.field(default=default, validator=check)
+RANGES = (tuple[float, float], tuple[int, int])
+WANTED = {  # pydantic's kinds of error, in the words of a TOML file
+    "bool_type": "true or false",
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "finite_number": "a number",
+    "string_type": "text",
+    "tuple_type": "a list in brackets",
+    "list_type": "a list in brackets",
+    "missing": "a longer list",
+    "too_long": "a shorter list",
+}
 
 
 class Problems(list[str]):
@@ -46,76 +38,85 @@ class Problems(list[str]):
 
 
 def structure(cls: type[T], table: dict[str, Any], place: str, problems: Problems) -> T | None:
-    """An instance of the attrs class `cls` with the table's settings, or None if any is wrong."""
-    before = len(problems)
-    fields = {field.name: field for field in attrs.fields(cls) if field.init}  # type: ignore[arg-type]
+    """An instance of the attrs class with the table's settings, or None if any is wrong."""
+    try:
+        return _structure(cls, table)
+    except ConfigError as error:
+        problems.extend(place + problem for problem in error.problems)
+        return None
+
+
+def _structure(cls: Any, table: Any) -> Any:
+    """Each problem that it raises goes after the table's own place, as `.key: cause` does."""
+    if not isinstance(table, dict):
+        raise ValueError(f"must be a table, not {table!r}")
+    fields = {field.name: field for field in attrs.fields(cls) if field.init}
     hints = typing.get_type_hints(cls)
     values = {}
+    problems = Problems()
     for key, value in table.items():
         if key not in fields:
-            problems.add(f"{place}.{key}", f"no such setting; {suggest(key, fields)}")
+            problems.add(f".{key}", f"no such setting; {suggest(key, fields)}")
             continue
         try:
-            values[key] = _convert(value, hints[key], f"{place}.{key}", problems)
+            values[key] = _convert(value, hints[key])
             if validator := fields[key].validator:
                 validator(None, fields[key], values[key])
+        except ConfigError as error:  # from a table within this one
+            problems.extend(f".{key}{problem}" for problem in error.problems)
         except (ValueError, TypeError, OverflowError) as error:
-            problems.add(f"{place}.{key}", str(error.args[0]))
+            problems.add(f".{key}", str(error.args[0]))
     for key, field in fields.items():
         if field.default is attrs.NOTHING and key not in table:
-            problems.add(place, f"needs the setting {key}")
-    if len(problems) == before:
-        try:
-            return cls(**values)
-        except ValueError as error:
-            problems.add(place, str(error))
-    return None
+            problems.add("", f"needs the setting {key}")
+    problems.report()
+    try:
+        return cls(**values)
+    except ValueError as error:
+        raise ConfigError(f": {error}") from error
 
 
-def _convert(value: Any, hint: Any, place: str, problems: Problems) -> Any:
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if origin in (types.UnionType, typing.Union):
-        return _convert_any(value, arguments, place, problems)
-    if origin is Literal:
-        if value not in arguments:
-            raise ValueError(f"cannot be {value!r}; {suggest(str(value), map(str, arguments))}")
-        return value
-    if origin in (tuple, list):
-        return origin(_convert_list(value, hint, place, problems))
+def _convert(value: Any, hint: Any) -> Any:
+    try:
+        # By way of JSON, where strictness still lets a list be a tuple, and 1 be 1.0.
+        return _adapter(hint).validate_json(json.dumps(value), strict=True)
+    except pydantic.ValidationError as error:
+        raise ValueError(_explain(error.errors()[0])) from error
+
+
+@cache
+def _adapter(hint: Any) -> pydantic.TypeAdapter[Any]:
+    config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
+    return pydantic.TypeAdapter(_with_own_checks(hint), config=config)
+
+
+def _with_own_checks(hint: Any) -> Any:
+    """The type, with a check added wherever it holds an attrs class or a range."""
     if attrs.has(hint):
-        if not isinstance(value, dict):
-            raise ValueError(f"must be a table, not {value!r}")
-        return structure(hint, value, place, problems)
-    if hint is float and type(value) in (int, float) and math.isfinite(value):
-        return float(value)
-    if hint is Any or (hint is not float and type(value) is (origin or hint)):
-        return value
-    raise ValueError(f"must be {_WANTED.get(hint, hint)}, not {value!r}")
+        return Annotated[Any, pydantic.AfterValidator(partial(_structure, hint))]
+    if hint in RANGES:
+        return Annotated[hint, pydantic.AfterValidator(_check_range)]
+    origin: Any = typing.get_origin(hint)
+    if origin is types.UnionType:
+        origin = typing.Union
+    if origin in (typing.Union, tuple, list):
+        return origin[tuple(map(_with_own_checks, typing.get_args(hint)))]
+    return hint
 
 
-def _convert_any(value: Any, hints: tuple[Any, ...], place: str, problems: Problems) -> Any:
-    if value is None and type(None) in hints:
-        return None
-    errors = []
-    for hint in hints:
-        try:
-            return _convert(value, hint, place, problems)
-        except ValueError as error:
-            errors.append(error)
-    raise errors[0]
+def _check_range(ends: tuple[float, float]) -> tuple[float, float]:
+    low, high = ends
+    if low > high:
+        raise ValueError(f"is a range, so the low end comes first: {[high, low]}")
+    return ends
 
 
-def _convert_list(value: Any, hint: Any, place: str, problems: Problems) -> list[Any]:
-    """A list's items. A pair of numbers is a range, so its low end comes first."""
-    if not isinstance(value, list | tuple):
-        raise ValueError(f"must be a list in brackets, not {value!r}")
-    hints = typing.get_args(hint)
-    is_range = hints in ((float, float), (int, int))
-    if typing.get_origin(hint) is list or hints[-1] is Ellipsis:
-        hints = hints[:1] * len(value)
-    if len(value) != len(hints):
-        raise ValueError(f"must have {len(hints)} values, not {len(value)}")
-    items = [_convert(item, each, place, problems) for item, each in zip(value, hints, strict=True)]
-    if is_range and items[0] > items[1]:
-        raise ValueError(f"is a range, so the low end comes first: {items[::-1]}")
-    return items
+def _explain(error: Any) -> str:
+    value = error["input"]
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
+    if error["type"] == "literal_error":
+        return f"must be {error['ctx']['expected']}, not {value!r}"
+    if error["type"] in WANTED:
+        return f"must be {WANTED[error['type']]}, not {value!r}"
+    return f"cannot be {value!r}: {error['msg']}"

@@ -1,1 +1,1 @@
-"""A trained model: how it recognises, what it says, and how it is stored."""
+"""A trained model: inference, the calibration of deciders, and the store."""

@@ -1,8 +1,9 @@
-"""A trained model, ready to recognise."""
+"""A trained model: examples in, verdicts out."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +11,51 @@ import attrs
 import numpy as np
 
 from jamscope.config.config import Config
-from jamscope.config.pipeline import UNKNOWN, Pipeline
-from jamscope.data.batch import batches
-from jamscope.data.files import ReadOptions, open_recording
-from jamscope.iq.recording import IQRecording
-from jamscope.learning.activations import Activations
-from jamscope.learning.dataset import HIDDEN, Vocabulary
-from jamscope.learning.gates import through
-from jamscope.model.scan import Scan
-from jamscope.model.stages import activations_of, inspect, transform
-from jamscope.model.verdict import Verdict
-from jamscope.protocols import Array, Arrays, Backend, Decider, Example, Inspector, Learner, Recording, Student
+from jamscope.contracts.backend import Backend
+from jamscope.contracts.batch import Batch
+from jamscope.contracts.data import Example, Piece, Recording
+from jamscope.contracts.pipeline import Inspector, Pipeline
+from jamscope.contracts.settings import settings_of
+from jamscope.contracts.stages import Network
+from jamscope.io.files import open_recording
+from jamscope.io.notices import Notices
+from jamscope.model import stages
+from jamscope.model.gates import apply_gates
+from jamscope.model.pieces import PieceResult, verdicts_in
+from jamscope.parallel.workers import Workers
+from jamscope.types.activations import Activations, Decision
+from jamscope.types.arrays import Arrays
+from jamscope.types.dataset import HIDDEN, Vocabulary
+from jamscope.types.errors import JamscopeError
+from jamscope.types.iq_recording import IQRecording
+from jamscope.types.labels import UNKNOWN
+from jamscope.types.notice import Notice
+from jamscope.types.read_options import ReadOptions
+from jamscope.types.verdict import Verdict
 
 log = logging.getLogger(__name__)
+# A decider is tried on about so many known examples. It gets a warning if it rejects this share of
+# them, and twice what it was asked to: its verdicts would then be of little use.
+TRIAL_EXAMPLES, MOST_REJECTED = 200, 0.2
+# Once glibc has freed a block this large, it keeps smaller ones for reuse instead of asking the
+# system for new pages each time. Its limit for that is 32 MB.
+LARGE_BLOCK_BYTES = 31 << 20
+
+
+class _ThreadState(threading.local):
+    is_ready = False
+
+
+_thread = _ThreadState()
+_preparing = threading.Lock()
 
 
 @attrs.frozen(eq=False, repr=False)
 class Model:
-    """The decider is never stored: it is fitted from `fitting` and `calibration`, so any other can take its place."""
+    """The decider is fitted from `fitting` and `calibration` when it is first needed.
+
+    It is never stored, so any other can take its place.
+    """
 
     name: str
     pipeline: Pipeline
@@ -36,7 +64,7 @@ class Model:
     fitting: Activations
     calibration: Activations
     config: Config
-    memories: dict[str, Arrays] = attrs.field(factory=dict)  # of the inspectors that learn, by name
+    inspector_states: dict[str, Arrays] = attrs.field(factory=dict)  # by the inspector's name
     caveat: str | None = None  # to be shown with its labels
     gates: Arrays = attrs.field(factory=dict, kw_only=True)  # of the enrolled classes
     _backend: Backend | None = None  # instead of the config's
@@ -53,39 +81,33 @@ class Model:
         """The label of each logit. Enrolling can give one label a second class."""
         return self.vocabulary["label"]
 
+    @property
+    def seed(self) -> int:
+        return self.config.engine.seed
+
     @cached_property
     def backend(self) -> Backend:
         return self._backend or self.config.backend(self.pipeline.backbone)
 
     @cached_property
-    def network(self) -> Callable[[Array], Activations]:
+    def network(self) -> Network:
         return self.pipeline.backbone.bind(self.weights, self.backend)
 
     @cached_property
     def decider_state(self) -> Arrays:
         decider = self.pipeline.decider
         state = decider.fit(self.fitting, self.calibration)
-        sample = self.calibration[:: len(self.calibration) // 200 + 1]
-        if (rejected := np.mean(decider.apply(state, sample).unknown)) > max(
-            0.2, 2 * getattr(decider, "false_reject", 0)
-        ):
-            log.warning(
-                "%s calls %.0f%% of %s's own examples unknown: try another", decider.name, 100 * rejected, self.name
-            )
+        trial = self.calibration[:: len(self.calibration) // TRIAL_EXAMPLES + 1]
+        rejected = np.mean(decider.apply(state, trial).unknown)
+        asked = settings_of(decider).get("false_reject", 0)
+        if rejected > max(MOST_REJECTED, 2 * asked):
+            message = "%s calls %.0f%% of %s's own examples unknown: try another"
+            log.warning(message, decider.name, 100 * rejected, self.name)
         return state
 
-    @cached_property
-    def _inspectors(self) -> list[list[Inspector]]:
-        return [
-            [
-                each.bind(self.memories.get(each.name, {})) if isinstance(each, Learner | Student) else each
-                for each in stage
-            ]
-            for stage in (self.pipeline.before, self.pipeline.after)
-        ]
-
-    def deciding_with(self, decider: Decider) -> "Model":
-        return attrs.evolve(self, pipeline=attrs.evolve(self.pipeline, decider=decider))
+    def using(self, **components: Any) -> "Model":
+        """The same model, with these components in its pipeline, as in `using(decider=...)`."""
+        return attrs.evolve(self, pipeline=attrs.evolve(self.pipeline, **components))
 
     def recognize(
         self,
@@ -97,42 +119,120 @@ class Model:
         columns: Mapping[str, str] | None = None,
         variable: str | None = None,
     ) -> Iterator[Verdict]:
-        """A verdict for each example in a file, or in an array of complex samples at `rate` Hz."""
-        if isinstance(source, str | Path):
-            options = ReadOptions(rate, format, channel, columns or {}, variable)
-            return self.scan(open_recording(source, options, self.config.registry), str(source))
-        return self.scan(IQRecording.of(source, rate))
+        """A verdict for each example in a file, or in an array of samples at `rate` Hz."""
+        if not isinstance(source, str | Path):
+            return self.judge_recording(IQRecording.of(source, rate))
+        options = ReadOptions(rate, format, channel, columns or {}, variable)
+        recording = open_recording(source, options, self.config.registry)
+        return self.judge_recording(recording, str(source))
 
-    def scan(self, recording: Recording, file: str | None = None) -> Iterator[Verdict]:
-        self.pipeline.scenario.check(recording)
-        return iter(Scan(file, recording, self, recording.summary()))
+    def judge_recording(self, recording: Recording, file: str | None = None) -> Iterator[Verdict]:
+        """On a thread for each core. `file` is the name that the verdicts carry."""
+        segmenter = self.pipeline.segmenter
+        segmenter.check(recording)
+        results = Workers().map(partial(self.judge_piece, file=file), segmenter.pieces(recording))
+        return verdicts_in(results, recording, Notices(recording.name, recording.live))
+
+    def judge_piece(self, piece: Piece, file: str | None = None) -> PieceResult:
+        """One worker's task."""
+        result = PieceResult(piece.size)
+
+        def examples() -> Iterator[Example]:
+            for item in piece.read():
+                if isinstance(item, Notice):
+                    result.notices.append(item)
+                else:
+                    yield item
+
+        try:
+            self._prepare_thread()
+            result.verdicts.extend(self.judge(examples(), file))
+        except (JamscopeError, OSError) as error:
+            result.failure = error
+        return result
 
     def judge(self, examples: Iterable[Example], file: str | None = None) -> Iterator[Verdict]:
-        origin: dict[str, Any] = {"file": file, "model": self.name, "decider": self.pipeline.decider.name}
-        before, after = self._inspectors
-        for batch in batches(examples, self.backend):
-            full = batch.padded(range(count := len(batch.examples)))
-            verdicts = inspect(before, full, [Verdict(**origin, **each.locate()) for each in full.examples])
-            if unsettled := [index for index, verdict in enumerate(verdicts[:count]) if verdict.label is None]:
-                features = transform(self.pipeline, full.padded(unsettled))
-                decided = self._decide(activations_of(self.network, features, self.backend)[: len(unsettled)])
-                for index, fields in zip(unsettled, decided, strict=True):
-                    verdicts[index] = verdicts[index].adding(fields)
-            yield from inspect(after, full, verdicts[:count] + verdicts[count - 1 : count] * len(verdicts[count:]))[
-                :count
-            ]
+        """A verdict for each example, in order."""
+        origin = {"file": file, "model": self.name, "decider": self.pipeline.decider.name}
+        for batch in stages.padded_batches(examples, self.backend):
+            verdicts = stages.run_detector(self.pipeline.detector, batch, **origin)
+            verdicts = stages.run_inspectors(self._before, batch, verdicts)
+            verdicts = self._classify(batch, verdicts)
+            yield from stages.run_inspectors(self._after, batch, verdicts)
 
-    def _decide(self, activations: Activations) -> Iterator[dict[str, Any]]:
-        decider, activations = self.pipeline.decider, through(self.gates, activations)
+    def decide(self, activations: Activations) -> Decision:
+        """The activations must have passed the gates, as those in verdicts have."""
+        decider = self.pipeline.decider
         decision = decider.apply(self.decider_state, activations)
         decision.check(decider.name, activations)
-        others = {name: logits.argmax(axis=1) for name, logits in activations.heads.items() if name[0] != HIDDEN}
-        for row in range(len(activations)):
-            nearest = self.classes[decision.nearest[row]]
-            yield {name: self.vocabulary[name][best[row]] for name, best in others.items()} | {
-                "label": UNKNOWN if decision.unknown[row] else nearest,
-                "nearest": nearest,
-                "score": float(decision.score[row]),
-                "source": decider.name,
-                "activations": activations[row : row + 1],
-            }
+        return decision
+
+    def labels_of(self, decision: Decision) -> np.ndarray:
+        """(N,) text."""
+        return np.where(decision.unknown, UNKNOWN, np.array(self.classes)[decision.nearest])
+
+    def prepare(self) -> None:
+        """Does now what would otherwise delay the first verdict."""
+        _ = self.network, self.decider_state, self._before, self._after
+
+    @cached_property
+    def _before(self) -> list[Inspector]:
+        return bind_inspectors(self.pipeline.before, self.inspector_states)
+
+    @cached_property
+    def _after(self) -> list[Inspector]:
+        return bind_inspectors(self.pipeline.after, self.inspector_states)
+
+    def _prepare_thread(self) -> None:
+        with _preparing:
+            self.prepare()
+            if not _thread.is_ready:
+                _thread.is_ready = True
+                self.backend.init_thread()
+                np.empty(LARGE_BLOCK_BYTES, np.uint8)
+
+    def _classify(self, batch: Batch, verdicts: list[Verdict]) -> list[Verdict]:
+        """Names every signal of the examples that have no label yet."""
+        unlabelled = {row: v.signals for row, v in enumerate(verdicts) if v.label is None}
+        if not unlabelled:
+            return verdicts
+        rows = [row for row, signals in unlabelled.items() for _ in signals]
+        selected = batch.select(rows, [signal for found in unlabelled.values() for signal in found])
+        features = stages.run_transforms(self.pipeline.transforms, selected)
+        activations = apply_gates(self.gates, stages.run_network(self.network, features, selected))
+        namings = self._namings(activations)
+        verdicts = list(verdicts)
+        first = 0  # the row of this example's strongest signal
+        for row, signals in unlabelled.items():
+            weaker = [
+                attrs.evolve(signal, **namings[index])
+                for index, signal in enumerate(signals[1:], first + 1)
+            ]
+            own = activations[first : first + 1]
+            fields = self._other_targets(own) | namings[first]
+            fields["source"] = self.pipeline.decider.name
+            fields["activations"] = own
+            fields["weaker_signals"] = tuple(weaker)
+            verdicts[row] = verdicts[row].adding(fields)
+            first += len(signals)
+        return verdicts
+
+    def _namings(self, activations: Activations) -> list[dict[str, Any]]:
+        decision = self.decide(activations)
+        labels = self.labels_of(decision).tolist()
+        return [
+            {"label": label, "nearest": self.classes[nearest], "score": float(score)}
+            for label, nearest, score in zip(labels, decision.nearest, decision.score, strict=True)
+        ]
+
+    def _other_targets(self, one_example: Activations) -> dict[str, Any]:
+        """The likeliest class of each target but the label, such as a modulation."""
+        return {
+            target: self.vocabulary[target][logits.argmax()]
+            for target, logits in one_example.heads.items()
+            if target != "label" and not target.startswith(HIDDEN)
+        }
+
+
+def bind_inspectors(inspectors: Iterable[Inspector], states: dict[str, Arrays]) -> list[Inspector]:
+    return [inspector.bind(states.get(inspector.name, {})) for inspector in inspectors]

@@ -21,8 +21,8 @@ class Staged(MLP):
     """One `mlp` names the modulations, and a second gives the label from them and a few inputs.
 
     Those inputs are the first `direct` values. The second network has one layer of `label_width`,
-    an L1 penalty of `label_penalty` and the `doubt`. Together they leave it no room to memorise
-    the exceptions in a library.
+    an L1 penalty of `label_penalty` and the `label_noise`. Together they leave it no room to
+    memorise the exceptions in a library.
 
     The embedding also tells how far the direct values lie outside those of training, which a
     distance over all values would hardly notice.
@@ -30,7 +30,7 @@ class Staged(MLP):
 
     name = "staged"
     widths: tuple[int, ...] = setting((128, 64), at_least=1, at_most=8192)
-    doubt: float = setting(0.6, at_least=0, at_most=1)
+    label_noise: float = setting(0.6, at_least=0, at_most=1)
     direct: int = setting(3, at_least=0)
     label_width: int = setting(64, at_least=1, at_most=8192)
     label_penalty: float = setting(5e-3, at_least=0)
@@ -76,7 +76,7 @@ class Staged(MLP):
     @property
     def _modulation_mlp(self) -> MLP:
         shared_settings = {name: getattr(self, name) for name in attrs.fields_dict(MLP)}
-        return attrs.evolve(MLP(**shared_settings), doubt=0.0)
+        return attrs.evolve(MLP(**shared_settings), label_noise=0.0)
 
     @property
     def _label_mlp(self) -> MLP:
@@ -86,7 +86,7 @@ class Staged(MLP):
             min_steps=self.label_steps,
             regularisation="l1",
             penalty=self.label_penalty,
-            doubt=self.doubt,
+            label_noise=self.label_noise,
         )
 
     def _label_dataset(

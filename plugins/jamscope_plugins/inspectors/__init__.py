@@ -4,9 +4,8 @@ import jamscope
 from jamscope_plugins.inspectors.library import Library
 from jamscope_plugins.inspectors.mixture import Mixture
 from jamscope_plugins.inspectors.parts import Parts
-from jamscope_plugins.inspectors.presence import Presence
 
 
 @jamscope.hookimpl
 def jamscope_inspectors() -> list[type]:
-    return [Presence, Parts, Mixture, Library]
+    return [Parts, Mixture, Library]

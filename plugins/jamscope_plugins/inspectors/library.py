@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from jamscope.plugin import Arrays, Batch, Verdict, setting
+from jamscope.plugin import Arrays, Batch, Inspector, Verdict, setting
 from jamscope_plugins.inspectors.mixture import causes
 from jamscope_plugins.inspectors.signatures import (
     LOG_PW,
@@ -42,14 +42,13 @@ class Entry(NamedTuple):
 
 
 @attrs.frozen
-class Library:
+class Library(Inspector):
     """Answers from the stored types where a list matches one.
 
     `pw_tolerance` is the share of the width by which the two may differ.
     """
 
     name = "library"
-    stages = ("before", "after")
     pw_tolerance: float = setting(0.03, above=0, at_most=1)
 
     def fit(self, batches: Iterable[Batch]) -> Arrays:
@@ -103,7 +102,7 @@ class Library:
 
 
 @attrs.frozen(eq=False)
-class Lookup:
+class Lookup(Inspector):
     """Gives each list the answer of the entry that it matches best.
 
     `entries` are in order of width, so that a list meets only the few that could match it.

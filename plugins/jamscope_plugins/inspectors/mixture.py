@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from jamscope.plugin import UNKNOWN, Batch, Verdict
+from jamscope.plugin import UNKNOWN, Batch, Inspector, Verdict
 from jamscope_plugins.pulse_features.restored import restored
 from jamscope_plugins.pulse_features.strays import SIGNS, strays
 from jamscope_plugins.pulse_features.swings import swings
@@ -45,14 +45,13 @@ class Side(NamedTuple):
 
 
 @attrs.frozen
-class Mixture:
+class Mixture(Inspector):
     """Says `unknown`, with a note, for a list that seems to mix emitters.
 
     Such a list has many pulses far from the rest, or its RF or PRI moves away for good.
     """
 
     name = "mixture"
-    stages = ("before", "after")
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
         return [

@@ -21,8 +21,9 @@ from jamscope.plugin import (
     Arrays,
     Batch,
     Example,
-    Model,
+    Inspector,
     SignalType,
+    TrainedModel,
     Verdict,
     draw,
     setting,
@@ -41,7 +42,7 @@ Pair = tuple[SignalType, SignalType]
 
 
 @attrs.frozen
-class Parts:
+class Parts(Inspector):
     """Names the two known types inside an unknown window.
 
     It simulates `effort` sums for each training example.
@@ -51,13 +52,13 @@ class Parts:
     stages = ("after",)
     effort: float = setting(0.75, above=0, at_most=100)
 
-    def study(self, model: Model, count: int | None = None) -> Arrays:
+    def study(self, model: TrainedModel, count: int | None = None) -> Arrays:
         """Learns from `count` sums of each pair, or from as many as `effort` gives.
 
         The state holds the classifier's layers, the features' `scale` (mean and deviation), the
         pairs' envelopes, and in `names` the JSON of each class's two types, with null for the last.
         """
-        seed = model.config.engine.seed
+        seed = model.seed
         types = model.pipeline.taught
         pairs = list(itertools.combinations(types, 2))
         sums_per_pair = count or self._sums_per_pair(model, len(pairs), seed)
@@ -86,7 +87,7 @@ class Parts:
         """The state is empty for a model that was trained on recordings, which finds no parts."""
         return PartsFinder(self.name, PairClassifier.from_state(state) if state else None)
 
-    def _sums_per_pair(self, model: Model, pair_count: int, seed: int) -> int:
+    def _sums_per_pair(self, model: TrainedModel, pair_count: int, seed: int) -> int:
         pipeline = model.pipeline
         training_size = len(pipeline.scenario.plan("train", pipeline.taught, seed))
         return max(round(self.effort * training_size / pair_count), MIN_SUMS_PER_PAIR)
@@ -139,7 +140,7 @@ class PairClassifier:
 
 
 @attrs.frozen(eq=False)
-class PartsFinder:
+class PartsFinder(Inspector):
     """Adds `parts` to the verdicts on unknown windows that are sums."""
 
     name: str
@@ -156,7 +157,7 @@ class PartsFinder:
 
 
 def _training_set(
-    model: Model, pairs: list[Pair], sums_per_pair: int, seed: int
+    model: TrainedModel, pairs: list[Pair], sums_per_pair: int, seed: int
 ) -> tuple[Activations, np.ndarray]:
     """Activations (N), and labels (N,) that are a pair's index, or len(pairs) for no pair."""
     no_pair = len(pairs)

@@ -1,53 +1,58 @@
-"""Pulse lists: simulated from a population of emitter types, or cut from a table."""
+"""Pulse lists, simulated from a population of emitter types."""
 
-import itertools
 import math
-import tempfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from jamscope.plugin import (
     JamscopeError,
+    ListSplitting,
+    Plan,
     PulseList,
-    PulseTable,
-    Recording,
+    PulseTableWriter,
     SignalType,
     Split,
-    Unfit,
-    Verdict,
     setting,
     track,
 )
 from jamscope_plugins.scenarios.emitter import Emitter
-from jamscope_plugins.scenarios.label_table import SHIPPED, LabelTable
+from jamscope_plugins.scenarios.label_table import SHIPPED_TABLE, LabelTable
 from jamscope_plugins.scenarios.population import Population, pairs_of
 from jamscope_plugins.scenarios.variation import variations
 
-SHORTEST, LONGEST = 32, 2048  # pulses in a list, and in a window of a longer one
-AT_ONCE = 1 << 15  # pulses that one function of a plan makes
-FEWEST_VARIED = 6000  # however small a library is, this is enough to train on and to calibrate
-OTHERS = 200  # lists of a type that is not a label
-MODULATIONS = ("rf_modulation", "pri_modulation")
+# Pulses in a list. Fewer show no modulation, and a longer list is cut, to bound time and memory.
+SHORTEST, LONGEST = 32, 2048
+PULSES_AT_ONCE = 1 << 15  # that one function of a plan makes, which bounds its memory
+FEWEST_VARIATIONS = 6000  # however small a library is, this is enough to train on and to calibrate
+OTHER_LISTS = 200  # of a type that is not a label, unless a count is given
+DEMO_LISTS = 3  # of each type
+
+
+class Quota(NamedTuple):
+    emitter: Emitter
+    lists: int
 
 
 @attrs.frozen(kw_only=True)
 class Emitters(Population):
     """Lists of `pulses` from `types` emitter types, of which `unseen` are for testing only.
 
-    `population` seeds the types, and `division` the choice of the unseen. `train`, `fit` and `test` count
-    lists of each type. `calibration` and `support` count further types, with one list each. With
-    `copies`, the backbone learns from that many variations of each list, and not from the list itself.
+    `population` seeds the types, and `division` the choice of the unseen. `train`, `fit` and `test`
+    count lists of each type. `calibration` and `support` count further types, with one list each.
+    With `copies`, the backbone learns from that many variations of each list, and not from the list
+    itself.
     """
 
     name = "emitters"
-    takes = PulseTable
+    segmenter = ListSplitting(SHORTEST, LONGEST)
+    writer = PulseTableWriter()
     table: str | None = None
     types: int = setting(2258, at_least=2, at_most=1_000_000)
     unseen: int = setting(223, at_least=0)
@@ -67,110 +72,113 @@ class Emitters(Population):
         if self.unseen >= self.types:
             raise ValueError(f"unseen, {self.unseen}, must be fewer than types")
 
+    @cached_property
+    def label_table(self) -> LabelTable:
+        return LabelTable.read(Path(self.table or SHIPPED_TABLE))
+
     def taught(self, known: Sequence[SignalType]) -> list[SignalType]:
-        modulations = tuple(part for each in known for part in each.parts)
-        return [SignalType(label, modulations) for label in self._table().labels]
+        modulations = tuple(part for signal in known for part in signal.parts)
+        return [SignalType(label, modulations) for label in self.label_table.labels]
 
     def caveat(self) -> str | None:
-        return None if self.table else "The labels T1 to T8 come from an invented table, and name no real technique."
+        if self.table:
+            return None
+        return "The labels T1 to T8 come from an invented table, and name no real technique."
 
     def plan(
         self, split: Split, types: Sequence[SignalType], seed: int, count: int | None = None
-    ) -> list[Callable[[], list[PulseList]]]:
-        table, wanted = self._table(), []
-        if labelled := [each for each in types if each.name in table.labels]:
-            emitters = self._emitters(split, labelled[0], table, seed)
-            wanted += self._share_out(split, emitters, [each.name for each in labelled], seed, count)
-        for signal in (each for each in types if each.name not in table.labels):
-            others = self.emitters(f"{signal.name}-", count or OTHERS, pairs_of(signal, table), table, seed)
-            wanted += [(attrs.evolve(each, label=each.tags["usual_label"] or signal.name), 1) for each in others]
-        pulses = self.pulses if split in ("test", "bench", "export") else self.train_pulses or self.pulses
-        step = AT_ONCE // pulses
-        return [
-            partial(self._lists, emitter, min(step, lists - done), pulses, (seed, split, done))
-            for emitter, lists in wanted
-            for done in range(0, lists, step)
-        ]
-
-    def vary(self, split: Split, examples: Iterable[Any], seed: int) -> Iterable[PulseList]:
-        if not self.copies or not (lists := list(examples)):
-            return [] if self.copies else examples
-        copies = max(self.copies, math.ceil(FEWEST_VARIED / len(lists))) if split == "train" else 1
-        rng = np.random.default_rng([seed, zlib.crc32(split.encode())])
-        return track(variations(lists, copies, rng), f"varying the {split} set", copies * len(lists))
-
-    def marks(self, example: Any, verdict: Verdict) -> dict[str, bool]:
-        """The ceiling is the share of unseen types' lists that follow the table: no method can know the rest."""
-        truth, group = example.targets, example.tags.get("group")
-        named = {name: verdict[name] == truth[name] for name in MODULATIONS if name in truth and verdict[name]}
-        if group is None:
-            return named
-        named |= {"accuracy": verdict.label == truth["label"], "matched": verdict.matched_type is not None}
-        if group == "unseen":
-            named["ceiling"] = truth["label"] == example.tags["usual_label"]
-        return {f"{group}_types_{name}": holds for name, holds in named.items()}
-
-    def check(self, recording: Recording) -> None:
-        if not isinstance(recording, PulseTable):
-            raise Unfit(f"{recording.name} does not hold pulse lists, which this model needs")
-        if short := [at for at, each in enumerate(recording.lists) if len(each) < SHORTEST]:
-            first, others = recording.lists[short[0]], f" ({len(short)} lists are too short)" * (len(short) > 1)
-            raise JamscopeError(
-                f"{recording.name}, row {recording.rows[short[0]]}: the list {first.id} is too short, with "
-                f"{len(first)} pulses where {SHORTEST} are needed: record more, or take it out{others}"
+    ) -> Plan:
+        if split == "demo":
+            return self.plan("export", types, seed, DEMO_LISTS)
+        labels = self.label_table.labels
+        quotas = []
+        if labelled := [signal for signal in types if signal.name in labels]:
+            emitters = self._labelled_emitters(split, labelled[0], seed)
+            quotas += self._quotas(
+                split, emitters, [signal.name for signal in labelled], seed, count
             )
-
-    def cut(self, recording: Recording, span: range | None = None) -> Iterator[PulseList]:
-        assert isinstance(recording, PulseTable)
-        for whole in recording.lists if span is None else recording.within(span):
-            if len(whole) <= LONGEST:
-                yield whole
-                continue
-            edges = np.linspace(0, len(whole), math.ceil(len(whole) / LONGEST) + 1).astype(int).tolist()
-            for start, end in itertools.pairwise(edges):
-                yield attrs.evolve(whole, values=whole.values[:, start:end], start=start)
-
-    def demonstrate(self, types: Sequence[SignalType], seed: int, folder: Path) -> Path:
-        """Three lists of each type."""
-        path = folder / "demo.csv"
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            for index, each in enumerate(each for make in self.plan("export", types, seed, 3) for each in make()):
-                each.write(Path(scratch), index)
-            return next(Path(scratch).iterdir()).replace(path)
-
-    def _emitters(self, split: Split, signal: SignalType, table: LabelTable, seed: int) -> list[Emitter]:
-        if split in ("calibration", "support"):
-            count = getattr(self, split)
-            fresh = self.emitters(split, count, pairs_of(signal, table), table, seed) if count else ()
-            return [attrs.evolve(each, label=None) if split == "support" else each for each in fresh]
-        every = list(self.emitters("E", self.types, pairs_of(signal, table), table, self.population))
-        if gap := next((each for each in every if each.label is None), None):
-            kinds = f"{gap.rf.modulation.name} RF with {gap.pri.modulation.name} PRI"
-            raise JamscopeError(f"{self.table} has no label for {kinds} at {gap.pri.centre:.0f} µs: add a rule")
-        unseen = np.random.default_rng(self.division).permutation(self.types) < self.unseen
+        for signal in types:
+            if signal.name not in labels:
+                quotas += self._other_quotas(signal, seed, count or OTHER_LISTS)
+        is_for_testing = split in ("test", "bench", "export")
+        pulses = self.pulses if is_for_testing else self.train_pulses or self.pulses
+        step = PULSES_AT_ONCE // pulses
         return [
-            attrs.evolve(each, tags={**each.tags, "group": "unseen" if apart else "seen"})
-            for each, apart in zip(every, unseen, strict=True)
-            if not (apart and split in ("train", "fit"))
+            partial(self._lists, emitter, range(lists)[first : first + step], pulses, split, seed)
+            for emitter, lists in quotas
+            for first in range(0, lists, step)
         ]
 
-    def _share_out(
+    def augment(
+        self, split: Split, examples: Iterable[PulseList], seed: int
+    ) -> Iterable[PulseList]:
+        if not self.copies:
+            return examples
+        lists = list(examples)
+        if not lists:
+            return lists
+        copies = 1
+        if split == "train":
+            copies = max(self.copies, math.ceil(FEWEST_VARIATIONS / len(lists)))
+        varied = variations(lists, copies, _rng(seed, split))
+        return track(varied, f"varying the {split} set", copies * len(lists))
+
+    def _draw(self, group: str, count: int, signal: SignalType, seed: int) -> list[Emitter]:
+        if not count:
+            return []
+        pairs = pairs_of(signal, self.label_table)
+        return list(self.emitters(group, count, pairs, self.label_table, seed))
+
+    def _labelled_emitters(self, split: Split, signal: SignalType, seed: int) -> list[Emitter]:
+        if split == "calibration":
+            return self._draw(split, self.calibration, signal, seed)
+        if split == "support":
+            fresh = self._draw(split, self.support, signal, seed)
+            return [attrs.evolve(emitter, label=None) for emitter in fresh]
+        population = self._draw("E", self.types, signal, self.population)
+        unseen_flags = np.random.default_rng(self.division).permutation(self.types) < self.unseen
+        emitters = []
+        for emitter, is_unseen in zip(population, unseen_flags, strict=True):
+            if emitter.label is None:
+                raise JamscopeError(
+                    f"{self.table} has no label for {emitter.rf.modulation.name} RF with "
+                    f"{emitter.pri.modulation.name} PRI at {emitter.pri.centre:.0f} µs: add a rule"
+                )
+            if not (is_unseen and split in ("train", "fit")):
+                tags = {**emitter.tags, "group": "unseen" if is_unseen else "seen"}
+                emitters.append(attrs.evolve(emitter, tags=tags))
+        return emitters
+
+    def _quotas(
         self, split: Split, emitters: list[Emitter], labels: list[str], seed: int, count: int | None
-    ) -> list[tuple[Emitter, int]]:
-        """How many lists each emitter gives: the split's number, or its share of `count` for its label."""
+    ) -> list[Quota]:
+        """Each emitter gives the split's number of lists, or its share of `count` for its label."""
         if count is None:
-            lists = 1 if split in ("calibration", "support") else getattr(self, split, self.test)
-            return [(each, lists) for each in emitters if each.label in (None, *labels)]
-        rng, shares = np.random.default_rng([seed, zlib.crc32(split.encode())]), Counter[int]()
+            sizes = {"train": self.train, "fit": self.fit, "calibration": 1, "support": 1}
+            wanted = [emitter for emitter in emitters if emitter.label in (None, *labels)]
+            return [Quota(emitter, sizes.get(split, self.test)) for emitter in wanted]
+        rng = _rng(seed, split)
+        shares = Counter[int]()
         for label in labels:
-            if own := [at for at, each in enumerate(emitters) if each.label == label]:
+            if own := [index for index, emitter in enumerate(emitters) if emitter.label == label]:
                 shares.update(np.resize(rng.permutation(own), count).tolist())
-        return [(emitters[at], lists) for at, lists in shares.items()]
+        return [Quota(emitters[index], lists) for index, lists in shares.items()]
 
-    def _lists(self, emitter: Emitter, count: int, pulses: int, place: tuple[int, str, int]) -> list[PulseList]:
-        seed, split, first = place
-        names = [zlib.crc32(name.encode()) for name in (split, emitter.tags["type"])]
-        return emitter.lists(count, pulses, self.missing, np.random.default_rng([seed, *names, first]))
+    def _other_quotas(self, signal: SignalType, seed: int, count: int) -> list[Quota]:
+        """One list from each of so many new types. They have the table's label, if it has one."""
+        quotas = []
+        for emitter in self._draw(f"{signal.name}-", count, signal, seed):
+            label = emitter.tags["usual_label"] or signal.name
+            quotas.append(Quota(attrs.evolve(emitter, label=label), lists=1))
+        return quotas
 
-    def _table(self) -> LabelTable:
-        return LabelTable.read(Path(self.table or SHIPPED))
+    def _lists(
+        self, emitter: Emitter, numbers: range, pulses: int, split: str, seed: int
+    ) -> list[PulseList]:
+        name_hashes = [zlib.crc32(name.encode()) for name in (split, emitter.tags["type"])]
+        rng = np.random.default_rng([seed, *name_hashes, numbers.start])
+        return emitter.lists(len(numbers), pulses, self.missing, rng)
+
+
+def _rng(seed: int, split: str) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(split.encode())])

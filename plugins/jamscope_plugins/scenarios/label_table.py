@@ -9,7 +9,7 @@ import attrs
 from jamscope.plugin import CLEAR, UNKNOWN, JamscopeError
 from jamscope_plugins.readers.tables.sheet import read_sheet
 
-SHIPPED = Path(__file__).with_name("labels.csv")
+SHIPPED_TABLE = Path(__file__).with_name("labels.csv")
 REQUIRED_COLUMNS = {"rf", "pri", "label"}
 ALLOWED_COLUMNS = REQUIRED_COLUMNS | {"below_pri_us", ""}  # a spreadsheet may save empty columns
 

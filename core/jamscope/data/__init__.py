@@ -1,1 +1,0 @@
-"""Where examples come from, and how they travel: files, labelled folders, simulation and batches."""

@@ -1,0 +1,1 @@
+"""One pass over a recording or a stream: verdicts, and then events."""

@@ -1,0 +1,100 @@
+"""The main job: files in, and a scan of each recording out."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from jamscope.config.config import Config
+from jamscope.contracts.data import Recording
+from jamscope.engine.scan import Scan
+from jamscope.engine.scheduling import Job, run_jobs
+from jamscope.io.files import expand, open_recording, open_recordings
+from jamscope.model.model import Model
+from jamscope.model.store import load, read, shipped_models
+from jamscope.parallel.workers import Workers
+from jamscope.types.errors import Failure, JamscopeError, Unfit
+from jamscope.types.read_options import ReadOptions
+
+log = logging.getLogger(__name__)
+
+
+class Recognizer:
+    """Uses `model` on every file; without one, the first shipped model that can take each file."""
+
+    def __init__(self, model: str | Path | None = None, config: Config | None = None) -> None:
+        self.config = config or Config()
+        self._chooses = model is None
+        self._last_named: Model | None = None
+        if model is None:
+            shipped = shipped_models().items()
+            self.models = [read(folder, name, self.config) for name, folder in shipped]
+        else:
+            self.models = [load(model, self.config)]
+
+    def open(self, file: str | Path, options: ReadOptions = ReadOptions()) -> Scan:
+        """Of a file that holds one recording."""
+        recording = open_recording(file, options, self.config.registry)
+        model = self._model_for(str(file), recording)
+        pieces = model.pipeline.segmenter.pieces(recording)
+        results = Workers().map(partial(model.judge_piece, file=str(file)), pieces)
+        return Scan(str(file), recording, model, results)
+
+    def scans(
+        self,
+        files: Iterable[str | Path],
+        options: ReadOptions = ReadOptions(),
+        workers: Workers = Workers(),
+    ) -> Iterator[Scan | Failure]:
+        """For each recording in the files and folders, its scan, or why it has none.
+
+        Finish each scan before taking the next.
+        """
+        return run_jobs(self._jobs(files, options), self.models, workers)
+
+    def _jobs(self, files: Iterable[str | Path], options: ReadOptions) -> Iterator[Job | Failure]:
+        """A pair of files is one recording, even if both are named."""
+        takes = object if self._chooses else self.models[0].pipeline.segmenter.takes
+        first_files: dict[str, str] = {}  # by the recording's name
+        for given in files:
+            inside = [str(given)]
+            if Path(given).is_dir():
+                inside = list(map(str, expand(Path(given), takes, options, self.config.registry)))
+            if not inside:
+                yield JamscopeError(f"the folder {given} holds no recordings")
+            for file in inside:
+                for job in self._jobs_in(file, options):
+                    first = file
+                    if isinstance(job, Job):
+                        first = first_files.setdefault(job.recording.name, file)
+                    if first == file:
+                        yield job
+
+    def _jobs_in(self, file: str, options: ReadOptions) -> Iterator[Job | Failure]:
+        try:
+            recordings = open_recordings(file, options, self.config.registry)
+        except (JamscopeError, OSError) as error:
+            yield error
+            return
+        for recording in recordings:
+            name = file if len(recordings) == 1 else recording.name
+            try:
+                yield Job(name, recording, self._model_for(name, recording))
+            except JamscopeError as error:
+                yield error
+
+    def _model_for(self, file: str, recording: Recording) -> Model:
+        refusal: JamscopeError = Unfit("no shipped model is installed: pass --model")
+        for model in self.models:
+            try:
+                model.pipeline.segmenter.check(recording)
+            except JamscopeError as error:
+                # "Too short" helps more than "of another kind", whichever model said it.
+                if isinstance(refusal, Unfit) or not isinstance(error, Unfit):
+                    refusal = error
+                continue
+            if self._chooses and model is not self._last_named:
+                log.info("%s: using the %s model", file, model.name)
+            self._last_named = model
+            return model
+        raise refusal

@@ -1,0 +1,86 @@
+"""One pass over one recording, from its pieces to its events."""
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+
+from jamscope.contracts.data import Recording
+from jamscope.engine.event_log import EventLog
+from jamscope.engine.summary import EventSummary, ListSummary, Summary
+from jamscope.engine.tracking import Tracking
+from jamscope.io.notices import Notices
+from jamscope.model.model import Model
+from jamscope.model.pieces import PieceResult, verdicts_in
+from jamscope.types.event import Event
+from jamscope.types.verdict import Verdict
+
+
+class Listener:
+    """Is told what a scan finds, as it finds it. Override what you need."""
+
+    def on_verdict(self, verdict: Verdict) -> None:
+        """Each one, in order."""
+
+    def on_begin(self, event: Event) -> None:
+        """An event has begun. Only a live recording tells of that."""
+
+    def on_end(self, events: Sequence[Event]) -> None:
+        """These events have ended. However the scan stops, those still open end with it."""
+
+
+class Scan:
+    """Iterate it for the verdicts, or `run` it. Either fills `summary` and `notices`, once.
+
+    `results` are those of the recording's pieces, in order. They are worked out as they are taken.
+    """
+
+    def __init__(
+        self, file: str, recording: Recording, model: Model, results: Iterable[PieceResult]
+    ) -> None:
+        self.file = file
+        self.recording = recording
+        self.model = model
+        self.notices = Notices(recording.name, recording.live)
+        self.verdict_count = 0
+        self._results = results
+        trackers = model.pipeline.trackers
+        events = EventLog([tracker.name for tracker in trackers])
+        self._tracking = None
+        self.summary: Summary = ListSummary(recording, events)
+        if recording.timeline:
+            self._tracking = Tracking(trackers, recording.timeline)
+            self.summary = EventSummary(recording, events, recording.timeline)
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return self._verdicts(Listener())
+
+    def run(self, listener: Listener | None = None) -> "Scan":
+        listener = listener or Listener()
+        with closing(self._verdicts(listener)) as verdicts:
+            for verdict in verdicts:
+                listener.on_verdict(verdict)
+        return self
+
+    def _verdicts(self, listener: Listener) -> Generator[Verdict, None, None]:
+        try:
+            with closing(verdicts_in(self._results, self.recording, self.notices)) as verdicts:
+                for verdict in verdicts:
+                    self.verdict_count += 1
+                    self.summary.add(verdict)
+                    self._track(verdict, listener)
+                    yield verdict
+        finally:
+            if self._tracking:
+                self._end(self._tracking.finish(), listener)
+
+    def _track(self, verdict: Verdict, listener: Listener) -> None:
+        if self._tracking is None:
+            return
+        self._end(self._tracking.update(verdict), listener)
+        if self.recording.live:
+            for event in self._tracking.begun():
+                listener.on_begin(event)
+
+    def _end(self, events: list[Event], listener: Listener) -> None:
+        if events:
+            self.summary.events.add(events)
+            listener.on_end(events)

@@ -1,0 +1,67 @@
+"""All of a pipeline's trackers, over one recording."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import attrs
+
+from jamscope.contracts.stages import Tracker, Tracks
+from jamscope.types.errors import JamscopeError
+from jamscope.types.event import Event
+from jamscope.types.timeline import Timeline
+from jamscope.types.verdict import Verdict
+
+
+class Tracking:
+    """Each tracker sees every verdict, and nothing of the others. A retune ends all events."""
+
+    def __init__(self, trackers: Sequence[Tracker], timeline: Timeline) -> None:
+        self._trackers = trackers
+        self._timeline = timeline
+        self._centre: float | None = None
+        self._tracks: list[tuple[str, Tracks]] = []
+        self._announced: set[tuple[Any, ...]] = set()
+
+    def update(self, verdict: Verdict) -> list[Event]:
+        """Takes the next verdict, and gives the events that have now ended."""
+        ended = []
+        centre = self._timeline.centre_at(verdict.span.start)
+        if centre != self._centre or not self._tracks:
+            ended = self.finish()
+            self._centre = centre
+            self._tracks = [(t.name, t.start(self._timeline)) for t in self._trackers]
+        for name, tracks in self._tracks:
+            ended += _checked(tracks.update(verdict), name)
+        return ended
+
+    def begun(self) -> list[Event]:
+        """The ongoing events that have begun, or changed their label, since the last call."""
+        ongoing = {}
+        for name, tracks in self._tracks:
+            for event in _checked(tracks.ongoing(), name):
+                ongoing[name, event.start, event.label] = event
+        begun = [event for key, event in ongoing.items() if key not in self._announced]
+        self._announced = set(ongoing)
+        return begun
+
+    def finish(self) -> list[Event]:
+        """Ends the events that are still open, and gives them."""
+        ending, self._tracks = self._tracks, []
+        return [event for name, tracks in ending for event in _checked(tracks.finish(), name)]
+
+
+def _checked(events: Any, tracker: str) -> list[Event]:
+    """The events, under the tracker's name. Its mistakes must not pass into a table."""
+    listed = list(events) if isinstance(events, Iterable) else None
+    if listed is None or not all(map(_is_valid, listed)):
+        raise JamscopeError(
+            f"the tracker {tracker} must return a list of Events, or an empty one. "
+            "Each needs a label, and 0 ≤ start < end"
+        )
+    return [attrs.evolve(event, source=tracker) for event in listed]
+
+
+def _is_valid(event: object) -> bool:
+    if not isinstance(event, Event):
+        return False
+    return isinstance(event.label, str) and 0 <= event.start < event.end

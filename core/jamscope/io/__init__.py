@@ -1,0 +1,1 @@
+"""Files and streams: opening them, cutting them into examples, and writing without loss."""

@@ -1,0 +1,83 @@
+"""Samples that are still arriving, such as on standard input."""
+
+import logging
+import os
+import threading
+
+import attrs
+import numpy as np
+
+from jamscope.types.iq_recording import IQRecording
+
+log = logging.getLogger(__name__)
+BUFFER_BYTES = 32 << 20  # are kept waiting, so that a pause here makes the radio drop nothing
+READ_BYTES = 1 << 20
+
+
+class Pipe:
+    """Drains a file descriptor on a thread of its own. Samples are read once, in order.
+
+    A sample is `width` values of the type `dtype`: two for I and Q, or one if it is real.
+    """
+
+    def __init__(self, descriptor: int, dtype: np.dtype, width: int) -> None:
+        self._dtype = dtype
+        self._width = width
+        self._sample_bytes = dtype.itemsize * width
+        self._buffer = bytearray()
+        self._first = 0  # the number of the buffer's first sample
+        self._wanted = 0
+        self._ended = False
+        self._changed = threading.Condition()
+        threading.Thread(target=self._drain, args=(descriptor,), daemon=True).start()
+
+    def __call__(self, start: int, count: int) -> np.ndarray:
+        """(count, width). The samples before `start` are gone after this."""
+        with self._changed:
+            del self._buffer[: (start - self._first) * self._sample_bytes]
+            self._first = start
+            self._changed.notify_all()
+            data = self._buffer[: count * self._sample_bytes]
+        return np.frombuffer(data, self._dtype).reshape(count, self._width)
+
+    @property
+    def count(self) -> int:
+        """Samples so far."""
+        with self._changed:
+            return self._first + len(self._buffer) // self._sample_bytes
+
+    def wait(self, count: int) -> int:
+        """Until there are this many samples, or no more will come. Returns how many there are."""
+        with self._changed:
+            self._wanted = count
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._ended or self.count >= count)
+            return self.count
+
+    def _drain(self, descriptor: int) -> None:
+        try:
+            while data := os.read(descriptor, READ_BYTES):
+                with self._changed:
+                    self._buffer += data
+                    self._changed.notify_all()
+                    self._changed.wait_for(self._needs_more)
+            if len(self._buffer) % self._sample_bytes:
+                log.warning("the stream ends with part of a sample, which is left out")
+        finally:
+            with self._changed:
+                self._ended = True
+                self._changed.notify_all()
+
+    def _needs_more(self) -> bool:
+        return len(self._buffer) < BUFFER_BYTES or self.count < self._wanted
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class IQStream(IQRecording):
+    """A recording whose length is what has arrived so far, and which cannot be read again."""
+
+    pipe: Pipe
+    live = True
+
+    def __len__(self) -> int:
+        return self.pipe.count

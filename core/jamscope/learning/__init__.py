@@ -1,1 +1,0 @@
-"""Training: data sets, the gradient loop, activations and calibration."""

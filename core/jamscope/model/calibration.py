@@ -1,0 +1,106 @@
+"""Turning any score into a decision that wrongly rejects no more than the user asked for."""
+
+import math
+
+import attrs
+import numpy as np
+
+from jamscope.contracts.settings import setting
+from jamscope.types.activations import Activations, Decision
+from jamscope.types.arrays import Arrays
+from jamscope.types.errors import JamscopeError
+
+FEWEST_EXAMPLES = 3  # of a label: a fold may hold one out, and a spread takes two
+# Where the cross-validated scores set the threshold too, each fold must be more like the whole.
+FOLDS, FOLDS_WHEN_FEW = 3, 10
+UPPER_QUANTILE = 0.9  # a label's spread is from its median up to here, since only that side rejects
+PRIOR_EXAMPLES = 30  # a label with so many has half its own spread, and half that of all labels
+ROUNDING = 1e-9  # keeps a product such as 0.02 × 50 on the right side of a whole number
+THRESHOLD, CENTRE, SPREAD = "calibrated.threshold", "calibrated.centre", "calibrated.spread"
+
+
+@attrs.frozen(kw_only=True)
+class Calibrated:
+    """A decider that supplies `learn` and `score`, and gets a threshold for `false_reject` (α).
+
+    Scores are standardised for each label, by cross-validation within the fitting set. An example
+    is unknown when its conformal p-value, (1 + #{calibration scores ≥ its own}) / (n + 1), is α or
+    less. That needs n ≥ 1/α − 1; with fewer, every stored example calibrates, by cross-validation.
+    """
+
+    false_reject: float = setting(0.02, above=0, below=1)
+
+    def learn(self, fitting: Activations) -> Arrays:
+        """The `state` that `score` is given."""
+        return {}
+
+    def score(self, state: Arrays, activations: Activations) -> np.ndarray:
+        """(N,), higher for the more unknown."""
+        raise NotImplementedError
+
+    def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
+        needed = math.ceil(1 / self.false_reject - 1 - ROUNDING)
+        has_few = len(calibration) < needed
+        if has_few:
+            fitting = Activations.join([fitting, calibration])
+            self._require(needed, len(fitting))
+        require_examples(fitting, FEWEST_EXAMPLES, "the decider")
+        state = self.learn(fitting)
+        cross_validated = self._cross_validate(fitting, FOLDS_WHEN_FEW if has_few else FOLDS)
+        state |= _score_scales(cross_validated, fitting)
+        if has_few:
+            scores = _standardise(state, cross_validated, fitting)
+        else:
+            scores = _standardise(state, self.score(state, calibration), calibration)
+        rank_from_top = int(self.false_reject * (len(scores) + 1) + ROUNDING)
+        return state | {THRESHOLD: np.asarray(np.sort(scores)[-rank_from_top])}
+
+    def apply(self, state: Arrays, activations: Activations) -> Decision:
+        scores = _standardise(state, self.score(state, activations), activations)
+        return Decision(scores, scores > state[THRESHOLD], activations.nearest)
+
+    def _require(self, needed: int, count: int) -> None:
+        if count < needed:
+            lowest = math.ceil(1e4 / (count + 1)) / 1e4  # rounded up to four decimals
+            raise JamscopeError(
+                f"false_reject = {self.false_reject:g} needs {needed} examples to calibrate on, "
+                f"and there are {count}: train on more, or give the decider "
+                f"false_reject = {lowest:g} or more"
+            )
+
+    def _cross_validate(self, known: Activations, fold_count: int) -> np.ndarray:
+        """A fold is a run of each label's examples, so a recording's windows stay together."""
+        folds = np.zeros(len(known), int)
+        for label in np.unique(known.labels):
+            rows = known.labels == label
+            folds[rows] = np.arange(rows.sum()) * fold_count // rows.sum()
+        scores = np.zeros(len(known))
+        for fold in np.unique(folds):
+            held_out = folds == fold
+            scores[held_out] = self.score(self.learn(known[~held_out]), known[held_out])
+        return scores
+
+
+def require_examples(known: Activations, fewest: int, component: str) -> None:
+    """Raises unless every label has so many."""
+    least = int(np.bincount(known.labels, minlength=known.logits.shape[1]).min())
+    if least < fewest:
+        raise JamscopeError(
+            f"{component} needs {fewest} examples of each label to fit on, and one label has "
+            f'{least}: train on more examples, or choose another decider, such as "closed"'
+        )
+
+
+def _score_scales(scores: np.ndarray, known: Activations) -> Arrays:
+    """Each label's median and upper spread (labels,)."""
+    by_label = [scores[known.labels == label] for label in range(known.logits.shape[1])]
+    median, upper = np.array([np.quantile(own, [0.5, UPPER_QUANTILE]) for own in by_label]).T
+    spread = upper - median
+    own_weight = np.array([len(own) / (len(own) + PRIOR_EXAMPLES) for own in by_label])
+    shrunk = own_weight * spread + (1 - own_weight) * np.mean(spread)
+    return {CENTRE: median, SPREAD: shrunk + 1e-12}
+
+
+def _standardise(state: Arrays, scores: np.ndarray, activations: Activations) -> np.ndarray:
+    nearest = activations.nearest
+    return (scores - state[CENTRE][nearest]) / state[SPREAD][nearest]

@@ -1,0 +1,1 @@
+"""What people and programs are given: terminal tables, CSV, SigMF annotations and HTML."""

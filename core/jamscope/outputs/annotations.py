@@ -1,0 +1,176 @@
+"""Events as SigMF annotations, in a folder of their own, with the samples linked beside them."""
+
+import copy
+import json
+import logging
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from jamscope.engine.summary import Summary
+from jamscope.io.writing import check_replaceable, check_writable, creating, staging
+from jamscope.types.errors import JamscopeError
+from jamscope.types.event import Event
+from jamscope.types.sigmf import (
+    GENERATOR,
+    SIGMF_DATA,
+    SIGMF_META,
+    SigMFSource,
+    as_prediction,
+    core_fields,
+    is_prediction,
+)
+from jamscope.types.timeline import Timeline
+
+log = logging.getLogger(__name__)
+Fields = dict[str, Any]  # a SigMF object: the metadata, a capture or an annotation
+NO_SAMPLES = "a stream leaves no samples to annotate: record it to a file, or use --events"
+
+
+class Annotator:
+    """Writes in `folder`. `force` replaces only predictions, beside a link to the same samples.
+
+    Whatever people have corrected or added there stays.
+    """
+
+    def __init__(self, folder: str | Path, force: bool = False) -> None:
+        self.folder = Path(folder)
+        self.force = force
+        self._used_stems: set[str] = set()
+        self._stem_counts = Counter[str]()
+        check_writable(self.folder)
+
+    def write(self, summary: Summary) -> Path:
+        """Of a finished scan. Returns the metadata's path."""
+        recording = summary.recording
+        source = recording.sigmf
+        if source is None or recording.timeline is None:
+            raise JamscopeError(NO_SAMPLES if recording.live else f"{recording.name} has no events")
+        metadata = copy.deepcopy(source.metadata)
+        stem = self._unique_stem(recording.name)
+        meta = self.folder / (stem + SIGMF_META)
+        data = self.folder / (stem + SIGMF_DATA)
+        if dataset := metadata["global"].get("core:dataset"):
+            data = self.folder / (stem + Path(dataset).suffix)
+            metadata["global"]["core:dataset"] = data.name
+        self._check(meta, data, source)
+        if meta.exists():
+            _keep_edits(meta, metadata)
+        offset = metadata["global"].get("core:offset", 0)
+        predictions = [_annotation(event, recording.timeline, offset) for event in summary.events]
+        metadata["annotations"] = _merged(metadata["annotations"], predictions)
+        with staging(self.folder, replacing=[meta.name]) as draft:
+            if not data.exists() and not _link(source, draft / data.name):
+                message = "%s cannot be linked as it is, so its samples are copied to %s"
+                log.info(message, recording.name, data)
+                with creating(draft / data.name) as file:
+                    file.writelines(source.blocks())
+            with creating(draft / meta.name) as file:
+                file.write(json.dumps(metadata, indent=1).encode() + b"\n")
+        return meta
+
+    def _unique_stem(self, name: str) -> str:
+        """Recordings of one name get a number, whatever their letter case."""
+        first = Path(name).stem.removesuffix(".sigmf")
+        while True:
+            self._stem_counts[first.casefold()] += 1
+            number = self._stem_counts[first.casefold()]
+            stem = first if number == 1 else f"{first}-{number}"
+            if stem.casefold() not in self._used_stems:
+                self._used_stems.add(stem.casefold())
+                return stem
+
+    def _check(self, meta: Path, data: Path, source: SigMFSource) -> None:
+        taken = [path for path in (meta, data) if os.path.lexists(path)]
+        if not taken:
+            return
+        if self.folder.resolve() in (source.data.parent.resolve(), source.data.resolve().parent):
+            raise JamscopeError(
+                f"{self.folder} holds {source.data.name} itself, which is never changed: "
+                "choose another folder"
+            )
+        if not (data.is_symlink() and data.exists() and data.samefile(source.data)):
+            raise JamscopeError(
+                f"{taken[0]} exists already, and may be a recording of yours: choose another folder"
+            )
+        check_replaceable(meta)
+        if meta.exists() and not self.force:
+            raise JamscopeError(
+                f"{meta} exists already: choose another folder, or pass --force to replace it"
+            )
+
+
+def _link(source: SigMFSource, path: Path) -> bool:
+    if not source.is_whole_file:
+        return False
+    try:
+        path.symlink_to(source.data.resolve())
+    except OSError:  # as on Windows without the right, or on a memory card
+        return False
+    return True
+
+
+def _annotation(event: Event, timeline: Timeline, offset: int) -> Fields:
+    fields = {"sample_start": offset + event.start, "sample_count": event.length}
+    annotation = core_fields(fields | {"label": event.label})
+    if band := event.band(timeline.centre_at(event.start)):
+        annotation["core:freq_lower_edge"], annotation["core:freq_upper_edge"] = band
+    comment = "predicted"
+    if event.votes:
+        comment += f"; {event.votes.get(event.label, 0)} of {event.windows} windows"
+    if event.level_db is not None:
+        comment += f"; {event.level_db:.1f} dB"
+    return as_prediction(annotation | {"core:comment": comment})
+
+
+def _keep_edits(meta: Path, metadata: Fields) -> None:
+    """Adds to `metadata` all that people may have written in the earlier file `meta`."""
+    try:
+        earlier = json.loads(meta.read_bytes())
+        metadata["global"] = earlier["global"] | metadata["global"]
+        captures = {capture["core:sample_start"]: capture for capture in earlier["captures"]}
+        for capture in metadata["captures"]:
+            start = capture["core:sample_start"]
+            captures[start] = captures.get(start, {}) | capture
+        metadata["captures"] = [captures[start] for start in sorted(captures)]
+        in_source = set(map(_canonical, metadata["annotations"]))
+        for annotation in earlier["annotations"]:
+            is_surely_unedited = "core:uuid" in annotation and is_prediction(annotation)
+            if not is_surely_unedited and _canonical(annotation) not in in_source:
+                metadata["annotations"].append(annotation)
+        metadata["annotations"].sort(key=_start)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise JamscopeError(
+            f"{meta} is no longer valid SigMF ({error}), and may hold your corrections: "
+            "mend it, or choose another folder"
+        ) from error
+
+
+def _merged(kept: list[Fields], predictions: list[Fields]) -> list[Fields]:
+    """A prediction is left out if it is there already, as it was or as someone corrected it."""
+    checksums = {annotation.get("core:uuid") for annotation in kept}
+    spans_without_checksum = {
+        _span(annotation)
+        for annotation in kept
+        if annotation.get("core:generator") == GENERATOR and "core:uuid" not in annotation
+    }
+    new = [
+        prediction
+        for prediction in predictions
+        if prediction["core:uuid"] not in checksums
+        and _span(prediction) not in spans_without_checksum
+    ]
+    return sorted(kept + new, key=_start)
+
+
+def _start(annotation: Fields) -> int:
+    return int(annotation["core:sample_start"])
+
+
+def _span(annotation: Fields) -> tuple[int, int | None]:
+    return _start(annotation), annotation.get("core:sample_count")
+
+
+def _canonical(annotation: Fields) -> str:
+    return json.dumps(annotation, sort_keys=True)

@@ -1,0 +1,1 @@
+"""Pictures for reports. Matplotlib is slow to import, so that waits until one is drawn."""

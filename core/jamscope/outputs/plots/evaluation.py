@@ -1,0 +1,57 @@
+"""The plots of `evaluate`: the confusion matrix and the scores."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from jamscope.outputs.plots.figures import embed, figure
+from jamscope.types.labels import UNKNOWN
+from jamscope.workflows.metrics import Evaluation
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+HISTOGRAM_BINS = 80
+
+
+def confusion_picture(evaluation: Evaluation) -> str:
+    confusion = evaluation.confusion()
+    with figure(8, 1.8 + 0.36 * len(confusion)) as canvas:
+        draw_confusion(canvas.subplots(), confusion)
+        return embed(canvas)
+
+
+def draw_confusion(axes: Axes, confusion: dict[str, dict[str, int]]) -> None:
+    """A row for each true type, shaded by the share of it that got each label."""
+    rows = list(confusion.values())
+    counts = np.array([list(row.values()) for row in rows])
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    for row, column in np.argwhere(counts):
+        colour = "white" if shares[row, column] > 0.5 else "black"
+        text = str(counts[row, column])
+        axes.text(column, row, text, ha="center", va="center", color=colour, size=8)
+    axes.set_xticks(range(counts.shape[1]), list(rows[0]), rotation=40, ha="right")
+    axes.set_yticks(range(len(counts)), list(confusion))
+    axes.set(xlabel="label given", ylabel="true type")
+
+
+def scores_picture(evaluation: Evaluation) -> str:
+    scores = evaluation.scores
+    has_score = np.isfinite(scores)
+    edges = np.histogram_bin_edges(scores[has_score], HISTOGRAM_BINS).tolist()
+    groups = {"known types": evaluation.known, "other types": evaluation.wanted == UNKNOWN}
+    rejected = scores[has_score & (evaluation.given == UNKNOWN)]
+    with figure(8, 3) as canvas:
+        axes = canvas.subplots()
+        for name, is_member in groups.items():
+            own = scores[is_member & has_score]
+            axes.hist(own, edges, alpha=0.6, label=f"{name} ({len(own)})")
+        if len(rejected):
+            lowest = rejected.min()
+            axes.axvline(lowest, color="black", linestyle="--", label="lowest score rejected")
+        axes.set(xlabel=f"{evaluation.decider} score (higher is more unknown)", ylabel="examples")
+        axes.legend(frameon=False)
+        return embed(canvas)

@@ -1,0 +1,72 @@
+"""Spectrograms for people to look at."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from jamscope.types.iq_recording import IQRecording
+from jamscope.types.window import Window
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+WINDOW_COLUMNS = 1000
+WINDOW_DEPTH_DB = 45  # at most, under the peak; any deeper shows the taper's leakage
+# A recording's picture reads at most the product of these three, however long the recording is.
+COLUMNS, BINS, FRAMES_PER_COLUMN = 1400, 256, 32
+# Its colours span at most so much, and at least so much, so that noise alone stays dark.
+MOST_DEPTH_DB, LEAST_DEPTH_DB = 50, 20
+
+
+def plot_window(window: Window, axes: Axes) -> None:
+    """The part of the band that holds the signal."""
+    frame = max(8, int(np.sqrt(len(window)) / 2))  # which balances time against frequency
+    power = _spectrogram(window, frame, hop=max(1, len(window) // WINDOW_COLUMNS))
+    decibels = 10 * np.log10(power / power.max() + 1e-12)
+    noise_db = max(float(np.quantile(decibels, 0.3)), -WINDOW_DEPTH_DB)
+    rate_mhz = window.rate / 1e6
+    bottom = (window.middle + (window.centre or 0)) / 1e6 - rate_mhz / 2
+    top = bottom + rate_mhz
+    extent = (0, len(window) / rate_mhz, bottom, top)
+    _show(axes, decibels, extent, (noise_db, 0))
+    strong_rows = np.flatnonzero(decibels.max(axis=1) > noise_db / 3)
+    low, high = bottom + strong_rows[[0, -1]] / frame * rate_mhz
+    margin = max((high - low) / 2, rate_mhz / 30)
+    axes.set(ylim=(max(low - margin, bottom), min(high + margin, top)), xlabel="µs", ylabel="MHz")
+    axes.ticklabel_format(axis="y", useOffset=False)
+
+
+def plot_recording(recording: IQRecording, axes: Axes) -> None:
+    """In a long recording, each column shows the start of the time that it covers."""
+    one_frame = 2 * BINS if recording.real else BINS
+    count = min(max(len(recording) // COLUMNS, one_frame), BINS * FRAMES_PER_COLUMN, len(recording))
+    columns = []
+    for start in np.linspace(0, len(recording) - count, COLUMNS).astype(int).tolist():
+        with np.errstate(all="ignore"):  # in a gap
+            window = recording.window(recording.iq(start, count), start)
+            power = _spectrogram(window, min(BINS, len(window)), hop=BINS // 2)
+            columns.append(power.mean(axis=1))
+    power = np.nan_to_num(np.stack(columns, axis=1), posinf=0)
+    decibels = 10 * np.log10(power + 1e-30)
+    noise_db, peak_db = np.quantile(decibels, [0.2, 0.999])
+    shades = (max(noise_db, peak_db - MOST_DEPTH_DB), max(peak_db, noise_db + LEAST_DEPTH_DB))
+    extent = (0, len(recording) / recording.rate, *axes.get_ylim())
+    _show(axes, decibels, extent, shades)
+
+
+def _spectrogram(window: Window, frame: int, hop: int) -> np.ndarray:
+    """Power (frequencies, frames), from −rate/2 up."""
+    frames = np.lib.stride_tricks.sliding_window_view(window.samples, frame)[::hop]
+    spectra = np.fft.fftshift(np.fft.fft(frames * np.hanning(frame)), axes=1)
+    return np.abs(spectra.T).astype(np.float64) ** 2
+
+
+def _show(
+    axes: Axes,
+    decibels: np.ndarray,
+    extent: tuple[float, float, float, float],
+    shades: tuple[float, float],
+) -> None:
+    axes.imshow(decibels, origin="lower", aspect="auto", extent=extent, clim=shades, cmap="magma")

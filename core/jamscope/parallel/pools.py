@@ -1,0 +1,152 @@
+"""The three kinds of pool. Each is given its function once, and then only the items."""
+
+import logging
+import signal
+import warnings
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
+from functools import lru_cache
+from typing import Any
+
+import cloudpickle
+import loky
+
+from jamscope.types.errors import JamscopeError
+
+log = logging.getLogger(__name__)
+MOST_THREADS = 8  # any more would mostly wait for the interpreter's lock
+ATTEMPTS = 3  # a task that kills so many workers is itself the cause
+CONNECT_TIMEOUT_S = 10
+LEAST_CLUSTER_WIDTH = 8  # so that workers that join later find tasks waiting
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+Function = Callable[[Any], Any]
+_pool_function: list[bytes] = []  # is filled in each local worker
+
+
+class Threads:
+    def __init__(self, function: Function) -> None:
+        self.width = min(loky.cpu_count(), MOST_THREADS)
+        self._function = function
+        self._pool = ThreadPoolExecutor(self.width)
+
+    def submit(self, item: Any) -> Callable[[], Any]:
+        return self._pool.submit(self._function, item).result
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+class Processes:
+    """New processes, since JAX does not survive a fork.
+
+    If one dies, the pool is replaced and its tasks run again.
+    """
+
+    def __init__(self, function: Function, jobs: int) -> None:
+        self.width = jobs
+        self._function = cloudpickle.dumps(function)
+        self._pool = self._new_pool()
+
+    def submit(self, item: Any) -> Callable[[], Any]:
+        task = cloudpickle.dumps(item)
+        first_attempt = self._start(task)
+
+        def result() -> Any:
+            for attempt in range(ATTEMPTS):
+                future = self._start(task) if attempt else first_attempt
+                try:
+                    return cloudpickle.loads(future.result())
+                except BrokenExecutor:
+                    continue
+            raise JamscopeError(
+                f"a worker died {ATTEMPTS} times on one task: if memory is short, lower --jobs"
+            )
+
+        return result
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+
+    def _start(self, task: bytes) -> Any:
+        try:
+            return self._pool.submit(_run_in_local_worker, task)
+        except BrokenExecutor:
+            log.warning("a worker died, so its tasks run again")
+            self._pool = self._new_pool()
+            return self._pool.submit(_run_in_local_worker, task)
+
+    def _new_pool(self) -> Any:
+        threads = max(loky.cpu_count() // self.width, 1)
+        environment = dict.fromkeys(THREAD_VARIABLES, str(threads))
+        environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(1 << 40)  # or a loaded model is a leak
+        return loky.ProcessPoolExecutor(
+            self.width, initializer=_init_worker, initargs=(self._function,), env=environment
+        )
+
+
+class Cluster:
+    """Dask's scheduler places the tasks, and runs those of a lost worker again."""
+
+    def __init__(self, function: Function, address: str) -> None:
+        try:
+            import distributed
+        except ImportError as error:
+            raise JamscopeError(
+                '--scheduler needs an extra: run pip install ".[dask]" in jamscope\'s folder'
+            ) from error
+        try:
+            self._client = distributed.Client(
+                address, timeout=CONNECT_TIMEOUT_S, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise JamscopeError(
+                f"no Dask scheduler answers at {address}: start one with `dask scheduler`"
+            ) from error
+        threads = sum(self._client.nthreads().values())
+        if not threads:
+            log.info("%s has no workers yet: waiting for a `dask worker`", address)
+        self.width = max(threads, LEAST_CLUSTER_WIDTH)
+        self._cluster_errors = (distributed.KilledWorker, CancelledError, ImportError)
+        # A task's result can be made again if its worker dies, which scattered data cannot.
+        self._function = self._start(bytes, cloudpickle.dumps(function))
+
+    def submit(self, item: Any) -> Callable[[], Any]:
+        future = self._start(_run, self._function, cloudpickle.dumps(item))
+
+        def result() -> Any:
+            try:
+                return cloudpickle.loads(future.result())
+            except self._cluster_errors as error:
+                raise JamscopeError(
+                    f"the cluster could not run a task ({error}): "
+                    "is it up, with the same packages as here?"
+                ) from error
+
+        return result
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _start(self, function: Callable[..., bytes], *arguments: Any) -> Any:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that a task is large
+            return self._client.submit(function, *arguments, pure=False)
+
+
+def _init_worker(function: bytes) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    _pool_function.append(function)
+
+
+def _run_in_local_worker(task: bytes) -> bytes:
+    return _run(_pool_function[0], task)
+
+
+def _run(function: bytes, task: bytes) -> bytes:
+    """All goes through cloudpickle, which carries the classes of a --plugin file whole."""
+    result = _unpickled(function)(cloudpickle.loads(task))
+    return cloudpickle.dumps(result)
+
+
+@lru_cache(2)
+def _unpickled(function: bytes) -> Function:
+    return cloudpickle.loads(function)

@@ -1,0 +1,95 @@
+"""What components are tried on: the installed backends, and a few examples from each pipeline."""
+
+import contextlib
+import copy
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import attrs
+import numpy as np
+
+from jamscope.config.config import Config
+from jamscope.contracts.backend import Backend
+from jamscope.contracts.batch import Batch
+from jamscope.contracts.data import Example
+from jamscope.contracts.pipeline import Pipeline
+from jamscope.model.stages import run_detector
+from jamscope.types.errors import JamscopeError, Unfit
+from jamscope.types.signal import Signal
+from jamscope.workflows.simulate import run_plan
+
+T = TypeVar("T")
+EXAMPLES_A_TYPE, MOST_EXAMPLES = 4, 16  # enough for a batch of several types, and quick
+
+
+class Materials:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._examples: dict[str, list[Example]] = {}  # by the pipeline's name
+        self._signals: dict[str, list[Signal]] = {}
+
+    @cached_property
+    def backends(self) -> list[Backend]:
+        """Those that are installed, the configured one first."""
+        engine = self.config.engine
+        installed = []
+        for component in self.config.registry.all("backend"):
+            with contextlib.suppress(JamscopeError):
+                installed.append(component.cls().on(engine.device))
+        return sorted(installed, key=lambda backend: backend.name != engine.backend)
+
+    @property
+    def backend(self) -> Backend:
+        return self.backends[0]
+
+    def backends_for(self, supported: Sequence[str]) -> list[Backend]:
+        return [backend for backend in self.backends if not supported or backend.name in supported]
+
+    def first_that_fits(self, kind: str, name: str, trial: Callable[[Pipeline], T]) -> T:
+        """The trial's result in the first pipeline where it is not Unfit.
+
+        Those that use the component of this kind and name come first.
+        """
+        pipelines = []
+        for pipeline_name in self.config.pipelines:
+            with contextlib.suppress(JamscopeError):  # its generators are not loaded
+                pipelines.append(self.config.pipeline(pipeline_name))
+        refusal = Unfit("there is no pipeline")
+        for pipeline in sorted(pipelines, key=lambda pipeline: not pipeline.using(kind, name)):
+            try:
+                return trial(pipeline)
+            except Unfit as error:
+                refusal = error
+        raise refusal
+
+    def examples(self, pipeline: Pipeline) -> list[Example]:
+        """Fresh copies. They are of one layout, so that they can share a batch."""
+        if pipeline.name not in self._examples:
+            made = run_plan(pipeline.scenario.plan("export", pipeline.taught, 0, EXAMPLES_A_TYPE))
+            [(commonest, _)] = Counter(example.layout for example in made).most_common(1)
+            alike = [example for example in made if example.layout == commonest]
+            self._examples[pipeline.name] = alike[:MOST_EXAMPLES]
+        return copy.deepcopy(self._examples[pipeline.name])
+
+    def signals(self, pipeline: Pipeline) -> list[Signal]:
+        """The strongest in each example, or the whole example where the detector finds none."""
+        if pipeline.name not in self._signals:
+            verdicts = run_detector(pipeline.detector, Batch(self.examples(pipeline), self.backend))
+            signals = [next(iter(verdict.signals), Signal()) for verdict in verdicts]
+            self._signals[pipeline.name] = signals
+        return self._signals[pipeline.name]
+
+
+def arrays_in(value: Any) -> Iterator[np.ndarray]:
+    """All that it holds, at any depth."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif attrs.has(type(value)):
+        yield from arrays_in(attrs.astuple(value, recurse=False))
+    elif isinstance(value, dict):
+        yield from arrays_in(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from arrays_in(item)

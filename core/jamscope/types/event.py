@@ -1,0 +1,43 @@
+"""What a tracker makes of many verdicts."""
+
+from collections.abc import Mapping
+
+import attrs
+
+
+@attrs.frozen(kw_only=True)
+class Event:
+    """One emitter's visit, from sample `start` up to `end`. What was not measured is None.
+
+    The band is in hertz from the recording's centre. `votes` counts its windows by their labels,
+    and `example` is the span of one window for a report to show. The engine sets `source` to the
+    name of the tracker.
+    """
+
+    start: int = attrs.field(converter=int)
+    end: int = attrs.field(converter=int)
+    label: str
+    nearest: str | None = None
+    parts: tuple[str, ...] = ()
+    low_hz: float | None = None
+    high_hz: float | None = None
+    level_db: float | None = None
+    votes: Mapping[str, int] = attrs.field(factory=dict)
+    example: range | None = None
+    source: str | None = None
+
+    @property
+    def length(self) -> int:
+        """In samples."""
+        return self.end - self.start
+
+    @property
+    def windows(self) -> int:
+        return sum(self.votes.values())
+
+    def band(self, centre: float | None = None) -> tuple[float, float] | None:
+        """The low and the high edge in hertz: absolute, if the `centre` is given."""
+        if self.low_hz is None or self.high_hz is None:
+            return None
+        offset = centre or 0
+        return offset + self.low_hz, offset + self.high_hz

@@ -1,0 +1,15 @@
+"""What is wrong with a part of a recording."""
+
+import attrs
+
+
+@attrs.frozen
+class Notice:
+    """About the window at `span`.
+
+    A window with a `gap` in it gets no verdict, and `text` then says what fills the gap.
+    """
+
+    span: range
+    text: str
+    gap: range | None = None

@@ -1,0 +1,52 @@
+"""A file of pulse lists."""
+
+import itertools
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+
+import attrs
+
+from jamscope.types.pulse_list import PulseList
+
+
+@attrs.frozen(eq=False)
+class PulseTable:
+    """Each of `lists` begins at its one of `rows` in the file.
+
+    Spans count pulses, with the lists end to end. The lists share no clock, so there are no events.
+    """
+
+    name: str
+    lists: Sequence[PulseList]
+    rows: Sequence[int]
+    predicted = ()
+    live = False
+    timeline = None
+    sigmf = None
+
+    def __len__(self) -> int:
+        return self._edges[-1]
+
+    @property
+    def labelled(self) -> list[tuple[range, str]]:
+        spans = itertools.starmap(range, itertools.pairwise(self._edges))
+        return [
+            (span, pulses.targets["label"])
+            for span, pulses in zip(spans, self.lists, strict=True)
+            if "label" in pulses.targets
+        ]
+
+    @cached_property
+    def by_id(self) -> dict[str, PulseList]:
+        return {pulses.id: pulses for pulses in self.lists}
+
+    def within(self, span: range) -> Sequence[PulseList]:
+        """The lists that begin in the span."""
+        first = bisect_left(self._edges, span.start)
+        end = bisect_left(self._edges, span.stop)
+        return self.lists[first:end]
+
+    @cached_property
+    def _edges(self) -> list[int]:
+        return list(itertools.accumulate(map(len, self.lists), initial=0))

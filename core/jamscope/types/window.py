@@ -1,0 +1,66 @@
+"""One window of IQ samples: the example of the `radar` and `gnss` pipelines."""
+
+from collections.abc import Hashable, Mapping
+
+import attrs
+import numpy as np
+
+from jamscope.types.arrays import to_float32
+from jamscope.types.place import Place
+from jamscope.types.verdict import Verdict
+
+
+@attrs.frozen(eq=False)
+class Window:
+    """`samples` at `rate` Hz, from sample `start` of the recording `origin`, tuned to `centre`.
+
+    They are given as complex numbers (n,), or as the integers (n, 2) that the file holds. A window
+    of a `real` recording is made from twice as many samples at twice the rate, and shows their
+    positive frequencies.
+    """
+
+    _samples: np.ndarray
+    rate: float
+    start: int = 0
+    targets: Mapping[str, str] = attrs.field(factory=dict)
+    origin: str = ""
+    centre: float | None = None
+    real: bool = False
+
+    def __len__(self) -> int:
+        return len(self._samples)
+
+    @property
+    def samples(self) -> np.ndarray:
+        """Complex (n,)."""
+        if self._samples.ndim == 1:
+            return self._samples
+        return to_float32(self._samples).view(np.complex64)[:, 0]
+
+    @property
+    def iq(self) -> np.ndarray:
+        """I and Q (n, 2): the file's integers, or else float32."""
+        if self._samples.ndim == 2:
+            return self._samples
+        contiguous = np.ascontiguousarray(self._samples, np.complex64)
+        return contiguous.view(np.float32).reshape(-1, 2)
+
+    @property
+    def middle(self) -> float:
+        """The frequency in the recording, in hertz, that is 0 Hz in `samples`."""
+        return self.rate / 2 if self.real else 0.0
+
+    @property
+    def layout(self) -> Hashable:
+        return len(self), self.rate, self._samples.dtype, self.real
+
+    @property
+    def place(self) -> Place:
+        count = 2 * len(self) if self.real else len(self)
+        return Place(range(self.start, self.start + count))
+
+    def labelled(self, label: str) -> "Window":
+        return attrs.evolve(self, targets={**self.targets, "label": label})
+
+    def outcomes(self, verdict: Verdict) -> Mapping[str, bool]:
+        return {}

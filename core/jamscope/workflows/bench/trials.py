@@ -1,0 +1,193 @@
+"""How one plugin of each kind is measured."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import attrs
+import numpy as np
+
+from jamscope.contracts.data import Example
+from jamscope.contracts.pipeline import Pipeline
+from jamscope.contracts.registry import Component
+from jamscope.contracts.settings import settings_of, with_settings
+from jamscope.contracts.simulation import SignalType
+from jamscope.model import stages
+from jamscope.model.calibration import Calibrated
+from jamscope.model.model import Model
+from jamscope.types.activations import Activations
+from jamscope.types.labels import CLEAR
+from jamscope.workflows.bench.incidents import EventScores
+from jamscope.workflows.bench.row import Measures
+from jamscope.workflows.bench.setup import Setup
+from jamscope.workflows.evaluate import evaluate_on
+from jamscope.workflows.metrics import Proportion
+from jamscope.workflows.training.sets import Sets
+from jamscope.workflows.training.train import fit_model
+
+TRAINING_BUDGET = {"epochs": 1, "min_steps": 150}  # for a backbone that has these settings
+
+
+@attrs.define
+class Stopwatch:
+    seconds: float = 0.0
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.seconds += time.perf_counter() - started
+
+    def making(self, examples: Iterable[Example]) -> Iterator[Example]:
+        """The same examples. It runs only while each is being made."""
+        remaining = iter(examples)
+        while True:
+            with self.running():
+                example = next(remaining, None)
+            if example is None:
+                return
+            yield example
+
+
+def try_generator(component: Component, setup: Setup) -> Measures:
+    signal = SignalType(component.name, (_instance(component, setup),))
+    simulation = Stopwatch()
+    evaluation = evaluate_on(setup.model, simulation.making(setup.simulated([signal])))
+    labels, counts = np.unique(evaluation.given, return_counts=True)
+    facts = {
+        "commonest_label": str(labels[counts.argmax()]),
+        "ms_per_example": 1e3 * simulation.seconds / len(evaluation.truth),
+    }
+    return Measures(evaluation, facts=facts)
+
+
+def try_detector(component: Component, setup: Setup) -> Measures:
+    """Simulated examples get as many of noise alone beside them as of one type."""
+    detector = _instance(component, setup)
+    model = setup.model.using(detector=detector)
+
+    def examples() -> Iterator[Example]:
+        yield from setup.examples()
+        if not setup.data:
+            yield from setup.simulated([SignalType(CLEAR, ())])
+
+    evaluation = evaluate_on(model, examples())
+    detection = Stopwatch()
+    for batch in stages.padded_batches(examples(), model.backend):
+        with detection.running():
+            stages.run_detector(detector, batch)
+    shares = {key: evaluation.shares()[key] for key in ("jamming_clear", "noise_clear")}
+    facts = {"ms_per_example": 1e3 * detection.seconds / len(evaluation.truth)}
+    return Measures(evaluation, shares, facts)
+
+
+def try_transform(component: Component, setup: Setup) -> Measures:
+    pipeline = setup.model.pipeline
+    transforms = pipeline.using("transform", component.name) or [component.cls()]
+    pipeline = attrs.evolve(pipeline, transforms=tuple(transforms))
+    return _train_and_test(pipeline, setup.sets_for(pipeline), setup)
+
+
+def try_backbone(component: Component, setup: Setup) -> Measures:
+    pipeline = attrs.evolve(setup.model.pipeline, backbone=_instance(component, setup))
+    return _train_and_test(pipeline, setup.training_sets, setup)
+
+
+def try_decider(component: Component, setup: Setup) -> Measures:
+    model = setup.model
+    own_rate = settings_of(model.pipeline.decider).get("false_reject", Calibrated().false_reject)
+    decider = with_settings(
+        _instance(component, setup), false_reject=setup.false_reject or own_rate
+    )
+    undecided, activations = setup.undecided
+    # Each decider gets its own copies, so that none can spoil the next one's row.
+    fitting = Activations.join([model.fitting])
+    calibration = Activations.join([model.calibration])
+    tested = Activations.join([activations])
+    fit, apply = Stopwatch(), Stopwatch()
+    with fit.running():
+        state = decider.fit(fitting, calibration)
+    with apply.running():
+        decision = decider.apply(state, tested)
+    decision.check(decider.name, tested)
+    has_score = ~np.isnan(undecided.scores)
+    given = undecided.given.astype(object)
+    given[has_score] = model.labels_of(decision)
+    scores = undecided.scores.copy()
+    scores[has_score] = decision.score
+    evaluation = attrs.evolve(
+        undecided, decider=decider.name, given=given.astype(str), scores=scores
+    )
+    facts = {
+        "false_reject": settings_of(decider).get("false_reject"),
+        "fit_s": fit.seconds,
+        "ms_per_example": 1e3 * apply.seconds / len(tested),
+    }
+    return Measures(evaluation, facts=facts)
+
+
+def try_tracker(component: Component, setup: Setup) -> Measures:
+    tracker = _instance(component, setup)
+    scores = EventScores()
+    tracking = Stopwatch()
+    for recording in setup.judged_recordings:
+        with tracking.running():
+            events = recording.events(tracker)
+        scores.add(events, recording.truth)
+    event_counts = np.array(scores.event_counts)
+    shares = {
+        "found": Proportion.of(event_counts > 0),
+        "named": Proportion.of(np.array(scores.is_named)),
+        "one_event": Proportion.of(event_counts == 1),
+    }
+    verdict_count = sum(len(recording.verdicts) for recording in setup.judged_recordings)
+    facts = {
+        "false_events": scores.false_events,
+        "ms_per_example": 1e3 * tracking.seconds / verdict_count,
+    }
+    return Measures(shares=shares, facts=facts)
+
+
+def try_backend(component: Component, setup: Setup) -> Measures:
+    backend = setup.model.config.backend(setup.model.pipeline.backbone, component.name)
+    measures = _test(attrs.evolve(setup.model, backend=backend), setup.examples())
+    reference = evaluate_on(setup.model, setup.examples())
+    assert measures.evaluation
+    agreement = float(np.mean(measures.evaluation.given == reference.given))
+    return attrs.evolve(measures, facts=measures.facts | {"agreement": agreement})
+
+
+TRIALS: dict[str, Callable[[Component, Setup], Measures]] = {
+    "generator": try_generator,
+    "detector": try_detector,
+    "transform": try_transform,
+    "backbone": try_backbone,
+    "decider": try_decider,
+    "tracker": try_tracker,
+    "backend": try_backend,
+}
+
+
+def _instance(component: Component, setup: Setup) -> Any:
+    """With the pipeline's settings if it is in use there, and otherwise its defaults."""
+    in_use = setup.model.pipeline.using(component.kind, component.name)
+    return in_use[0] if in_use else component.cls()
+
+
+def _train_and_test(pipeline: Pipeline, sets: Sets, setup: Setup) -> Measures:
+    pipeline = attrs.evolve(pipeline, backbone=with_settings(pipeline.backbone, **TRAINING_BUDGET))
+    training = Stopwatch()
+    with training.running():
+        model = fit_model(pipeline, sets, setup.model.config, setup.seed)
+    measures = _test(model, setup.examples(untrained_on=True))
+    return attrs.evolve(measures, facts={"fit_s": training.seconds} | measures.facts)
+
+
+def _test(model: Model, examples: Iterable[Example]) -> Measures:
+    model.prepare()
+    whole, making = Stopwatch(), Stopwatch()
+    with whole.running():
+        evaluation = evaluate_on(model, making.making(examples))
+    seconds = whole.seconds - making.seconds
+    return Measures(evaluation, facts={"ms_per_example": 1e3 * seconds / len(evaluation.truth)})

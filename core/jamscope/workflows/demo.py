@@ -1,0 +1,64 @@
+"""A simulated recording in which a model's known and unknown types take turns."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from jamscope.contracts.simulation import Scenario, SignalType
+from jamscope.engine.recognizer import Recognizer
+from jamscope.engine.scan import Scan
+from jamscope.io.writing import check_replaceable, creating, staging
+from jamscope.types.errors import JamscopeError
+from jamscope.workflows.simulate import run_plan
+
+log = logging.getLogger(__name__)
+STEM = "demo"
+# Any recording could be called demo, so this lists the checksums of those that jamscope wrote.
+CHECKSUMS = ".jamscope-demo"
+
+
+def demo(recognizer: Recognizer, out: str | Path) -> Scan:
+    """Writes the recording for the recognizer's first model in `out`, and opens it."""
+    pipeline = recognizer.models[0].pipeline
+    message = f"simulating {', '.join(signal.name for signal in pipeline.taught)}"
+    if pipeline.unknown:
+        names = ", ".join(signal.name for signal in pipeline.unknown)
+        message += f"; then types that the model has never seen: {names}"
+    log.info("%s", message)
+    types = [*pipeline.taught, *pipeline.unknown]
+    return recognizer.open(write_demo(pipeline.scenario, types, recognizer.config.engine.seed, out))
+
+
+def write_demo(scenario: Scenario, types: Sequence[SignalType], seed: int, out: str | Path) -> Path:
+    """Replaces only an earlier demo that nobody has changed. Returns the recording's path."""
+    folder = Path(out)
+    examples = run_plan(scenario.plan("demo", types, seed))
+    name = scenario.writer.path_for(examples[0], 0).with_stem(STEM).name
+    check_replaceable(folder / CHECKSUMS)
+    ours = (
+        set((folder / CHECKSUMS).read_bytes().split()) if (folder / CHECKSUMS).exists() else set()
+    )
+    replacing = [CHECKSUMS]  # and the recording's files, once their names are known
+    with staging(folder, replacing) as draft:
+        scenario.writer.write(examples, draft / name)
+        for new in list(draft.iterdir()):
+            ours.add(_checksum(new))
+            _check_ours(folder / new.name, ours)
+            replacing.append(new.name)
+        with creating(draft / CHECKSUMS) as file:
+            file.write(b"\n".join(sorted(ours)) + b"\n")
+    return folder / name
+
+
+def _check_ours(path: Path, checksums: set[bytes]) -> None:
+    check_replaceable(path)
+    if path.exists() and _checksum(path) not in checksums:
+        raise JamscopeError(
+            f"{path} may be a recording of yours, so it is not replaced: choose another --out"
+        )
+
+
+def _checksum(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().encode()

@@ -1,0 +1,97 @@
+"""Testing a model on fresh simulation, or on the user's recordings."""
+
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from jamscope.config.parser import missing_generators
+from jamscope.contracts.data import Example
+from jamscope.contracts.simulation import SignalType
+from jamscope.io.labelled import find_labelled, read_all
+from jamscope.model.model import Model
+from jamscope.types.errors import JamscopeError
+from jamscope.types.labels import CLEAR, UNKNOWN
+from jamscope.types.read_options import ReadOptions
+from jamscope.types.verdict import Verdict
+from jamscope.workflows.metrics import Evaluation, Proportion
+from jamscope.workflows.simulate import draw
+
+log = logging.getLogger(__name__)
+MOST_NAMED = 20  # labels in one note
+
+
+def evaluate(
+    model: Model,
+    *,
+    data: str | Path | None = None,
+    options: ReadOptions = ReadOptions(),
+    count: int | None = None,
+    seed: int | None = None,
+) -> Evaluation:
+    """On the recordings at `data`, or on `count` examples of each known and unknown type."""
+    pipeline = model.pipeline
+    if data is None:
+        seed = model.seed if seed is None else seed
+        plan = pipeline.scenario.plan("test", simulated_types(model), seed, count)
+        return evaluate_on(model, draw(plan, "evaluating"))
+    spans = find_labelled(data, pipeline.segmenter, options, model.config.registry)
+    if new := sorted({span.label for span in spans} - {*model.labels, CLEAR, UNKNOWN}):
+        message = "the model has no label %s, so there the right answer is unknown"
+        log.info(message, ", ".join(new[:MOST_NAMED]))
+    return evaluate_on(model, read_all(spans, pipeline.segmenter))
+
+
+def simulated_types(model: Model) -> list[SignalType]:
+    """The known and the unknown types of its pipeline."""
+    types = [*model.pipeline.taught, *model.pipeline.unknown]
+    names = {signal.name for signal in types}
+    if names.isdisjoint(model.labels):
+        raise JamscopeError(
+            f"{model.name} knows none of the types that its pipeline simulates: pass --data"
+        )
+    if untested := [label for label in model.labels if label not in names]:
+        log.warning(
+            "no generator makes %s, so only --data can test it; here it always counts as an error",
+            ", ".join(untested),
+        )
+    missing_generators(types).report()
+    return types
+
+
+def evaluate_on(
+    model: Model,
+    examples: Iterable[Example],
+    on_verdict: Callable[[Verdict], None] = lambda _: None,
+) -> Evaluation:
+    """On examples that carry their true labels."""
+    truth, given, scores = [], [], []
+    hits = Counter[str]()
+    counts = Counter[str]()
+    to_compare, to_judge = itertools.tee(examples)
+    for example, verdict in zip(to_compare, model.judge(to_judge), strict=True):
+        on_verdict(verdict)
+        truth.append(example.targets["label"])
+        given.append(verdict.label)
+        scores.append(verdict.score)
+        for name, holds in example.outcomes(verdict).items():
+            hits[name] += holds
+            counts[name] += 1
+    if not truth:
+        raise JamscopeError(
+            "there is nothing to evaluate: every labelled span is a gap, "
+            "or shorter than one example"
+        )
+    return Evaluation(
+        model=model.name,
+        decider=model.pipeline.decider.name,
+        labels=model.labels,
+        truth=np.array(truth),
+        given=np.array(given),
+        scores=np.array(scores, float),
+        further={name: Proportion(hits[name], counts[name]) for name in sorted(counts)},
+        caveat=model.caveat,
+    )

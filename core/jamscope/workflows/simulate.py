@@ -1,0 +1,75 @@
+"""Running a scenario's plan: for examples in memory, or in files."""
+
+import itertools
+import logging
+import operator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from jamscope.config.config import Config
+from jamscope.contracts.data import Example, Writer
+from jamscope.contracts.simulation import Plan
+from jamscope.io.progress import track
+from jamscope.io.writing import check_absent, staging
+from jamscope.parallel.workers import Workers
+
+log = logging.getLogger(__name__)
+# So many of a plan's functions are run at a time, and are one worker's task. Both bound the memory.
+CHUNK_SIZE, TASK_SIZE = 32, 4
+
+
+def draw(plan: Plan, title: str) -> Iterator[Example]:
+    """The plan's examples, in order. Each function has its own seed, so threads change nothing."""
+    return itertools.chain.from_iterable(track(_run_in_chunks(plan), title, len(plan)))
+
+
+def simulate(
+    pipeline: str,
+    out: str | Path,
+    *,
+    types: Sequence[str] = (),
+    count: int = 10,
+    seed: int | None = None,
+    config: Config | None = None,
+    workers: Workers = Workers(),
+) -> int:
+    """Writes `count` labelled examples of each type, by default the known ones, or none at all.
+
+    Returns how many it wrote.
+    """
+    config = config or Config()
+    chosen = config.pipeline(pipeline, simulated=not types)
+    signals = config.types(types, chosen) if types else chosen.taught
+    seed = config.engine.seed if seed is None else seed
+    plan = chosen.scenario.plan("export", signals, seed, count)
+    for signal in signals:
+        check_absent(Path(out, signal.name))
+    tasks = [plan[start : start + TASK_SIZE] for start in range(0, len(plan), TASK_SIZE)]
+    results = track(workers.map(run_plan, tasks), "simulating", len(tasks))
+    writer = chosen.scenario.writer
+    numbers = itertools.count()
+    with staging(Path(out)) as draft:
+        for path, examples in by_file(itertools.chain.from_iterable(results), writer, numbers):
+            check_absent(out / path)
+            writer.write(examples, draft / path)
+    if caveat := chosen.scenario.caveat():
+        log.info("%s", caveat)
+    return next(numbers)
+
+
+def run_plan(plan: Plan) -> list[Example]:
+    """All of its examples, on this thread."""
+    return [example for make in plan for example in make()]
+
+
+def by_file(
+    examples: Iterable[Example], writer: Writer, numbers: Iterator[int]
+) -> Iterator[tuple[Path, Iterator[Example]]]:
+    """Each file of a data set, with its examples. Each example takes one of the `numbers`."""
+    return itertools.groupby(examples, lambda example: writer.path_for(example, next(numbers)))
+
+
+def _run_in_chunks(plan: Plan) -> Iterator[Sequence[Example]]:
+    """A whole chunk is made before any is used, so its threads never compete with the backend's."""
+    for start in range(0, len(plan), CHUNK_SIZE):
+        yield from list(Workers().map(operator.call, plan[start : start + CHUNK_SIZE]))

@@ -1,0 +1,1 @@
+"""From a pipeline and examples to a model."""

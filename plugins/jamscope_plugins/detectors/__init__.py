@@ -1,0 +1,9 @@
+"""Detectors: which signals a window holds, if any."""
+
+import jamscope
+from jamscope_plugins.detectors.presence import Presence
+
+
+@jamscope.hookimpl
+def jamscope_detectors() -> list[type]:
+    return [Presence]

@@ -1,0 +1,134 @@
+"""A run of windows, summed up in memory that does not grow with its length."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import attrs
+
+from jamscope.plugin import Event, Verdict
+
+# Two runs measure the same where their levels differ by less than this, and their two band edges
+# together by no more than this share of the width: about the scatter of one window's measurement.
+SAME_LEVEL_DB, SAME_BAND = 1, 0.2
+
+
+class Extent(NamedTuple):
+    """The band that some windows cover, and their mean level."""
+
+    low_hz: float
+    high_hz: float
+    level_db: float
+
+
+@attrs.define
+class Run:
+    """From sample `start` up to `end`. It counts its windows by label, nearest label and parts."""
+
+    start: int
+    end: int
+    votes: Counter[str]
+    nearest_votes: Counter[str]
+    parts_votes: Counter[tuple[str, ...]]
+    first_windows: dict[str, range]  # by label
+    extents: dict[str, Extent]  # by label
+    touches_floor_step: bool = False
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> "Run":
+        """Of one window."""
+        label = str(verdict.label)
+        low_hz, high_hz, level_db = verdict.low_hz, verdict.high_hz, verdict.level_db
+        extents = {}
+        if low_hz is not None and high_hz is not None and level_db is not None:
+            extents[label] = Extent(low_hz, high_hz, level_db)
+        return cls(
+            start=verdict.span.start,
+            end=verdict.span.stop,
+            votes=Counter([label]),
+            nearest_votes=Counter([verdict.nearest or label]),
+            parts_votes=Counter([tuple(verdict.parts)] if verdict.parts else []),
+            first_windows={label: verdict.span},
+            extents=extents,
+        )
+
+    @property
+    def label(self) -> str:
+        return _majority(self.votes)
+
+    @property
+    def nearest(self) -> str:
+        return _majority(self.nearest_votes)
+
+    @property
+    def windows(self) -> int:
+        return self.votes.total()
+
+    @property
+    def extent(self) -> Extent | None:
+        """Of the windows that have the run's label."""
+        return self.extents.get(self.label)
+
+    def overlaps(self, other: "Run") -> bool:
+        """In frequency, as far as is known."""
+        own, theirs = self.extent, other.extent
+        if own is None or theirs is None:
+            return True
+        return own.low_hz <= theirs.high_hz and theirs.low_hz <= own.high_hz
+
+    def has_same_label(self, other: "Run") -> bool:
+        """And an overlapping band."""
+        return self.label == other.label and self.overlaps(other)
+
+    def has_related_label(self, other: "Run") -> bool:
+        """The same label or the same nearest label, and an overlapping band."""
+        return (self.label == other.label or self.nearest == other.nearest) and self.overlaps(other)
+
+    def measures_the_same(self, other: "Run") -> bool:
+        own, theirs = self.extent, other.extent
+        if own is None or theirs is None:
+            return False
+        edges_hz = abs(own.low_hz - theirs.low_hz) + abs(own.high_hz - theirs.high_hz)
+        is_same_band = edges_hz <= SAME_BAND * (own.high_hz - own.low_hz)
+        return is_same_band and abs(own.level_db - theirs.level_db) < SAME_LEVEL_DB
+
+    def absorb(self, later: "Run") -> None:
+        for label, new in later.extents.items():
+            old = self.extents.get(label, new)
+            weight = later.votes[label] / (self.votes[label] + later.votes[label])
+            self.extents[label] = Extent(
+                low_hz=min(old.low_hz, new.low_hz),
+                high_hz=max(old.high_hz, new.high_hz),
+                level_db=old.level_db + weight * (new.level_db - old.level_db),
+            )
+        self.end = later.end
+        self.votes.update(later.votes)
+        self.nearest_votes.update(later.nearest_votes)
+        self.parts_votes.update(later.parts_votes)
+        self.first_windows = later.first_windows | self.first_windows
+
+    def event(self) -> Event:
+        low_hz, high_hz, level_db = self.extent or (None, None, None)
+        return Event(
+            start=self.start,
+            end=self.end,
+            label=self.label,
+            nearest=self.nearest,
+            parts=self._parts(),
+            low_hz=low_hz,
+            high_hz=high_hz,
+            level_db=level_db,
+            votes=dict(self.votes),
+            example=self.first_windows[self.label],
+        )
+
+    def _parts(self) -> tuple[str, ...]:
+        """Those of half or more of the windows that have the run's label."""
+        for parts, count in self.parts_votes.most_common(1):
+            if 2 * count >= self.votes[self.label]:
+                return parts
+        return ()
+
+
+def _majority(votes: Counter[str]) -> str:
+    """Of a tie, the one that came first."""
+    return max(votes, key=votes.__getitem__)
