@@ -99,3 +99,39 @@ def test_a_model_in_format_2_keeps_its_enrolled_type_and_its_parts(run, examples
     assert_same_verdicts(rows, folder / "verdicts.jsonl")
     assert "sweep" in [row["label"] for row in rows]
     assert ["tone", "pulsed"] in [row["parts"] for row in rows]
+
+
+def test_a_pipeline_written_for_0_2_is_the_same_pipeline(write):
+    shared = """
+        [pipelines.mine]
+        scenario = "capture"
+        transforms = ["stft"]
+        decider = "knn"
+    """
+    old = """
+        before = [{ use = "presence", frame = 32 }, "mixture"]
+        backbone = { use = "resnet", doubt = 0.5 }
+    """
+    new = """
+        detector = { use = "presence", frame = 32 }
+        before = ["mixture"]
+        backbone = { use = "resnet", label_noise = 0.5 }
+        trackers = ["runs", "noise_floor"]
+    """
+    first, second = (jamscope.Config(write("engine.toml", shared + text)) for text in (old, new))
+    assert first.pipeline("mine") == second.pipeline("mine")
+
+
+def test_before_without_presence_still_means_no_detector_and_only_for_training(write, caplog):
+    config = jamscope.Config(write("engine.toml", "[pipelines.gnss]\nbefore = []"))
+    assert config.pipeline("gnss").detector is None
+    assert "so it has none" in caplog.text
+    assert jamscope.load("gnss", config).pipeline.detector.name == "presence"
+    assert "changes that only for training" in caplog.text
+
+
+def test_an_old_model_saved_again_is_whole():
+    jamscope.enroll(jamscope.load(HERE / "format_2"), "tone", out="m")
+    old, new = jamscope.load(HERE / "format_2"), jamscope.load("m")
+    assert (new.pipeline, new.labels) == (old.pipeline, old.labels)
+    assert new.inspector_states["parts"].keys() == old.inspector_states["parts"].keys()
