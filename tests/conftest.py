@@ -1,6 +1,7 @@
+"""The fixtures that all tests share."""
+
 import json
 import textwrap
-from types import SimpleNamespace
 
 import attrs
 import hypothesis
@@ -10,19 +11,51 @@ import pytest
 import jamscope
 from jamscope.cli.app import main
 
-hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=30, database=None
+)
 hypothesis.settings.load_profile("seeded")
 
+# The pipeline's own table comes last, so that a test can append a key to it.
 TINY = """
+[pipelines.tiny.scenario]
+use = "capture"
+rate = 1e6
+samples = 1024
+carrier = [-3e5, 3e5]
+jnr_db = [10, 25]
+train = 40
+fit = 60
+calibration = 60
+test = 15
+test_clear = 15
+
+[pipelines.tiny.backbone]
+use = "resnet"
+stem = 8
+widths = [8, 16]
+epochs = 2
+min_steps = 120
+batch = 16
+learning_rate = 0.01
+
 [pipelines.tiny]
-scenario = { use = "capture", rate = 1e6, samples = 1024, carrier = [-3e5, 3e5], jnr_db = [10, 25], train = 40, fit = 60, calibration = 60, test = 15, test_clear = 15 }
 known = ["tone", "narrowband", { use = "pulsed", period = [100, 300], shortest = 20 }]
 unknown = [{ use = "sweep", period = [200, 500], width = [0.5, 0.9] }]
+detector = { use = "presence", frame = 32, envelope = true }
 transforms = [{ use = "stft", frame = 32, rows = 32, columns = 32 }]
-before = [{ use = "presence", frame = 32, envelope = true }]
-backbone = { use = "resnet", stem = 8, widths = [8, 16], epochs = 2, min_steps = 120, batch = 16, learning_rate = 0.01 }
 decider = { use = "mahalanobis", false_reject = 0.05 }
-"""  # noqa: E501
+"""
+
+
+@attrs.frozen
+class CommandResult:
+    """`rows` are the parsed lines of standard output, or None without `--json`."""
+
+    status: int
+    out: str
+    err: str
+    rows: list[dict] | None
 
 
 @pytest.fixture(autouse=True)
@@ -32,41 +65,55 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def run(capsys):
-    """Runs a command line in this process. Anything but an exit, such as a traceback, fails the test."""
+    """Runs a command, given as a line or as a list of arguments, in this process.
 
-    def run(line):
+    Anything but an exit, such as a traceback, fails the test.
+    """
+
+    def run(command):
+        words = command.split() if isinstance(command, str) else command
+        arguments = [str(word) for word in words]
         with pytest.raises(SystemExit) as stopped:
-            main(line.split() if isinstance(line, str) else [str(each) for each in line])
+            main(arguments)
         out, err = capsys.readouterr()
-        rows = [json.loads(each) for each in out.splitlines()] if "--json" in line else None
-        return SimpleNamespace(status=stopped.value.code, out=out, err=err, rows=rows)
+        rows = None
+        if "--json" in arguments:
+            rows = [json.loads(line) for line in out.splitlines()]
+        return CommandResult(stopped.value.code, out, err, rows)
 
     return run
 
 
 @pytest.fixture
 def refused(run):
-    def refused(line, *words):
-        result = run(line)
-        errors = [each for each in result.err.splitlines() if each.startswith("error:")]
+    """Asserts that a command ends with status 2 and one error, which has all of these phrases."""
+
+    def refused(command, *phrases):
+        result = run(command)
+        errors = [line for line in result.err.splitlines() if line.startswith("error:")]
         assert result.status == 2
         assert len(errors) == 1, result.err
-        assert all(word in errors[0] for word in words), result.err
+        for phrase in phrases:
+            assert phrase in errors[0], result.err
 
     return refused
 
 
 @pytest.fixture
 def write(tmp_path):
+    """Writes a text, without its indentation, in the test's folder, and returns the path."""
+
     def write(name, text):
-        (tmp_path / name).write_text(textwrap.dedent(text), "utf-8")
-        return tmp_path / name
+        path = tmp_path / name
+        path.write_text(textwrap.dedent(text), "utf-8")
+        return path
 
     return write
 
 
 @pytest.fixture(scope="session")
 def config(tmp_path_factory):
+    """The shipped pipelines, and `tiny`."""
     path = tmp_path_factory.mktemp("config") / "engine.toml"
     path.write_text(TINY)
     return jamscope.Config(path)
@@ -74,6 +121,7 @@ def config(tmp_path_factory):
 
 @pytest.fixture
 def tiny_toml(write):
+    """An engine.toml in the test's folder, from which commands learn of the `tiny` pipeline."""
     return write("engine.toml", TINY)
 
 
@@ -92,20 +140,27 @@ def backend(config):
 
 @pytest.fixture(scope="session")
 def examples(config):
-    """examples("radar", "rgpo", 5, jnr_db=(0, 0)): windows of some types, with changes to the scenario."""
+    """Simulates `count` examples of each type. Other keywords change the pipeline's scenario.
 
-    def examples(pipeline, types, count, /, seed=1, **changes):
-        chosen = config.pipeline(pipeline)
-        signals = config.types(types.split(), chosen)
-        plan = attrs.evolve(chosen.scenario, **changes).plan("export", signals, seed, count)
-        return [each for make in plan for each in make()]
+    For instance, `examples("radar", "rgpo vgpo", 5, jnr_db=(0, 0))` gives ten windows at 0 dB.
+    """
+
+    def examples(pipeline_name, type_names, count, /, seed=1, **changes):
+        pipeline = config.pipeline(pipeline_name)
+        types = config.types(type_names.split(), pipeline)
+        scenario = attrs.evolve(pipeline.scenario, **changes)
+        plan = scenario.plan("export", types, seed, count)
+        return [example for make in plan for example in make()]
 
     return examples
 
 
 @pytest.fixture(scope="session")
 def noise():
+    """White Gaussian noise of unit power: complex64 (count,)."""
+
     def noise(count, seed=0):
-        return np.random.default_rng(seed).standard_normal(2 * count, np.float32).view(np.complex64) * 0.5**0.5
+        iq = np.random.default_rng(seed).standard_normal(2 * count, np.float32)
+        return iq.view(np.complex64) * 0.5**0.5  # I and Q each carry half of the power
 
     return noise

@@ -14,40 +14,68 @@ import jamscope
 from jamscope.cli.options import hertz
 
 ROOT = Path(__file__).parents[2]
+WINDOW = 4096  # samples in a window of the gnss model
 
 
 @pytest.fixture
 def jammed(examples, noise):
-    """Noise, a sweep for three windows, and noise to an uneven end."""
-    sweep = np.tile(examples("gnss", "sweep", 1, seed=3, jnr_db=(15, 15))[0].samples, 3)
-    samples = np.concatenate([noise(8192), sweep, noise(9000, 1)])
+    """Noise, a sweep for three windows, and noise to an uneven end. They are also in x.cf32."""
+    (window,) = examples("gnss", "sweep", 1, seed=3, jnr_db=(15, 15))
+    sweep = np.tile(window.samples, 3)
+    samples = np.concatenate([noise(2 * WINDOW), sweep, noise(9000, seed=1)])
     samples.tofile("x.cf32")
     return samples
 
 
+def python(*arguments, **environment):
+    """What another Python process prints. It must succeed."""
+    command = [sys.executable, *arguments]
+    process = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert process.returncode == 0, process.stderr
+    return process.stdout
+
+
+@pytest.mark.slow
 def test_the_demo_finds_what_it_simulated_and_writes_a_page_that_needs_nothing_else(run):
     result = run("demo --out here")
     page = Path("here/report.html").read_text("utf-8")
     assert result.status == 0
-    assert all(label in result.out and label in page for label in [*jamscope.load("radar").labels, "unknown"])
-    assert {source[:11] for source in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:image/"}
-    assert run("evaluate --model radar --data here --json").rows[0]["accuracy"] > 0.85
+    for label in [*jamscope.load("radar").labels, "unknown"]:
+        assert label in result.out
+        assert label in page
+
+    links = re.findall(r'(?:src|href)="([^"]*)', page)
+    assert links
+    assert all(link.startswith("data:image/") for link in links)
+
+    (evaluation,) = run("evaluate --model radar --data here --json").rows
+    assert evaluation["accuracy"] > 0.85
 
 
 def test_json_has_a_line_for_each_window_with_every_key(run, jammed):
     result = run("recognize x.cf32 --rate 10M --json")
     assert "gnss model" in result.err
     assert [row["label"] for row in result.rows] == ["clear"] * 2 + ["sweep"] * 3 + ["clear"] * 3
-    assert result.rows[-1]["start"] + result.rows[-1]["count"] == len(jammed)
+    last = result.rows[-1]
+    assert last["start"] + last["count"] == len(jammed)
+
     quiet, loud = result.rows[1:3]
-    assert (quiet["source"], quiet["score"], quiet["file"], quiet["model"]) == ("presence", None, "x.cf32", "gnss")
-    assert (loud["source"], loud["nearest"], loud["parts"]) == (loud["decider"], "sweep", None)
-    from_python = [each.as_dict() | {"file": "x.cf32"} for each in jamscope.load("gnss").recognize(jammed, rate=10e6)]
+    assert quiet["source"] == "presence"
+    assert quiet["score"] is None
+    assert quiet["file"] == "x.cf32"
+    assert quiet["model"] == "gnss"
+    assert loud["source"] == loud["decider"]
+    assert loud["nearest"] == "sweep"
+    assert loud["parts"] is None
+
+    verdicts = jamscope.load("gnss").recognize(jammed, rate=10e6)
+    from_python = [verdict.as_dict() | {"file": "x.cf32"} for verdict in verdicts]
     assert from_python == result.rows
 
 
 def test_people_get_one_row_for_one_jammer(run, jammed):
-    (row,) = [line.split() for line in run("recognize x.cf32 --rate 10e6").out.splitlines() if "sweep" in line]
+    lines = run("recognize x.cf32 --rate 10e6").out.splitlines()
+    (row,) = [line.split() for line in lines if "sweep" in line]
     assert row[:3] == ["0.000819", "1.23", "sweep"]
 
 
@@ -79,7 +107,8 @@ def test_bad_input_gets_one_message_and_status_2(refused, jammed, write):
 
 def test_one_bad_file_does_not_stop_the_others(run, jammed):
     result = run("recognize missing.cf32 x.cf32 --rate 1M --json")
-    assert (result.status, len(result.rows)) == (2, 8)
+    assert result.status == 2
+    assert len(result.rows) == 8
 
 
 def test_simulate_replaces_nothing(run, refused):
@@ -87,8 +116,9 @@ def test_simulate_replaces_nothing(run, refused):
     refused("simulate gnss --out d --count 1 --seed 9", "exists already")
 
 
+@pytest.mark.slow
 def test_a_files_name_stays_text(run, jammed):
-    name = "<script>[red]\x1b[2J.cf32"
+    name = "<script>[red]\x1b[2J.cf32"  # HTML, rich's markup, and a terminal's escape code
     Path("x.cf32").rename(name)
     result = run(["recognize", name, "--rate", "1M", "--report", "r.html"])
     assert "<script>[red]\\x1b[2J" in result.out
@@ -96,28 +126,36 @@ def test_a_files_name_stays_text(run, jammed):
     assert "<script>" not in Path("r.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_recording(noise):
-    recognizer, peaks = jamscope.Recognizer("gnss"), []
-    block = (noise(1 << 21) * 20).view(np.float32).astype(np.int8).tobytes()
-    for blocks in (1, 2, 20):  # the first fits the decider
-        Path("x.ci8").write_bytes(block * blocks)
+    recognizer = jamscope.Recognizer("gnss")
+    block_windows = 512
+    samples = noise(block_windows * WINDOW) * 20
+    block = samples.view(np.float32).astype(np.int8).tobytes()
+
+    def peak_bytes(block_count):
+        Path("x.ci8").write_bytes(block * block_count)
         tracemalloc.start()
         scan = recognizer.open("x.ci8", jamscope.ReadOptions(1e6)).run()
-        peaks.append(tracemalloc.get_traced_memory()[1])
+        _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-        assert scan.summary.events.windows == 512 * blocks
-    assert peaks[2] < 1.1 * peaks[1]
+        assert scan.summary.windows == block_windows * block_count
+        return peak
+
+    peak_bytes(1)  # the first scan also fits the decider
+    of_short = peak_bytes(2)
+    of_long = peak_bytes(20)
+    assert of_long < 1.1 * of_short
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path, jammed):
-    def python(*arguments, **environment):
-        done = subprocess.run(
-            [sys.executable, *arguments], env=os.environ | environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+    site = str(tmp_path / "site")
+    offline = ["--no-deps", "--no-build-isolation", "--no-index"]
+    python("-m", "pip", "install", *offline, "--target", site, ROOT)
 
-    python("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--target", "site", ROOT)
-    inside = {"PYTHONPATH": str(tmp_path / "site")}
-    assert python("-c", "import jamscope_plugins as p; print(p.__file__)", **inside).startswith(inside["PYTHONPATH"])
-    assert "sweep" in python("-m", "jamscope", "recognize", "x.cf32", "--rate", "1M", "--report", "r.html", **inside)
+    locate = "import jamscope_plugins; print(jamscope_plugins.__file__)"
+    assert python("-c", locate, PYTHONPATH=site).startswith(site)
+
+    recognize = ["recognize", "x.cf32", "--rate", "1M", "--report", "r.html"]
+    assert "sweep" in python("-m", "jamscope", *recognize, PYTHONPATH=site)

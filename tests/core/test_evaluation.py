@@ -7,25 +7,34 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from jamscope import Evaluation
+from jamscope.workflows.metrics import Evaluation
 
-STRANGERS = """
-import attrs, jamscope, numpy as np
+# Three deciders, of which one spoils its input and fails and one scores nothing, and a backbone.
+CANDIDATES = """
+import attrs
+import numpy as np
+
+import jamscope
+from jamscope.plugin import fit_head
+
 
 @attrs.frozen
 class Margin(jamscope.Calibrated):
-    name = "=margin"
+    name = "=margin"  # a spreadsheet would take this for a formula
 
     def score(self, state, activations):
         return -np.ptp(activations.logits, axis=1)
+
 
 @attrs.frozen
 class Vandal:
     name = "vandal"
 
     def fit(self, fitting, calibration):
-        fitting.embedding[:] = fitting.logits[:] = 0
+        fitting.embedding[:] = 0
+        fitting.logits[:] = 0
         raise RuntimeError("sorry")
+
 
 @attrs.frozen
 class Blank(jamscope.Calibrated):
@@ -34,26 +43,32 @@ class Blank(jamscope.Calibrated):
     def score(self, state, activations):
         return np.full(len(activations), np.nan)
 
+
 @attrs.frozen
 class Linear:
     name = "linear"
     backends = ()
 
     def fit(self, train, validation, backend, rng):
-        return jamscope.fit_head(self.pool(train.features), train.labels)
+        return fit_head(self.pool(train.features), train.labels)
 
     def bind(self, weights, backend):
         def network(features):
-            x = self.pool(backend.numpy(features))
-            return jamscope.Activations(x, {"label": x @ weights["kernel"] + weights["bias"]})
+            embedding = self.pool(backend.numpy(features))
+            logits = embedding @ weights["kernel"] + weights["bias"]
+            return jamscope.Activations(embedding, {"label": logits})
+
         return network
 
     def pool(self, pictures):
-        return np.sort(pictures[:, 0].astype(float).std(axis=2))
+        spread_over_time = pictures[:, 0].astype(float).std(axis=2)
+        return np.sort(spread_over_time)
+
 
 @jamscope.hookimpl
 def jamscope_deciders():
     return [Vandal, Blank, Margin]
+
 
 @jamscope.hookimpl
 def jamscope_backbones():
@@ -61,74 +76,115 @@ def jamscope_backbones():
 """
 
 
+def by_name(rows):
+    return {row["name"]: row for row in rows}
+
+
 def test_the_figures_of_a_worked_example():
     truth = np.array(["a", "a", "a", "b", "new", "new", "clear", "clear"])
     given = np.array(["a", "a", "unknown", "clear", "unknown", "b", "clear", "a"])
-    result = Evaluation("m", "d", ["a", "b"], truth, given, np.array([0, 1, 3, np.nan, 4, 2, np.nan, 9])).as_dict()
-    wanted = {"accuracy": 3 / 6, "known_accuracy": 2 / 4, "known_rejected": 1 / 4, "unknown_rejected": 1 / 2}
-    wanted |= {"noise_clear": 1 / 2, "jamming_clear": 1 / 6, "auroc": 5 / 6}
-    wanted |= {"precision": (1 + 0 + 1 / 2) / 3, "recall": (2 / 3 + 0 + 1 / 2) / 3, "f_score": (4 / 5 + 0 + 1 / 2) / 3}
-    assert {key: result[key] for key in wanted} == pytest.approx(wanted)
-    assert result["confusion"]["new"] == {"a": 0, "b": 1, "unknown": 1, "clear": 0}
+    scores = np.array([0, 1, 3, np.nan, 4, 2, np.nan, 9])
+    figures = Evaluation("model", "decider", ["a", "b"], truth, given, scores).as_dict()
+    wanted = {
+        "accuracy": 3 / 6,
+        "known_accuracy": 2 / 4,
+        "known_rejected": 1 / 4,
+        "unknown_rejected": 1 / 2,
+        "noise_clear": 1 / 2,
+        "jamming_clear": 1 / 6,
+        "auroc": 5 / 6,
+        # Each of these is the mean over a, b and unknown.
+        "precision": (1 + 0 + 1 / 2) / 3,
+        "recall": (2 / 3 + 0 + 1 / 2) / 3,
+        "f_score": (4 / 5 + 0 + 1 / 2) / 3,
+    }
+    assert {key: figures[key] for key in wanted} == pytest.approx(wanted)
+    assert figures["confusion"]["new"] == {"a": 0, "b": 1, "unknown": 1, "clear": 0}
 
 
 def test_auroc_is_scikit_learns_and_its_interval_covers_the_truth():
-    rng, truth, covered = np.random.default_rng(0), np.repeat(["a", "new"], 150), []
+    # Unit Gaussians whose means are d apart have an AUROC of Φ(d / √2), which is Φ(1) here.
+    separation = 2**0.5
+    true_area = 0.8413
+    rng = np.random.default_rng(0)
+    truth = np.repeat(["a", "new"], 150)
+    is_new = truth == "new"
+    is_covered = []
     for _ in range(300):
-        scores = (rng.standard_normal(300) + (truth == "new") * 2**0.5).round(1)
-        area, (low, high) = Evaluation("m", "d", ["a"], truth, truth, scores).auroc()
-        covered.append(low < 0.8413 < high)
-    assert area == pytest.approx(roc_auc_score(truth == "new", scores))
-    assert 0.91 < np.mean(covered) < 0.98
+        scores = rng.standard_normal(len(truth)) + separation * is_new
+        scores = scores.round(1)  # so that there are ties
+        estimate = Evaluation("model", "decider", ["a"], truth, truth, scores).auroc()
+        low, high = estimate.interval
+        is_covered.append(low < true_area < high)
+    assert estimate.value == pytest.approx(roc_auc_score(is_new, scores))
+    assert 0.91 < np.mean(is_covered) < 0.98
 
 
 def test_every_decider_gets_a_row_on_the_same_terms_and_a_failure_says_so(run, write, tiny):
-    write("strangers.py", STRANGERS)
-    line = f"bench deciders --model {tiny} --plugin strangers.py --count 30"
-    rows = {row["name"]: row for row in run(f"{line} --json --scores s.csv").rows}
+    write("candidates.py", CANDIDATES)
+    command = f"bench deciders --model {tiny} --plugin candidates.py --count 30"
+    rows = by_name(run(f"{command} --json --scores s.csv").rows)
     assert {name for name, row in rows.items() if row["error"]} == {"vandal", "blank"}
-    assert (rows["vandal"]["error"], rows["vandal"]["auroc"]) == ("RuntimeError: sorry", None)
-    assert [rows[name]["false_reject"] for name in ("mahalanobis", "knn", "=margin", "closed")] == [0.05] * 3 + [None]
+    assert rows["vandal"]["error"] == "RuntimeError: sorry"
+    assert rows["vandal"]["auroc"] is None
+    for name in ("mahalanobis", "knn", "=margin"):
+        assert rows[name]["false_reject"] == 0.05
     assert rows["=margin"]["known_accuracy"] > 0.8
+    assert rows["closed"]["false_reject"] is None
     assert rows["closed"]["unknown_rejected"] == 0
 
     with Path("s.csv").open(newline="") as file:
         table = list(csv.DictReader(file))
     scored = [row for row in table if row["name"] == "knn" and row["score"]]
-    theirs = roc_auc_score([row["truth"] == "sweep" for row in scored], [float(row["score"]) for row in scored])
-    assert rows["knn"]["auroc"] == pytest.approx(theirs)
+    is_unknown = [row["truth"] == "sweep" for row in scored]
+    scores = [float(row["score"]) for row in scored]
+    assert rows["knn"]["auroc"] == pytest.approx(roc_auc_score(is_unknown, scores))
     assert table[-1]["name"] == "'=margin"
-    assert "RuntimeError: sorry" in run(line).out
+
+    assert "RuntimeError: sorry" in run(command).out
 
 
 def test_a_benchs_row_is_what_evaluate_gives_on_the_same_recordings(run, tiny, tiny_toml):
     run("simulate tiny --out d --types tone,pulsed,sweep,clear")
-    (whole,) = run(f"evaluate --model {tiny} --data d --json").rows
-    (row,) = [row for row in run(f"bench deciders --model {tiny} --data d --json").rows if row["name"] == "mahalanobis"]
-    assert all(row[key] == pytest.approx(whole[key]) for key in ("known_accuracy", "unknown_rejected", "auroc"))
+    (evaluation,) = run(f"evaluate --model {tiny} --data d --json").rows
+    rows = run(f"bench deciders --model {tiny} --data d --json").rows
+    (row,) = [row for row in rows if row["name"] == "mahalanobis"]
+    for key in ("known_accuracy", "unknown_rejected", "auroc"):
+        assert row[key] == pytest.approx(evaluation[key])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("kind", "names"), [("backbones", ["resnet", "linear"]), ("transforms", ["stft"]), ("backends", ["torch", "jax"])]
+    ("kind", "names"),
+    [
+        ("backbones", ["resnet", "linear"]),
+        ("transforms", ["stft"]),
+        ("backends", ["torch", "jax"]),
+    ],
 )
-@pytest.mark.parametrize("data", ["", "--data d"])
+@pytest.mark.parametrize("data", ["", "--data d"], ids=["simulated", "recorded"])
 def test_the_other_kinds(run, write, tiny, tiny_toml, kind, names, data):
-    write("strangers.py", STRANGERS)
+    write("candidates.py", CANDIDATES)
     if data:
         run("simulate tiny --out d --count 30")
-    rows = run(f"bench {kind} --model {tiny} --plugin strangers.py --count 15 --json {data}").rows
-    assert [(row["name"], row["error"]) for row in rows] == [(name, None) for name in names]
-    assert all(row["known_accuracy"] > 0.5 and row["ms_per_example"] > 0 for row in rows)
+    rows = run(f"bench {kind} --model {tiny} --plugin candidates.py --count 15 --json {data}").rows
+    assert [row["name"] for row in rows] == names
+    for row in rows:
+        assert row["error"] is None
+        assert row["known_accuracy"] > 0.5
+        assert row["ms_per_example"] > 0
 
 
 def test_a_generators_row_says_what_the_model_makes_of_it(run, tiny):
-    rows = {row["name"]: row for row in run(f"bench generators --model {tiny} --count 10 --json").rows}
-    assert [rows[name]["commonest_label"] for name in ("tone", "narrowband")] == ["tone", "narrowband"]
+    rows = by_name(run(f"bench generators --model {tiny} --count 10 --json").rows)
+    assert rows["tone"]["commonest_label"] == "tone"
+    assert rows["narrowband"]["commonest_label"] == "narrowband"
     assert rows["sweep"]["counts"]["unknown_rejected"] == 10
-    assert (rows["tone"]["unknown_rejected"], rows["sweep"]["known_accuracy"]) == (None, None)
+    assert rows["tone"]["unknown_rejected"] is None
+    assert rows["sweep"]["known_accuracy"] is None
 
 
-def test_a_fault_in_the_request_is_an_error_and_not_a_row(refused, run, tiny, tiny_toml):
+def test_a_fault_in_the_request_is_an_error_and_not_a_row(refused, tiny, tiny_toml):
     refused("bench decider", "did you mean deciders?")
     refused("bench deciders --data nowhere", "nowhere")
     Path("d/tone").mkdir(parents=True)

@@ -14,40 +14,103 @@ from jamscope_plugins.generators import Tone
 from jamscope_plugins.transforms import Statistics
 
 
+@attrs.frozen
+class NoMethod:
+    """Has no way to generate."""
+
+    name = "no_method"
+
+
+@attrs.frozen
+class WrongLength(Tone):
+    """Ignores the length of the scene."""
+
+    def generate(self, scene, rng):
+        return np.ones(3, complex)
+
+
+@attrs.frozen
+class Unseeded(Tone):
+    """Draws from a random generator of its own."""
+
+    def generate(self, scene, rng):
+        return np.random.default_rng().random(len(scene.time)) + 0j
+
+
+@attrs.frozen
+class ChangesItsInput(Tone):
+    """Writes in the scene."""
+
+    def generate(self, scene, rng):
+        scene.time[0] = 1
+        return np.ones(len(scene.time), complex)
+
+
+@attrs.frozen
+class DependsOnTheBatch(Energy):
+    """Scores each example against the others."""
+
+    def score(self, state, activations):
+        return activations.logits.max() - activations.logits.max(axis=1)
+
+
+@attrs.frozen
+class Unstorable(Energy):
+    """Learns something that is no array."""
+
+    def learn(self, fitting):
+        return {"model": object()}
+
+
+@attrs.frozen
+class Reversed(Energy):
+    """Gives known examples the higher scores."""
+
+    def score(self, state, activations):
+        return activations.logits.max(axis=1)
+
+
+@attrs.frozen
+class DependsOnTheBackend(Statistics):
+    """Scales its features differently on each backend."""
+
+    def apply(self, batch):
+        return Statistics().apply(batch) * len(batch.backend.name)
+
+
+def python_module(command):
+    """What `python -m` prints, with the packages in ./site on its path. It must succeed."""
+    arguments = [sys.executable, "-m", *command.split()]
+    environment = os.environ | {"PYTHONPATH": "site"}
+    process = subprocess.run(arguments, env=environment, capture_output=True, text=True)
+    assert process.returncode == 0, process.stdout + process.stderr
+    return process.stdout
+
+
+@pytest.mark.slow
 def test_every_shipped_component_passes(run):
     result = run("plugins check --json")
-    assert (result.status, [row["failed"] for row in result.rows if row["failed"]]) == (0, [])
+    assert [row["failed"] for row in result.rows if row["failed"]] == []
+    assert result.status == 0
     assert len(result.rows) == len(run("plugins --json").rows)
 
 
-def broken(parent, **members):
-    return attrs.frozen(type("Broken", (parent,), {"__doc__": "Broken.", **members}))
-
-
-def scribbling(self, scene, rng):
-    scene.time[0] = 1
-    return np.ones(len(scene.time), complex)
-
-
-BROKEN = {
-    "form": ("generator", broken(object, name="lacking")),
-    "shapes": ("generator", broken(Tone, generate=lambda self, scene, rng: np.ones(3, complex))),
-    "seed": (
-        "generator",
-        broken(Tone, generate=lambda self, scene, rng: np.random.default_rng().random(len(scene.time)) + 0j),
-    ),
-    "inputs": ("generator", broken(Tone, generate=scribbling)),
-    "batch": ("decider", broken(Energy, score=lambda self, state, a: a.logits.max() - a.logits.max(axis=1))),
-    "storage": ("decider", broken(Energy, learn=lambda self, fitting: {"model": object()})),
-    "direction": ("decider", broken(Energy, score=lambda self, state, a: a.logits.max(axis=1))),
-    "backends": ("transform", broken(Statistics, apply=lambda self, b: Statistics().apply(b) * len(b.backend.name))),
-}
-
-
-@pytest.mark.parametrize("check", BROKEN)
-def test_a_broken_component_fails_that_check_alone_and_is_told_the_fix(check, config):
-    kind, cls = BROKEN[check]
-    with pytest.raises(AssertionError, match=rf"\A{kind} \w+, {check}: .*Fix: .*\Z"):
+@pytest.mark.parametrize(
+    ("check", "kind", "cls"),
+    [
+        ("form", "generator", NoMethod),
+        ("shapes", "generator", WrongLength),
+        ("seed", "generator", Unseeded),
+        ("inputs", "generator", ChangesItsInput),
+        ("batch", "decider", DependsOnTheBatch),
+        ("storage", "decider", Unstorable),
+        ("direction", "decider", Reversed),
+        pytest.param("backends", "transform", DependsOnTheBackend, marks=pytest.mark.slow),
+    ],
+)
+def test_a_broken_component_fails_that_check_alone_and_is_told_the_fix(config, check, kind, cls):
+    one_finding = rf"\A{kind} \w+, {check}: .*Fix: .*\Z"
+    with pytest.raises(AssertionError, match=one_finding):
         jamscope.assert_conforms(cls, kind, config)
 
 
@@ -56,23 +119,14 @@ def test_a_plugin_that_does_not_load_fails_the_check(run, write):
     assert run("plugins check tone --plugin broken.py").status == 1
 
 
-@pytest.mark.parametrize("kind", ["generator", "decider"])
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["generator", "detector", "decider", "tracker"])
 def test_a_new_package_installs_is_listed_and_passes_its_own_test(kind, run, refused):
-    def python(line):
-        done = subprocess.run(
-            [sys.executable, "-m", *line.split()],
-            env=os.environ | {"PYTHONPATH": "site"},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
     assert run(f"plugins new my-own --kind {kind}").status == 0
     refused(f"plugins new my-own --kind {kind}", "exists already")
-    python("pip install --no-deps --no-build-isolation --no-index --target site ./my-own")
-    assert f"{kind} my_own (from jamscope_my_own)" in python("jamscope plugins")
-    assert "1 passed" in python("pytest my-own")
+    python_module("pip install --no-deps --no-build-isolation --no-index --target site ./my-own")
+    assert f"{kind} my_own (from jamscope_my_own)" in python_module("jamscope plugins")
+    assert "1 passed" in python_module("pytest my-own")
 
 
 def test_the_list_shows_settings_with_their_defaults(run):

@@ -15,53 +15,98 @@ from hypothesis import strategies as st
 
 import jamscope
 from jamscope.io.labelled import find_labelled
+from jamscope.model.store import FILES, save
 from jamscope.workflows.training.sets import recorded_sets
 from jamscope.workflows.training.split import hold_out
 from jamscope_plugins.backbones.resnet import ResNet
 from jamscope_plugins.deciders import jamscope_deciders
+
+FAILURES = [KeyboardInterrupt, OSError]
+# To replace a model, each file is moved aside and the new one moved in. The last takes one step.
+RENAMES_IN_A_SAVE = 2 * len(FILES) - 1
 
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
+def fail_one_call(monkeypatch, owner, name, failure, number=1):
+    """Makes the call of this number, counted from 1, raise. The others work as usual."""
+    original = getattr(owner, name)
+    call_count = 0
+
+    def failing(*arguments):
+        nonlocal call_count
+        call_count += 1
+        if call_count == number:
+            raise failure
+        return original(*arguments)
+
+    monkeypatch.setattr(owner, name, failing)
+
+
 @pytest.fixture
 def copy(tiny):
+    """A copy of the tiny model, in ./m."""
     return shutil.copytree(tiny, Path("m"))
 
 
+@pytest.fixture(scope="module")
+def another_model(config):
+    """None of its files equals the tiny model's, so a save that is half done would show."""
+    return jamscope.load("gnss", config)
+
+
 def test_a_model_learns_its_types_and_rejects_another(tiny, config):
-    result = jamscope.evaluate(jamscope.load(tiny, config), count=50).as_dict()
-    assert min(result[key] for key in ("known_accuracy", "auroc", "noise_clear")) > 0.85
-    assert result["unknown_rejected"] > 5 * result["known_rejected"]
+    figures = jamscope.evaluate(jamscope.load(tiny, config), count=50).as_dict()
+    for key in ("known_accuracy", "auroc", "noise_clear"):
+        assert figures[key] > 0.85, key
+    assert figures["unknown_rejected"] > 5 * figures["known_rejected"]
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_model_and_saving_changes_no_verdict(tiny, config, examples):
     windows = examples("tiny", "tone sweep", 10)
-    fresh, stored = (list(each.judge(windows)) for each in (jamscope.train("tiny", config=config), jamscope.load(tiny)))
-    assert [each.label for each in fresh] == [each.label for each in stored]
-    assert [each.score for each in fresh] == pytest.approx([each.score for each in stored], abs=0.05)
+    of_fresh = jamscope.train("tiny", config=config).judge(windows)
+    of_stored = jamscope.load(tiny).judge(windows)
+    for fresh, stored in zip(of_fresh, of_stored, strict=True):
+        assert fresh.label == stored.label
+        assert fresh.score == pytest.approx(stored.score, abs=0.05)
 
 
-@pytest.mark.parametrize("decider", [kind.name for kind in jamscope_deciders()])
-@pytest.mark.parametrize("pipeline", ["radar", "gnss", "tiny"])
+@pytest.mark.parametrize("decider", [cls.name for cls in jamscope_deciders()])
+@pytest.mark.parametrize(
+    "pipeline", [pytest.param("radar", marks=pytest.mark.slow), "gnss", "tiny"]
+)
 def test_two_lines_swap_the_decider_of_a_trained_model(pipeline, decider, tiny, write, examples):
     write("engine.toml", f'[pipelines.{pipeline}]\ndecider = "{decider}"')
     model = jamscope.load(tiny if pipeline == "tiny" else pipeline)
     windows = examples(pipeline, " ".join(model.labels), 3)
     verdicts = list(model.judge(windows))
-    assert {each.decider for each in verdicts} == {decider}
-    assert np.mean([v.nearest == w.targets["label"] for v, w in zip(verdicts, windows, strict=True)]) > 0.75
+    assert {verdict.decider for verdict in verdicts} == {decider}
+    is_right = [
+        verdict.nearest == window.targets["label"]
+        for verdict, window in zip(verdicts, windows, strict=True)
+    ]
+    assert np.mean(is_right) > 0.75
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:99])
+
+
+def change_a_byte(path):
+    data = bytearray(path.read_bytes())
+    data[-9] = 0xFF
+    path.write_bytes(data)
 
 
 @pytest.mark.parametrize("name", ["model.json", "weights.safetensors", "fitting.safetensors"])
-@pytest.mark.parametrize("damage", ["missing", "cut", "flipped"])
+@pytest.mark.parametrize("damage", [Path.unlink, cut_short, change_a_byte])
 def test_a_damaged_model_is_refused(copy, refused, name, damage):
-    whole = (copy / name).read_bytes()
-    (copy / name).write_bytes(whole[:99] if damage == "cut" else whole[:-9] + b"\xff" + whole[-8:])
-    if damage == "missing":
-        (copy / name).unlink()
-    refused("evaluate --model m", "m", "not a model" if (name, damage) == ("model.json", "missing") else "damaged")
+    damage(copy / name)
+    cause = "damaged" if (copy / "model.json").exists() else "not a model"
+    refused("evaluate --model m", "m", cause)
 
 
 @pytest.mark.parametrize(
@@ -75,50 +120,84 @@ def test_a_damaged_model_is_refused(copy, refused, name, damage):
     ],
 )
 def test_an_edited_card_is_refused(copy, refused, change, cause):
-    card = json.loads((copy / "model.json").read_text())
+    path = copy / "model.json"
+    card = json.loads(path.read_text())
     change(card)
-    (copy / "model.json").write_text(json.dumps(card))
+    path.write_text(json.dumps(card))
     refused("evaluate --model m", cause)
 
 
-def test_only_force_replaces_a_model_and_nothing_replaces_other_files(copy, tiny_toml, run, refused):
+@pytest.mark.slow
+def test_only_force_replaces_a_model_and_nothing_replaces_other_files(
+    copy, tiny_toml, run, refused
+):
     (copy / "notes.txt").write_text("mine")
     refused("train tiny --out m", "--force")
     refused("train tiny --out . --force", "not a model")
+
     tiny_toml.write_text("[engine]\nseed = 1\n" + tiny_toml.read_text())
-    before, result = contents(copy), run("train tiny --out m --force")
+    before = contents(copy)
+    result = run("train tiny --out m --force")
     assert "tone, narrowband, pulsed" in result.err
-    assert [name for name, data in contents(copy).items() if data == before[name]] == ["notes.txt"]
+    unchanged = [name for name, data in contents(copy).items() if data == before[name]]
+    assert unchanged == ["notes.txt"]
 
 
-@pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
-@pytest.mark.parametrize(("owner", "step"), [(ResNet, "fit"), (os, "fsync"), (Path, "rename")])
-def test_an_interrupted_or_failed_train_leaves_the_model_untouched(copy, config, monkeypatch, owner, step, failure):
-    before, original = contents(copy), getattr(owner, step)
-
-    def fail(first, *others):
-        if step == "rename" and first.name != "new":  # fails with the old model already moved aside
-            return original(first, *others)
-        raise failure
-
-    monkeypatch.setattr(owner, step, fail)
+@pytest.mark.parametrize("failure", FAILURES)
+def test_an_interrupted_or_failed_train_leaves_the_model_untouched(
+    copy, config, monkeypatch, failure
+):
+    before = contents(copy)
+    fail_one_call(monkeypatch, ResNet, "fit", failure)
     with pytest.raises(failure):
         jamscope.train("tiny", copy, force=True, config=config)
     assert contents(copy) == before
     assert list(Path().iterdir()) == [copy]
 
 
+@pytest.mark.parametrize("failure", FAILURES)
+@pytest.mark.parametrize(
+    ("owner", "step", "call_count"),
+    [(os, "fsync", len(FILES)), (Path, "replace", RENAMES_IN_A_SAVE)],
+    ids=["fsync", "replace"],
+)
+def test_a_save_that_fails_at_any_step_leaves_the_model_untouched(
+    copy, another_model, monkeypatch, owner, step, call_count, failure
+):
+    before = contents(copy)
+    for number in range(1, call_count + 1):
+        with monkeypatch.context() as patch:
+            fail_one_call(patch, owner, step, failure, number)
+            with pytest.raises(failure):
+                save(another_model, copy, force=True)
+        assert contents(copy) == before, f"call {number}"
+        assert list(Path().iterdir()) == [copy]
+
+    # No further call is made, so every one has been tried.
+    fail_one_call(monkeypatch, owner, step, failure, call_count + 1)
+    save(another_model, copy, force=True)
+    after = contents(copy)
+    assert all(after[name] != before[name] for name in FILES)
+
+
+@pytest.mark.slow
 def test_training_on_folders_of_raw_recordings(run, refused, examples, tiny_toml):
-    for kind, label in (("tone", "свист"), ("pulsed", "<b>$x^$"), ("clear", "clear")):
-        Path("d", label).mkdir(parents=True)
-        Path("d", label, ".DS_Store").write_text("stray")
+    labels = {"tone": "свист", "pulsed": "<b>$x^$", "clear": "clear"}
+    for kind, label in labels.items():
+        folder = Path("d", label)
+        folder.mkdir(parents=True)
+        (folder / ".DS_Store").write_text("stray")
         for index, window in enumerate(examples("tiny", kind, 30)):
-            window.samples.tofile(f"d/{label}/{index}.cf32")
+            window.samples.tofile(folder / f"{index}.cf32")
     refused("train tiny --out m --data d", "--rate")
     assert run("train tiny --out m --data d --rate 1M").status == 0
+
     model = jamscope.load("m")
     assert sorted(model.labels) == ["<b>$x^$", "свист"]
-    assert [each.label for each in model.judge(examples("tiny", "tone", 30, seed=2))].count("свист") >= 24
+    tones = examples("tiny", "tone", 30, seed=2)
+    given_labels = [verdict.label for verdict in model.judge(tones)]
+    assert given_labels.count("свист") >= 24
+
     assert run("evaluate --model m --data d --rate 1M --report r.html").status == 0
     assert "&lt;b&gt;$x^$" in Path("r.html").read_text("utf-8")
 
@@ -127,16 +206,20 @@ def test_windows_of_one_recording_stay_on_one_side_of_the_split(config, backend,
     for kind in ("tone", "pulsed"):
         Path("d", kind).mkdir(parents=True)
         for index, window in enumerate(examples("tiny", kind, 8)):
+            # The three windows are equal, so their features tell which recording they came from.
             np.tile(window.samples, 3).tofile(f"d/{kind}/{index}.cf32")
     pipeline = config.pipeline("tiny")
-    spans = find_labelled("d", pipeline.scenario, jamscope.ReadOptions(1e6), config.registry)
-    sets = recorded_sets(pipeline, spans, backend, 0)
-    train, held = ({each.tobytes() for each in part.features} for part in (sets.train, sets.calibration))
-    assert (len(train), len(held), train & held) == (12, 4, set())
+    spans = find_labelled("d", pipeline.segmenter, jamscope.ReadOptions(1e6), config.registry)
+    sets = recorded_sets(pipeline, spans, backend, seed=0)
+    trained_on = {features.tobytes() for features in sets.train.features}
+    held_out = {features.tobytes() for features in sets.calibration.features}
+    assert len(trained_on) == 12
+    assert len(held_out) == 4
+    assert trained_on.isdisjoint(held_out)
 
 
 def test_too_little_data_is_refused_before_training(run, refused, tiny_toml, monkeypatch):
-    monkeypatch.setattr(ResNet, "fit", None)
+    monkeypatch.setattr(ResNet, "fit", None)  # so that any training fails the test
     run("simulate tiny --out few --count 5")
     refused("train tiny --out m --data few", "false_reject = 0.0625")
     run("simulate tiny --out one --types tone")
@@ -156,33 +239,61 @@ def test_data_is_found_through_links_and_notes_are_no_recordings(run, write, tin
     Path("d/tone").symlink_to(Path("elsewhere/tone").resolve())
     Path("elsewhere/tone/loop").symlink_to(Path("d").resolve())
     write("d/tone/README.txt", "words " * 2000)
-    assert run(f"evaluate --model {tiny} --data d --format cf32 --rate 1M --json").rows[0]["examples"] == 3
+    (evaluation,) = run(f"evaluate --model {tiny} --data d --format cf32 --rate 1M --json").rows
+    assert evaluation["examples"] == 3
 
 
-@given(st.lists(st.sets(st.sampled_from("abc"), min_size=1), min_size=1, max_size=8), st.integers(0, 9))
+@given(
+    recordings=st.lists(st.sets(st.sampled_from("abc"), min_size=1), min_size=1, max_size=8),
+    seed=st.integers(0, 9),
+)
 def test_a_recording_with_several_labels_is_on_one_side_or_else_it_is_said(recordings, seed):
-    rows = [(label, str(origin)) for origin, labels in enumerate(recordings) for label in sorted(labels) * 4]
-    truth, origins = zip(*rows, strict=True)
+    """Each recording is a set of labels, and has four examples of each."""
+    truth = []
+    origins = []
+    for origin, own_labels in enumerate(recordings):
+        for label in sorted(own_labels) * 4:
+            truth.append(label)
+            origins.append(str(origin))
+    labels = sorted(set(truth))
+
     with mock.patch("jamscope.workflows.training.split.log") as log:
-        sides = hold_out(truth, origins, sorted(set(truth)), np.random.default_rng(seed))
-    excused = {call.args[1] for call in log.warning.call_args_list}
-    assert sorted(sides[0] + sides[1]) == list(range(len(rows)))
-    assert all({truth[row] for row in side} == set(truth) for side in sides)
-    assert not set.intersection(*({origins[row] for row in side if truth[row] not in excused} for side in sides))
+        train_rows, held_rows = hold_out(truth, origins, labels, np.random.default_rng(seed))
+    warned_of = set()
+    for call in log.warning.call_args_list:
+        _message, label, _cause = call.args
+        warned_of.add(label)
+
+    assert sorted(train_rows + held_rows) == list(range(len(truth)))
+    assert {truth[row] for row in train_rows} == set(labels)
+    assert {truth[row] for row in held_rows} == set(labels)
+    train_origins = {origins[row] for row in train_rows if truth[row] not in warned_of}
+    held_origins = {origins[row] for row in held_rows if truth[row] not in warned_of}
+    assert train_origins.isdisjoint(held_origins)
 
 
-def test_a_real_folder_has_mixed_forms_strays_a_bad_file_and_uneven_labels(run, write, examples, tiny_toml):
-    for kind, label, count in (("narrowband", "雑音", 300), ("pulsed", "se\u0301rie", 12)):
+@pytest.mark.slow
+def test_a_real_folder_has_mixed_forms_strays_a_bad_file_and_uneven_labels(
+    run, write, examples, tiny_toml
+):
+    decomposed = "se\u0301rie"  # as macOS stores the name of a folder
+    for kind, label, count in (("narrowband", "雑音", 300), ("pulsed", decomposed, 12)):
         Path("d", label).mkdir(parents=True)
         for index, window in enumerate(examples("tiny", kind, count)):
             if index % 2:
-                soundfile.write(f"d/{label}/{index}.WAV", window.iq / 100, 1000 * (1000 + index), "FLOAT")
+                rate = 1000 * (1000 + index)
+                soundfile.write(f"d/{label}/{index}.WAV", window.iq / 100, rate, "FLOAT")
             else:
                 scipy.io.savemat(f"d/{label}/{index}.mat", {"iq": window.samples, "fs": 2e6})
     write("d/雑音/log.csv", "when,what")
     write("d/雑音/Thumbs.db", "stray")
     write("d/雑音/broken.wav", "RIFF")
+
     result = run("train tiny --out m --data d")
-    assert (result.status, result.err.count("error:"), "broken.wav" in result.err) == (2, 1, True)
-    nearest = [each.nearest for each in jamscope.load("m").judge(examples("tiny", "pulsed", 40, seed=2))]
-    assert nearest.count("série") >= 32
+    assert result.status == 2
+    assert result.err.count("error:") == 1
+    assert "broken.wav" in result.err
+
+    verdicts = jamscope.load("m").judge(examples("tiny", "pulsed", 40, seed=2))
+    nearest = [verdict.nearest for verdict in verdicts]
+    assert nearest.count("s\u00e9rie") >= 32

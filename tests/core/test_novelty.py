@@ -6,61 +6,66 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import jamscope
-from jamscope.novelty.grouping import group
+from jamscope.workflows.clustering import STRAY, cluster
 from jamscope_plugins.deciders import jamscope_deciders
 from jamscope_plugins.inspectors.parts import Parts
 
 
-def share(model, windows, label):
-    return np.mean([each.label == label for each in model.judge(windows)])
+def share_labelled(model, windows, label):
+    return np.mean([verdict.label == label for verdict in model.judge(windows)])
 
 
+@pytest.mark.slow
 def test_a_sum_stays_unknown_and_has_its_parts_and_a_new_waveform_has_none(examples):
     radar = jamscope.load("radar")
-    sums, new = (list(radar.judge(examples("paper", each, 10))) for each in ("rgpo+noise_fm smsp+vgpo", "comb"))
-    assert {each.label for each in sums + new} == {"unknown"}
-    assert (
-        sum(
-            set(v.parts or ()) == each
-            for v, each in zip(sums, [{"rgpo", "noise_fm"}] * 10 + [{"smsp", "vgpo"}] * 10, strict=True)
-        )
-        >= 16
-    )
-    assert sum(each.parts is None for each in new) >= 8
+    of_sums = list(radar.judge(examples("paper", "rgpo+noise_fm smsp+vgpo", 10)))
+    of_combs = list(radar.judge(examples("paper", "comb", 10)))
+    assert {verdict.label for verdict in of_sums + of_combs} == {"unknown"}
+
+    true_parts = [{"rgpo", "noise_fm"}] * 10 + [{"smsp", "vgpo"}] * 10
+    found_parts = [set(verdict.parts or ()) for verdict in of_sums]
+    assert sum(found == true for found, true in zip(found_parts, true_parts, strict=True)) >= 16
+    assert sum(verdict.parts is None for verdict in of_combs) >= 8
 
 
+@pytest.mark.slow
 def test_parts_are_learnt_for_any_pipeline(tiny, config, examples):
     model = jamscope.load(tiny, config)
-    pipeline, memory = attrs.evolve(model.pipeline, after=(Parts(),)), Parts().study(model, 300)
-    found = attrs.evolve(model, pipeline=pipeline, memories={"parts": memory}).judge(
-        examples("tiny", "tone+pulsed", 60)
-    )
-    named = [each.parts for each in found if each.parts]
+    state = Parts().study(model, 300)
+    with_parts = attrs.evolve(model.using(after=(Parts(),)), inspector_states={"parts": state})
+    verdicts = with_parts.judge(examples("tiny", "tone+pulsed", 60))
+    named = [verdict.parts for verdict in verdicts if verdict.parts]
     assert named.count(("tone", "pulsed")) > max(len(named) / 2, 5)
 
 
 @pytest.mark.parametrize("sizes", [[30], [40, 40, 40, 40], [400, 25, 12], []])
 def test_the_number_of_groups_is_found_and_strays_are_left_out(sizes):
-    rng, truth = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes).astype(int)
-    z = np.vstack(
-        [
-            rng.standard_normal((len(sizes), 200))[truth] + rng.standard_normal((len(truth), 200)),
-            rng.standard_normal((7, 200)),
-        ]
-    )
-    found = group(z / np.linalg.norm(z, axis=1, keepdims=True))
-    assert adjusted_rand_score(truth, found[:-7]) == 1
-    assert (found == -1).tolist() == [False] * len(truth) + [True] * 7
+    dimensions = 200
+    stray_count = 7
+    rng = np.random.default_rng(0)
+    truth = np.repeat(np.arange(len(sizes)), sizes).astype(int)
+    centres = rng.standard_normal((len(sizes), dimensions))
+    members = centres[truth] + rng.standard_normal((len(truth), dimensions))
+    strays = rng.standard_normal((stray_count, dimensions))
+    points = np.vstack([members, strays])
+
+    found = cluster(points / np.linalg.norm(points, axis=1, keepdims=True))
+    of_members, of_strays = np.split(found, [len(members)])
+    assert adjusted_rand_score(truth, of_members) == 1
+    assert STRAY not in of_members
+    assert of_strays.tolist() == [STRAY] * stray_count
 
 
+@pytest.mark.slow
 def test_discover_gives_every_verdict_and_groups_only_the_unknown(run, refused):
     run("simulate radar --types comb,smsp,clear --count 8 --out d")
     rows = run("discover d --json --out g").rows
     assert len(rows) == 24
-    combs = [row["group"] for row in rows if "comb" in row["file"]]
-    assert combs.count(1) >= 6
-    assert set(combs) <= {1, None}
-    assert {row["group"] for row in rows if "comb" not in row["file"]} == {None}
+    comb_groups = [row["group"] for row in rows if "comb" in row["file"]]
+    other_groups = [row["group"] for row in rows if "comb" not in row["file"]]
+    assert comb_groups.count(1) >= 6
+    assert set(comb_groups) <= {1, None}
+    assert set(other_groups) == {None}
     refused("discover d --out g", "choose another --out")
 
 
@@ -68,43 +73,58 @@ def test_discover_gives_every_verdict_and_groups_only_the_unknown(run, refused):
 def enrolled(config, tmp_path_factory):
     """`radar`, after one type from 20 files, and then another, through a saved model."""
     folder = tmp_path_factory.mktemp("enrolled")
-    jamscope.simulate("radar", folder, types=["comb", "slow_sweep"], count=20, seed=5, config=config)
-    for label, model in (("comb", "radar"), ("slow_sweep", folder / "m")):
-        jamscope.enroll(jamscope.load(model, config), label, [folder / label], folder / "m", force=True)
-    return jamscope.load(folder / "m", config)
+    out = folder / "m"
+    types = ["comb", "slow_sweep"]
+    jamscope.simulate("radar", folder, types=types, count=20, seed=5, config=config)
+    model = jamscope.load("radar", config)
+    for label in types:
+        jamscope.enroll(model, label, [folder / label], out, force=True)
+        model = jamscope.load(out, config)
+    return model
 
 
 @pytest.fixture(scope="module")
-def fresh(examples):
-    return {name: examples("radar", name, 15) for name in ("comb", "slow_sweep", "isrj", "dense_false_targets")}
+def unseen(examples):
+    """Windows that no model has learnt from, by type."""
+    names = ("comb", "slow_sweep", "isrj", "dense_false_targets")
+    return {name: examples("radar", name, 15) for name in names}
 
 
-def test_enrolled_types_are_recognised_and_the_rest_are_judged_as_before(enrolled, fresh, config):
+@pytest.mark.slow
+def test_enrolled_types_are_recognised_and_the_rest_are_judged_as_before(enrolled, unseen, config):
+    for name in ("comb", "slow_sweep"):
+        assert share_labelled(enrolled, unseen[name], name) >= 0.8, name
+
     radar = jamscope.load("radar", config)
-    assert min(share(enrolled, fresh[name], name) for name in ("comb", "slow_sweep")) >= 0.8
-    assert all(np.array_equal(each, enrolled.weights[name]) for name, each in radar.weights.items())
+    for name, array in radar.weights.items():
+        assert np.array_equal(array, enrolled.weights[name]), name
+
     for name in ("isrj", "dense_false_targets"):
-        assert (
-            sum(a.label != b.label for a, b in zip(radar.judge(fresh[name]), enrolled.judge(fresh[name]), strict=True))
-            <= 1
-        )
+        pairs = zip(radar.judge(unseen[name]), enrolled.judge(unseen[name]), strict=True)
+        changed_count = sum(before.label != after.label for before, after in pairs)
+        assert changed_count <= 1, name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decider", jamscope_deciders())
-def test_every_decider_works_on_the_result(enrolled, fresh, decider):
-    model = enrolled.deciding_with(decider())
-    assert min(share(model, fresh[name], name) for name in ("comb", "isrj")) >= 0.7
+def test_every_decider_works_on_the_result(enrolled, unseen, decider):
+    model = enrolled.using(decider=decider())
+    for name in ("comb", "isrj"):
+        assert share_labelled(model, unseen[name], name) >= 0.7, name
 
 
-def test_examples_that_an_old_label_missed_are_added_to_it(run, fresh):
+@pytest.mark.slow
+def test_examples_that_an_old_label_missed_are_added_to_it(run, unseen):
     run("simulate radar --types comb --count 20 --seed 5 --out d")
     assert "noise_am (the new examples)" in run("enroll noise_am d --model radar --out m").out
     model = jamscope.load("m")
     assert model.labels == jamscope.load("radar").labels
-    assert share(model, fresh["comb"], "noise_am") >= 0.8
+    assert share_labelled(model, unseen["comb"], "noise_am") >= 0.8
 
 
-def test_a_twin_of_an_old_type_gets_a_warning_and_bad_requests_a_message(run, refused, tiny, tiny_toml):
+def test_a_twin_of_an_old_type_gets_a_warning_and_bad_requests_a_message(
+    run, refused, tiny, tiny_toml
+):
     run("simulate tiny --types tone --count 20 --out d")
     assert "twin cannot be told from tone" in run(f"enroll twin d --model {tiny} --out m").err
     assert "warning" not in run(f"enroll tone d --model {tiny} --out more").err

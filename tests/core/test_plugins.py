@@ -1,3 +1,5 @@
+"""Plugins in a file of the user's own."""
+
 import subprocess
 import sys
 
@@ -18,8 +20,10 @@ class Beat:
     spacing_hz: tuple[float, float] = (1e6, 5e6)
 
     def generate(self, scene: jamscope.Scene, rng: np.random.Generator) -> np.ndarray:
-        half = rng.uniform(*self.spacing_hz) / 2
-        return np.cos(2 * np.pi * half * scene.time) * np.exp(2j * np.pi * scene.carrier * scene.time)
+        half_spacing = rng.uniform(*self.spacing_hz) / 2
+        envelope = np.cos(2 * np.pi * half_spacing * scene.time)
+        carrier = np.exp(2j * np.pi * scene.carrier * scene.time)
+        return envelope * carrier
 
 
 @jamscope.hookimpl
@@ -27,16 +31,43 @@ def jamscope_generators() -> list[type]:
     return [Beat]
 '''
 
+SHOUT = """
+import attrs
 
-def test_a_plugin_file_is_listed_trained_on_and_not_needed_to_recognise(run, refused, write, tiny_toml):
+import jamscope
+
+
+@attrs.frozen
+class Shout:
+    name = "shout"
+
+    def inspect(self, batch, verdicts):
+        return [{"loud": verdict.label.upper()} for verdict in verdicts]
+
+
+@jamscope.hookimpl
+def jamscope_inspectors():
+    return [Shout]
+"""
+
+
+@pytest.mark.slow
+def test_a_plugin_file_is_listed_trained_on_and_not_needed_to_recognise(
+    run, refused, write, tiny_toml
+):
     write("beat.py", BEAT)
-    tiny_toml.write_text(tiny_toml.read_text().replace('"tone"', '{ use = "beat", spacing_hz = [2e5, 3e5] }'))
-    (listed,) = [row for row in run("plugins --json --plugin beat.py").rows if row["name"] == "beat"]
+    beat = '{ use = "beat", spacing_hz = [2e5, 3e5] }'
+    tiny_toml.write_text(tiny_toml.read_text().replace('"tone"', beat))
+    rows = run("plugins --json --plugin beat.py").rows
+    (listed,) = [row for row in rows if row["name"] == "beat"]
     assert listed["settings"] == {"spacing_hz": [1e6, 5e6]}
+
     refused("train tiny --out m", "beat", "--plugin")
     assert run("train tiny --out m --plugin beat.py").status == 0
     assert run("simulate tiny --out d --types beat --plugin beat.py").status == 0
-    assert run("evaluate --model m --data d --json").rows[0]["known_accuracy"] >= 0.8
+
+    (evaluation,) = run("evaluate --model m --data d --json").rows
+    assert evaluation["known_accuracy"] >= 0.8
     refused("evaluate --model m", "beat", "--plugin")
 
 
@@ -48,11 +79,13 @@ def test_a_plugin_file_is_listed_trained_on_and_not_needed_to_recognise(run, ref
         (BEAT.replace("@jamscope.hookimpl", ""), "hookimpl"),
         (BEAT.replace("@attrs.frozen", ""), "attrs.frozen"),
     ],
+    ids=["a failed import", "a mistyped hook", "an unmarked hook", "a plain class"],
 )
 def test_a_broken_plugin_is_named_and_the_rest_keep_working(run, write, source, cause):
     write("broken.py", source)
     result = run("plugins --plugin broken.py")
-    assert (result.status, "mahalanobis" in result.out) == (0, True)
+    assert result.status == 0
+    assert "mahalanobis" in result.out
     assert "broken.py" in result.err
     assert cause in result.err
 
@@ -63,28 +96,13 @@ def test_two_components_of_one_name_are_an_error_that_names_both(refused, write)
 
 
 def test_a_generator_that_returns_the_wrong_thing_is_named(refused, write):
-    write("beat.py", BEAT.replace("return np.cos", "return 0 * np.cos"))
+    write("beat.py", BEAT.replace("return envelope", "return 0 * envelope"))
     refused("simulate gnss --out d --types beat --plugin beat.py", "beat", "not all zero")
 
 
+@pytest.mark.slow
 def test_an_inspector_after_the_decider_adds_its_own_keys(run, write, tiny_toml):
-    write(
-        "shout.py",
-        """
-        import attrs, jamscope
-
-        @attrs.frozen
-        class Shout:
-            name = "shout"
-
-            def inspect(self, batch, verdicts):
-                return [{"loud": verdict.label.upper()} for verdict in verdicts]
-
-        @jamscope.hookimpl
-        def jamscope_inspectors():
-            return [Shout]
-        """,
-    )
+    write("shout.py", SHOUT)
     tiny_toml.write_text(tiny_toml.read_text() + 'after = ["shout"]')
     run("train tiny --out m --plugin shout.py")
     run("simulate tiny --out d --types clear --count 1 --plugin shout.py")
@@ -92,8 +110,9 @@ def test_an_inspector_after_the_decider_adds_its_own_keys(run, write, tiny_toml)
     assert row["loud"] == "CLEAR"
 
 
+@pytest.mark.slow
 def test_listing_plugins_imports_nothing_heavy():
     code = "import sys, jamscope.cli.app; jamscope.Config().registry.all(); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "jamscope_plugins.backends" in loaded
     assert not {"torch", "matplotlib", "sklearn"}.intersection(loaded)

@@ -10,7 +10,7 @@ from distributed import LocalCluster
 
 import jamscope
 
-PLUGIN = """
+PLUGIN = '''
 import os
 import signal
 
@@ -30,6 +30,8 @@ class Hum:
 
 @attrs.frozen
 class Fatal(jamscope.Calibrated):
+    """The first process to find the file `fuse` removes it, and dies."""
+
     name = "fatal"
     fuse: str = ""
 
@@ -49,68 +51,100 @@ def jamscope_generators():
 @jamscope.hookimpl
 def jamscope_deciders():
     return [Fatal]
-"""
+'''
 
 
 @pytest.fixture(scope="module")
-def cluster():
-    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+def scheduler_address():
+    any_free_port = "127.0.0.1:0"
     with LocalCluster(
-        n_workers=2, threads_per_worker=1, processes=True, worker_dashboard_address="127.0.0.1:0", **local
+        n_workers=2,
+        threads_per_worker=1,
+        processes=True,
+        host="127.0.0.1",
+        dashboard_address=None,
+        worker_dashboard_address=any_free_port,
+        scheduler_kwargs={"dashboard_address": any_free_port},
     ) as cluster:
         yield cluster.scheduler_address
 
 
 @pytest.fixture(params=["jobs", "cluster"])
-def spread(request):
-    return "--jobs 2" if request.param == "jobs" else f"--scheduler {request.getfixturevalue('cluster')}"
+def parallel_flags(request):
+    """The flags that spread a command over two processes."""
+    if request.param == "jobs":
+        return "--jobs 2"
+    return f"--scheduler {request.getfixturevalue('scheduler_address')}"
 
 
-def test_many_files_and_a_long_one_give_the_same_verdicts_though_a_worker_is_killed(spread, run, write, examples):
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).rglob("*.*")}
+
+
+@pytest.mark.slow
+def test_many_files_and_a_long_one_give_the_same_verdicts_though_a_worker_is_killed(
+    parallel_flags, run, write, examples
+):
     write("plugin.py", PLUGIN)
     fuse = Path("fuse").resolve()
     write("engine.toml", f'[pipelines.gnss]\ndecider = {{ use = "fatal", fuse = "{fuse}" }}')
-    samples = np.concatenate([each.samples for each in examples("gnss", "tone clear sweep", 100)])
-    samples[500_000:600_000] = 0
+    windows = examples("gnss", "tone clear sweep", 100)
+    samples = np.concatenate([window.samples for window in windows])
+    samples[500_000:600_000] = 0  # a gap, which costs 25 of the 300 windows
     samples.tofile("long.cf32")
     samples[:9000].tofile("short.cf32")
-    line = "recognize short.cf32 missing.cf32 long.cf32 short.cf32 --rate 1M --json --plugin plugin.py"
-    alone = run(line)
+
+    files = "short.cf32 missing.cf32 long.cf32 short.cf32"
+    command = f"recognize {files} --rate 1M --json --plugin plugin.py"
+    serial = run(command)
     fuse.touch()
-    together = run(f"{line} {spread}")
+    parallel = run(f"{command} {parallel_flags}")
     assert not fuse.exists()
-    assert (together.status, len(together.rows)) == (2, 3 + 275 + 3)
-    scores = [[row.pop("score") for row in each.rows] for each in (together, alone)]
-    assert together.rows == alone.rows
-    assert scores[0] == pytest.approx(scores[1], abs=1e-4)  # float32 sums can round another way in another process
-    assert together.err.count("gap of zeros from sample 500,000 to 600,000") == 1
+    assert parallel.status == 2
+    assert len(parallel.rows) == 3 + 275 + 3
+    assert parallel.err.count("gap of zeros from sample 500,000 to 600,000") == 1
+
+    # Sums in float32 can round another way in another process.
+    parallel_scores = [row.pop("score") for row in parallel.rows]
+    serial_scores = [row.pop("score") for row in serial.rows]
+    assert parallel.rows == serial.rows
+    assert parallel_scores == pytest.approx(serial_scores, abs=1e-4)
 
 
-def test_simulate_writes_the_same_files(spread, run, write):
+@pytest.mark.slow
+def test_simulate_writes_the_same_files(parallel_flags, run, write):
     write("plugin.py", PLUGIN)
-    for pipeline, types in (("gnss", "--types hum,sweep"), ("pulses", "")):
-        for out, flags in (("a", ""), ("b", spread)):
-            assert run(f"simulate {pipeline} {types} --count 9 --plugin plugin.py --out {out} {flags}").status == 0
-    one, other = ({each.name: each.read_bytes() for each in Path(out).rglob("*.*")} for out in "ab")
-    assert len(one) == 37
-    assert one == other
+    for what in ("gnss --types hum,sweep", "pulses"):
+        command = f"simulate {what} --count 9 --plugin plugin.py"
+        assert run(f"{command} --out serial").status == 0
+        assert run(f"{command} --out parallel {parallel_flags}").status == 0
+    assert len(contents("serial")) == 37  # 18 SigMF pairs, and one pulse table
+    assert contents("parallel") == contents("serial")
 
 
-def test_bench_gives_the_same_rows(spread, run, tiny):
-    one, other = (run(f"bench deciders --model {tiny} --count 10 --json {flags}").rows for flags in ("", spread))
-    assert [(row["name"], row["known_accuracy"]) for row in one] == [
-        (row["name"], row["known_accuracy"]) for row in other
-    ]
+@pytest.mark.slow
+def test_bench_gives_the_same_rows(parallel_flags, run, tiny):
+    command = f"bench deciders --model {tiny} --count 10 --json"
+    serial = run(command)
+    parallel = run(f"{command} {parallel_flags}")
+    for key in ("name", "known_accuracy"):
+        assert [row[key] for row in parallel.rows] == [row[key] for row in serial.rows]
 
 
+@pytest.mark.slow
 def test_a_task_that_kills_every_worker_is_an_error_and_no_hang():
+    def die(_):
+        os.kill(os.getpid(), signal.SIGKILL)
+
     with pytest.raises(jamscope.JamscopeError, match="died 3 times"):
-        list(jamscope.Workers(2).map(lambda _: os.kill(os.getpid(), signal.SIGKILL), [1]))
+        list(jamscope.Workers(2).map(die, [1]))
 
 
 def test_it_takes_only_a_few_items_ahead_and_none_when_told_to_wait():
     items = iter(range(1, 1000))
     assert next(jamscope.Workers().map(abs, items)) == 1
     assert next(items) < 20
-    items = iter([1, None, 2])
-    assert (next(jamscope.Workers().map(abs, items)), next(items)) == (1, 2)
+
+    items = iter([1, None, 2])  # None says that the next item is not ready
+    assert next(jamscope.Workers().map(abs, items)) == 1
+    assert next(items) == 2

@@ -76,6 +76,7 @@ def backends_imported_by(*command_lines):
     return names.split()
 
 
+@pytest.mark.slow
 @on_each_backend
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_network_trained_on_either_runs_on_both(name, backend):
@@ -89,6 +90,7 @@ def test_a_network_trained_on_either_runs_on_both(name, backend):
     np.testing.assert_allclose(on_torch.embedding, on_jax.embedding, atol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["adam", "sgd", "rmsprop", "adagrad"])
 def test_the_same_steps_lead_to_the_same_weights(method):
     backbone = ResNet(
@@ -107,6 +109,7 @@ def test_the_same_steps_lead_to_the_same_weights(method):
         np.testing.assert_allclose(on_torch[name], on_jax[name], atol=2e-3, err_msg=name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["radar", "gnss", "pulses"])
 def test_a_shipped_model_says_the_same_on_both(name, config, examples):
     model = jamscope.load(name, config)
@@ -119,6 +122,7 @@ def test_a_shipped_model_says_the_same_on_both(name, config, examples):
     assert torch_scores == pytest.approx(jax_scores, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["paper", "paper_lstm", "paper_mlp"])
 def test_the_papers_transforms_agree(name, config, examples):
     pipeline = config.pipeline(name)
@@ -129,10 +133,12 @@ def test_the_papers_transforms_agree(name, config, examples):
         np.testing.assert_allclose(on_torch, on_jax, atol=5e-3, rtol=1e-3)
 
 
+@pytest.mark.slow
 def test_help_and_the_list_of_plugins_import_no_backend():
     assert backends_imported_by("--help", "plugins") == []
 
 
+@pytest.mark.slow
 def test_with_jax_chosen_torch_is_never_imported(tiny_toml):
     tiny_toml.write_text('[engine]\nbackend = "jax"\n' + tiny_toml.read_text())
     imported = backends_imported_by(
@@ -159,6 +165,7 @@ def test_a_missing_gpu_is_an_error_and_never_a_fall_back(monkeypatch, backend):
         backend.on("cuda")
 
 
+@pytest.mark.slow
 @on_each_backend
 @pytest.mark.parametrize("name", ["radar", "gnss"])
 def test_a_gpu_gives_the_cpus_verdicts(name, backend, examples, config):

@@ -141,7 +141,7 @@ def test_spurs_are_lines_at_the_level_asked_for():
 @given(st.integers(256, 3000))
 def test_windows_cover_a_recording_and_only_the_last_overlaps(noise, count):
     recording = IQRecording.of(noise(count), 1e6)
-    starts = [window.start for window in Capture(samples=256).cut(recording)]
+    starts = [window.start for window in Capture(samples=256).segmenter.cut(recording)]
     *earlier, last = starts
     assert earlier == list(range(0, 256 * len(earlier), 256))
     assert last + 256 == count

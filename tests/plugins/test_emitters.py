@@ -165,6 +165,7 @@ def test_missing_pulses_join_whole_intervals(examples):
     assert intervals_spanned.sum() == pytest.approx(998, abs=3)
 
 
+@pytest.mark.slow
 def test_the_papers_millions_of_lists_are_streamed(config):
     pipeline = config.pipeline("paper_lstm")
     tracemalloc.start()

@@ -327,6 +327,7 @@ def test_bytes_of_another_format_are_refused_and_the_right_one_is_named(
             open_recordings("x.bin", jamscope.ReadOptions(RATE, wrong_format), config.registry)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("raw_format", ["cf32", "ci16", "ci8", "cu8"])
 def test_no_true_recording_is_taken_for_a_misread(raw_format, examples, config):
     rng = np.random.default_rng(0)
@@ -468,6 +469,7 @@ def errors_under_a_memory_cap(*arguments):
     return done.stderr.splitlines()
 
 
+@pytest.mark.slow
 def test_claims_and_sizes_past_a_limit_are_refused_under_a_memory_cap(samples):
     write_npy_claiming("claim.npy", 10**12)
     write_tar_claiming("member.sigmf", 7 << 30, tarfile.REGTYPE)

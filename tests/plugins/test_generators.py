@@ -99,6 +99,7 @@ def test_noise_am_is_a_real_envelope_of_the_depth_and_width_asked_for():
     assert half_power_width(envelope - 1) == pytest.approx(8e6, rel=0.06)
 
 
+@pytest.mark.slow
 def test_noise_fm_has_a_steady_envelope_and_woodwards_gaussian_spectrum():
     samples = make(generators.NoiseFM, 1_000_000, width=10e6, cutoff=0.05)
     assert np.abs(samples) == pytest.approx(1, abs=1e-5)

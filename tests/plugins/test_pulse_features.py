@@ -44,6 +44,7 @@ def librosas_mfcc(values):
     return cepstra
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:n_fft")
 @pytest.mark.parametrize("pulses", [32, 128, 1001])
 @pytest.mark.parametrize(

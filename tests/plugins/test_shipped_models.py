@@ -5,6 +5,7 @@ import pytest
 import scipy.signal
 
 import jamscope
+from jamscope.workflows.evaluate import evaluate_on
 from jamscope_plugins.models import SHIPPED
 
 
@@ -15,6 +16,7 @@ def test_it_is_small_and_is_what_engine_toml_would_rebuild(name, config):
     assert jamscope.load(name, config).pipeline == config.pipeline(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "count"), [("radar", 15), ("gnss", 100)])
 def test_it_knows_its_types(name, count, config):
     model = jamscope.load(name, config)
@@ -23,13 +25,15 @@ def test_it_knows_its_types(name, count, config):
     assert shares["noise_clear"].value > 0.98
 
 
+@pytest.mark.slow
 def test_radar_rejects_the_papers_sums(config, examples):
     model = jamscope.load("radar", config)
     windows = examples("paper", "rgpo+noise_am rgpo+noise_fm rgpo+rf_noise", 10)
-    shares = jamscope.evaluate_on(model, windows).shares()
+    shares = evaluate_on(model, windows).shares()
     assert shares["unknown_rejected"].value > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [10e6, 2.5e6])
 def test_gnss_knows_a_sweep_that_our_generators_did_not_make(rate, config, noise):
     full_rate = 40e6
@@ -45,7 +49,7 @@ def test_gnss_knows_a_sweep_that_our_generators_did_not_make(rate, config, noise
     assert labels.count("sweep") > 0.9 * len(labels)
 
 
-@pytest.mark.parametrize("name", ["radar", "gnss"])
+@pytest.mark.parametrize("name", [pytest.param("radar", marks=pytest.mark.slow), "gnss"])
 def test_a_verdict_depends_on_its_own_window_alone(name, config, examples):
     model = jamscope.load(name, config)
     windows = examples(name, " ".join(["clear", *model.labels]), 2, retuned=0)
@@ -72,6 +76,6 @@ def test_noise_under_one_step_of_the_converter_is_clear(steps, config, noise):
 def test_the_papers_deciders_accept_most_known_examples(name, decider_name, config):
     model = jamscope.load(name, config)
     decider = config.registry.get("decider", decider_name)()
-    state = model.deciding_with(decider).decider_state
+    state = model.using(decider=decider).decider_state
     decision = decider.apply(state, model.calibration)
     assert decision.unknown.mean() < 0.25

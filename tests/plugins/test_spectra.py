@@ -7,7 +7,7 @@ import scipy.signal
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from jamscope.plugin import Batch, Verdict, Window, phasor
+from jamscope.plugin import Batch, Window, phasor
 from jamscope_plugins.spectra.spectrogram import PowerSTFT
 
 RATE = 400e6
@@ -30,18 +30,18 @@ def picture(config, backend):
 def presence(config, backend):
     """What a pipeline's `presence` finds in each window."""
 
-    def inspect(pipeline, windows):
-        (inspector,) = config.pipeline(pipeline).before
-        findings = []
+    def detect(pipeline, windows):
+        detector = config.pipeline(pipeline).detector
+        detections = []
         for window in windows:
-            findings += inspector.inspect(Batch([window], backend), [Verdict()])
-        return findings
+            detections += detector.detect(Batch([window], backend))
+        return detections
 
-    return inspect
+    return detect
 
 
-def count_clear(findings):
-    return sum(fields.get("label") == "clear" for fields in findings)
+def count_clear(detections):
+    return sum(not detection.signals for detection in detections)
 
 
 def tone(frequency):
@@ -150,6 +150,7 @@ def test_a_carrier_at_dc_stays_in_the_picture(picture, examples):
     assert middle_rows.max() > 0.8
 
 
+@pytest.mark.slow
 def test_noise_alone_is_clear(presence, examples):
     assert count_clear(presence("radar", examples("paper", "clear", 40))) == 40
     assert count_clear(presence("radar", examples("radar", "clear", 100))) >= 98
@@ -182,7 +183,8 @@ def test_the_band_and_the_level_are_the_signals(presence, config):
     scenario = attrs.evolve(paper.scenario, carrier=(-90e6, -90e6), jnr_db=(7, 7))
     (make,) = scenario.plan("export", [signal], 0, 1)
 
-    (found,) = presence("radar", make())
-    assert found["low_hz"] == pytest.approx(-95e6, abs=1.7e6)
-    assert found["high_hz"] == pytest.approx(-85e6, abs=1.7e6)
-    assert found["level_db"] == pytest.approx(7, abs=0.5)
+    (detection,) = presence("radar", make())
+    (found,) = detection.signals
+    assert found.low_hz == pytest.approx(-95e6, abs=1.7e6)
+    assert found.high_hz == pytest.approx(-85e6, abs=1.7e6)
+    assert found.level_db == pytest.approx(7, abs=0.5)
