@@ -1,59 +1,105 @@
-"""Measures `train --data` on small sets, and the cost of a decider: `python -m benchmarks.own_data`."""
+"""Measures `train --data` on small sets, and a decider's cost: `python -m benchmarks.own_data`."""
 
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 import jamscope
 from benchmarks.markdown import table
 from benchmarks.shared import CONFIG
-from jamscope.workflows.simulate import draw
+from jamscope.plugin import PulseList, Split, draw
+from jamscope.workflows.evaluate import evaluate_on
 
 SEED = 2027
-BACKBONES = {"from scratch": "", "transfer": 'backbone = { use = "resnet", pretrained = "timm/resnet18.a1_in1k" }'}
+# Each is a line of the [pipelines.radar] table.
+BACKBONES = {
+    "from scratch": "",
+    "transfer": 'backbone = { use = "resnet", pretrained = "timm/resnet18.a1_in1k" }',
+}
+RECORDINGS_PER_LABEL = 20
+TESTS_PER_TYPE = 50
+LIBRARY_SIZES = (30, 100, 400)  # emitter types
+LIBRARY_PULSES = 1000  # in the one list that a library has of each type
+NEW_TYPES = 1000  # that no library holds, with one test list each
 
 
-def recordings(folder):
-    jamscope.simulate("radar", folder / "radar", count=20, seed=SEED, config=CONFIG)
-    for name, line in BACKBONES.items():
-        (folder / "engine.toml").write_text(f"[pipelines.radar]\n{line}")
-        model = jamscope.train("radar", data=folder / "radar", config=jamscope.Config(folder / "engine.toml"))
-        shares = jamscope.evaluate(model, count=50, seed=SEED).shares()
-        yield name, shares["known_accuracy"], shares["unknown_rejected"]
-
-
-def libraries(folder):
-    """One list of 1,000 pulses for each type, with its label and no modulation names."""
-    pipeline = CONFIG.pipeline("pulses")
-
-    def lists(split, **changes):
-        return draw(attrs.evolve(pipeline.scenario, unseen=0, **changes).plan(split, pipeline.taught, SEED), split)
-
-    for types in (30, 100, 400):
-        (data := folder / str(types)).mkdir()
-        for index, each in enumerate(lists("export", types=types, population=SEED, pulses=1000, test=1)):
-            attrs.evolve(each, targets={"label": each.targets["label"]}).write(data, index)
-        model = jamscope.train("pulses", data=data, config=CONFIG)
-        known = jamscope.evaluate_on(model, lists("test", types=types, population=SEED))
-        new = jamscope.evaluate_on(model, lists("test", types=1000, population=SEED + 1, test=1, exceptions=0))
-        yield types, known.shares()["accuracy"], new.shares()["accuracy"], new.shares()["known_rejected"]
-
-
-def swaps():
+def decider_table() -> str:
+    """The time to fit each decider, with its default settings, to each shipped model."""
+    deciders = CONFIG.registry.all("decider")
+    rows = []
     for name in ("radar", "gnss", "pulses"):
-        model, row = jamscope.load(name, CONFIG), [name]
-        for each in CONFIG.registry.all("decider"):
+        model = jamscope.load(name, CONFIG)
+        row = [name]
+        for decider in deciders:
             started = time.perf_counter()
-            each.cls().fit(model.fitting, model.calibration)
+            decider.cls().fit(model.fitting, model.calibration)
             row.append(f"{time.perf_counter() - started:.2f}")
-        yield row
+        rows.append(row)
+    return table(["seconds to fit", *(decider.name for decider in deciders)], rows)
+
+
+def recordings_table(folder: Path) -> str:
+    """Trains `radar` on a few recordings of each label."""
+    data = folder / "radar"
+    config_file = folder / "engine.toml"
+    jamscope.simulate("radar", data, count=RECORDINGS_PER_LABEL, seed=SEED, config=CONFIG)
+    rows = []
+    for title, backbone in BACKBONES.items():
+        config_file.write_text(f"[pipelines.radar]\n{backbone}")
+        model = jamscope.train("radar", data=data, config=jamscope.Config(config_file))
+        shares = jamscope.evaluate(model, count=TESTS_PER_TYPE, seed=SEED).shares()
+        rows.append([title, shares["known_accuracy"], shares["unknown_rejected"]])
+    return table(["`radar`", "known types right", "others `unknown`"], rows)
+
+
+def library_table(folder: Path) -> str:
+    """Trains `pulses` on a library of emitters."""
+    rows = []
+    for size in LIBRARY_SIZES:
+        data = folder / str(size)
+        _write_library(data / "pulses.csv", size)
+        model = jamscope.train("pulses", data=data, config=CONFIG)
+        known_lists = _pulse_lists("test", types=size, population=SEED)
+        known = evaluate_on(model, known_lists).shares()
+        new_lists = _pulse_lists("test", types=NEW_TYPES, population=SEED + 1, test=1, exceptions=0)
+        new = evaluate_on(model, new_lists).shares()
+        rows.append([size, known["accuracy"], new["accuracy"], new["known_rejected"]])
+    headings = [
+        "types in the library",
+        "those types right",
+        "new types right",
+        "new types called `unknown`",
+    ]
+    return table(headings, rows)
+
+
+def _write_library(path: Path, size: int) -> None:
+    """One list of each type, with its label and no modulation names."""
+    lists = _pulse_lists("export", types=size, population=SEED, pulses=LIBRARY_PULSES, test=1)
+    writer = CONFIG.pipeline("pulses").scenario.writer
+    writer.write(map(_with_label_only, lists), path)
+
+
+def _with_label_only(pulse_list: PulseList) -> PulseList:
+    return attrs.evolve(pulse_list, targets={"label": pulse_list.targets["label"]})
+
+
+def _pulse_lists(split: Split, **settings: Any) -> Iterator[PulseList]:
+    pipeline = CONFIG.pipeline("pulses")
+    scenario = attrs.evolve(pipeline.scenario, unseen=0, **settings)
+    return draw(scenario.plan(split, pipeline.taught, SEED), split)
+
+
+def main() -> None:
+    print(decider_table(), end="\n\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        print(recordings_table(Path(scratch)), end="\n\n")
+        print(library_table(Path(scratch)))
 
 
 if __name__ == "__main__":
-    print(table(["seconds to fit", *(each.name for each in CONFIG.registry.all("decider"))], swaps()), end="\n\n")
-    with tempfile.TemporaryDirectory() as scratch:
-        print(table(["`radar`", "known types right", "others `unknown`"], recordings(Path(scratch))), end="\n\n")
-        headings = ["types in the library", "those types right", "new types right", "new types called `unknown`"]
-        print(table(headings, libraries(Path(scratch))))
+    main()

@@ -1,13 +1,17 @@
-"""Waveforms that no model trains on, for choosing between designs without the evaluation-only types.
+"""Waveforms that no model trains on, to choose between designs without the evaluation-only types.
 
-It is an ordinary plugin file: `--plugin benchmarks/stand_ins.py`.
+It is an ordinary plugin file: `--plugin benchmarks/stand_ins.py`. Times are in seconds and
+frequencies in hertz. The ranges are our own choice, and model no particular jammer.
 """
 
 import attrs
 import numpy as np
 
 import jamscope
-from jamscope import Scene, phasor
+from jamscope.plugin import Scene, SignalType, phasor
+
+JAMMER_GAIN = 1.5  # in amplitude over the echo: within the range of `radar`'s known repeaters
+SEQUENCE_LENGTH = 1000  # more chips than a pulse holds, and more hops than a window does
 
 
 @attrs.frozen
@@ -27,8 +31,14 @@ class PhaseCoded:
     name = "phase_coded"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        chip, code = rng.uniform(0.2e-6, 1e-6), rng.choice([-1, 1], 1000)
-        return scene.echo() + 1.5 * scene.replies(lambda t, _: code[(t / chip).astype(int)], scene.radar.width)
+        chip_duration = rng.uniform(0.2e-6, 1e-6)
+        code = rng.choice([-1, 1], SEQUENCE_LENGTH)
+
+        def reply(time: np.ndarray, _: float) -> np.ndarray:
+            chips = (time / chip_duration).astype(int)
+            return code[chips]
+
+        return scene.echo() + JAMMER_GAIN * scene.replies(reply, scene.radar.width)
 
 
 @attrs.frozen
@@ -38,13 +48,17 @@ class Shuffled:
     name = "shuffled"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        radar, pieces = scene.radar, int(rng.integers(5, 12))
-        order, piece = np.append(rng.permutation(pieces), 0), radar.width / pieces
+        radar = scene.radar
+        piece_count = int(rng.integers(5, 12))
+        piece_duration = radar.width / piece_count
+        # The extra entry serves a sample that rounding puts just past the last piece.
+        order = np.append(rng.permutation(piece_count), 0)
 
-        def reply(t: np.ndarray, _: float) -> np.ndarray:
-            return radar.pulse(order[(t / piece).astype(int)] * piece + t % piece)
+        def reply(time: np.ndarray, _: float) -> np.ndarray:
+            pieces = order[(time / piece_duration).astype(int)]
+            return radar.pulse(pieces * piece_duration + time % piece_duration)
 
-        return scene.echo() + 1.5 * scene.replies(reply, radar.width)
+        return scene.echo() + JAMMER_GAIN * scene.replies(reply, radar.width)
 
 
 @attrs.frozen
@@ -54,9 +68,12 @@ class Wobble:
     name = "wobble"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        swing, pace = rng.uniform(2e6, 5e6), rng.uniform(50e3, 300e3)
-        cycles = swing / pace / (2 * np.pi) * np.sin(2 * np.pi * pace * scene.time)
-        return scene.echo() * (1 + 1.5 * phasor(cycles))
+        deviation = rng.uniform(2e6, 5e6)
+        modulation_rate = rng.uniform(50e3, 300e3)
+        # The phase in cycles is the integral of the frequency, deviation × cos(2π × rate × t).
+        peak_cycles = deviation / modulation_rate / (2 * np.pi)
+        cycles = peak_cycles * np.sin(2 * np.pi * modulation_rate * scene.time)
+        return scene.echo() * (1 + JAMMER_GAIN * phasor(cycles))
 
 
 @attrs.frozen
@@ -66,8 +83,10 @@ class WrongSlope:
     name = "wrong_slope"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        other = attrs.evolve(scene.radar, bandwidth=scene.radar.bandwidth * rng.uniform(-1, 0.5))
-        return scene.echo() + 1.5 * scene.replies(lambda t, _: other.pulse(t), other.width)
+        bandwidth = scene.radar.bandwidth * rng.uniform(-1, 0.5)
+        other = attrs.evolve(scene.radar, bandwidth=bandwidth)
+        replies = scene.replies(lambda time, _: other.pulse(time), other.width)
+        return scene.echo() + JAMMER_GAIN * replies
 
 
 @attrs.frozen
@@ -77,21 +96,29 @@ class Hopper:
     name = "hopper"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        hops = rng.uniform(-1, 1, 1000) * rng.uniform(3e6, 15e6)
-        return scene.on_carrier(phasor(hops[(scene.time / rng.uniform(2e-6, 30e-6)).astype(int)] * scene.time))
+        positions = rng.uniform(-1, 1, SEQUENCE_LENGTH)
+        frequencies = positions * rng.uniform(3e6, 15e6)
+        dwell = rng.uniform(2e-6, 30e-6)
+        hops = (scene.time / dwell).astype(int)
+        return scene.on_carrier(phasor(frequencies[hops] * scene.time))
 
 
 @attrs.frozen
 class Keyed:
-    """A carrier that carries data, as a communications link does."""
+    """A carrier that carries data by QPSK, as a communications link does."""
 
     name = "keyed"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        symbols = (scene.time * rng.uniform(2e6, 8e6)).astype(int)
-        return scene.on_carrier(phasor(rng.integers(4, size=symbols[-1] + 1)[symbols] / 4))
+        symbol_rate = rng.uniform(2e6, 8e6)
+        symbols = (scene.time * symbol_rate).astype(int)
+        quarter_turns = rng.integers(4, size=symbols[-1] + 1)
+        return scene.on_carrier(phasor(quarter_turns[symbols] / 4))
 
 
 @jamscope.hookimpl
 def jamscope_generators() -> list[type]:
     return [BareEcho, PhaseCoded, Shuffled, Wobble, WrongSlope, Hopper, Keyed]
+
+
+STAND_INS = [SignalType(generator.name, (generator(),)) for generator in jamscope_generators()]

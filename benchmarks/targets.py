@@ -1,124 +1,189 @@
-"""Measures the shipped models, and prints the tables of docs/results.md: `python -m benchmarks.targets`."""
+"""Measures the shipped models for docs/results.md: `python -m benchmarks.targets`."""
 
 import argparse
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
 import scipy.signal
 
 import jamscope
-from benchmarks import stand_ins
 from benchmarks.markdown import table
-from benchmarks.shared import CONFIG
-from jamscope import CLEAR, Proportion, SignalType
-from jamscope.workflows.simulate import draw
+from benchmarks.shared import CONFIG, NOISE
+from benchmarks.stand_ins import STAND_INS
+from jamscope import UNKNOWN, Model, Window
+from jamscope.plugin import Example, Scenario, SignalType, draw
+from jamscope.workflows.evaluate import evaluate_on
+from jamscope.workflows.metrics import Evaluation, Proportion
 from jamscope_plugins.scenarios.receiver import Receiver
 
-NOISE = [SignalType(CLEAR, ())]
+Results = Iterator[tuple[str, Proportion]]  # a table's rows: each title with its figure
+
+# `gnss` has short windows, so it can afford so many times the examples.
+GNSS_COUNT_FACTOR = 5
+GNSS_NOISE_FACTOR = 10
+GAIN_60_DB = 1000  # in amplitude
+SHIFT_BY_A_QUARTER = np.complex64([1, -1j, -1, 1j])  # exp(−2πjn / 4) moves down by rate / 4
 
 
-def simulated(scenario, types, seed, count):
-    return draw(scenario.plan("bench", types, seed, count), "measuring")
+@attrs.frozen
+class Trial:
+    """Tests one model on simulation from one seed."""
+
+    model: Model
+    seed: int
+
+    def examples(
+        self, scenario: Scenario, types: Sequence[SignalType], count: int | None
+    ) -> Iterator[Example]:
+        return draw(scenario.plan("bench", types, self.seed, count), "measuring")
+
+    def evaluate(
+        self, scenario: Scenario, types: Sequence[SignalType], count: int | None
+    ) -> Evaluation:
+        return evaluate_on(self.model, self.examples(scenario, types, count))
+
+    def shares(
+        self, scenario: Scenario, types: Sequence[SignalType], count: int | None
+    ) -> dict[str, Proportion]:
+        return self.evaluate(scenario, types, count).shares()
 
 
-def louder(window):
-    return attrs.evolve(window, samples=window.samples * 1000)
+def radar(trial: Trial, count: int, noise_count: int) -> Results:
+    pipeline = trial.model.pipeline
+    own = pipeline.scenario
+    all_types = pipeline.known + pipeline.unknown
+
+    evaluation = trial.evaluate(own, all_types, count)
+    shares = evaluation.shares()
+    yield "own scenario: known types accepted and right", shares["known_accuracy"]
+    yield "own scenario: known types called `unknown`", shares["known_rejected"]
+    yield "own scenario: evaluation-only types called `unknown`", shares["unknown_rejected"]
+    yield from _by_type(evaluation)
+
+    yield from _on_the_papers_scenario(trial, count)
+
+    shares = trial.shares(own, STAND_INS, count // 2)
+    yield "own scenario: the stand-in types called `unknown`", shares["accuracy"]
+    shares = trial.shares(CONFIG.pipeline("paper").scenario, [NOISE], noise_count)
+    yield "plain noise called `clear`", shares["noise_clear"]
+    shares = trial.shares(own, [NOISE], noise_count)
+    yield "noise through the receiver called `clear`", shares["noise_clear"]
+    shares = trial.shares(attrs.evolve(own, jnr_db=(0, 0)), all_types, count)
+    yield "jamming at 0 dB JNR, all 12 types, called `clear`", shares["jamming_clear"]
 
 
-def retuned(window):
-    """From 400 MS/s with the signal 100 MHz up, to 100 MS/s with it around the centre."""
-    shifted = window.samples * np.resize(np.complex64([1, -1j, -1, 1j]), len(window))
-    return attrs.evolve(window, samples=scipy.signal.resample(shifted, len(window) // 4), rate=100e6)
+def gnss(trial: Trial, count: int, noise_count: int) -> Results:
+    own = trial.model.pipeline.scenario
+    known = trial.model.pipeline.known
+    count *= GNSS_COUNT_FACTOR
+    noise_count *= GNSS_NOISE_FACTOR
+
+    evaluation = trial.evaluate(own, known, count)
+    shares = evaluation.shares()
+    yield "own scenario: accepted and right", shares["known_accuracy"]
+    yield "own scenario: called `unknown`", shares["known_rejected"]
+    yield "own scenario: called `clear`", shares["jamming_clear"]
+    yield from _by_type(evaluation)
+
+    shares = trial.shares(own, [_with_default_settings(signal) for signal in known], count)
+    yield "the generators' default ranges: accepted and right", shares["known_accuracy"]
+    yield "the generators' default ranges: called `clear`", shares["jamming_clear"]
+    shares = trial.shares(attrs.evolve(own, receiver=Receiver()), [NOISE], noise_count)
+    yield "plain noise called `clear`", shares["noise_clear"]
+    shares = trial.shares(own, [NOISE], noise_count)
+    yield "noise through the receiver called `clear`", shares["noise_clear"]
 
 
-def radar(seed, count, noise):
-    model, paper = jamscope.load("radar", CONFIG), CONFIG.pipeline("paper")
-    own, known, unknown = model.pipeline.scenario, model.pipeline.known, model.pipeline.unknown
+def pulses(trial: Trial, count: int, _noise_count: int) -> Results:
+    """Only the last row uses `count`. The others test every emitter type of their scenario."""
+    pipeline = trial.model.pipeline
 
-    def measure(scenario, types, count=count):
-        return jamscope.evaluate_on(model, simulated(scenario, types, seed, count))
+    def shares_with(count: int | None = None, **settings: Any) -> dict[str, Proportion]:
+        return trial.shares(attrs.evolve(pipeline.scenario, **settings), pipeline.taught, count)
 
-    home = measure(own, known + unknown)
-    yield "own scenario: known types accepted and right", home.shares()["known_accuracy"]
-    yield "own scenario: known types called `unknown`", home.shares()["known_rejected"]
-    yield "own scenario: evaluation-only types called `unknown`", home.shares()["unknown_rejected"]
-    yield from ((f"… `{name}`", share) for name, share in home.by_type().items())
+    shares = shares_with()
+    yield "known types", shares["seen_types_accuracy"]
+    yield "unseen types", shares["unseen_types_accuracy"]
+    yield "… their ceiling", shares["unseen_types_ceiling"]
+    yield "… RF modulation", shares["unseen_types_rf_modulation"]
+    yield "… PRI modulation", shares["unseen_types_pri_modulation"]
 
-    changes = {"": lambda window: window, ", at 100 MS/s": retuned, ", 60 dB louder": louder}
-    hits = {name: [] for name in changes}
-    for window in simulated(paper.scenario, paper.known + paper.unknown + unknown, seed, count):
-        for name, change in changes.items():
-            truth = window.targets["label"]
-            wanted = truth if truth in model.labels else jamscope.UNKNOWN
-            hits[name].append(next(model.judge([change(window)])).label == wanted)
-    for name, right in hits.items():
-        yield f"paper's scenario, 8 known + 3 sums{name}", Proportion.of(np.array(right[: 11 * count]))
-        yield f"paper's scenario, evaluation-only types{name}", Proportion.of(np.array(right[11 * count :]))
-
-    others = [SignalType(each.name, (each(),)) for each in stand_ins.jamscope_generators()]
-    yield "own scenario: the stand-in types called `unknown`", measure(own, others, count // 2).shares()["accuracy"]
-    yield "plain noise called `clear`", measure(paper.scenario, NOISE, noise).shares()["noise_clear"]
-    yield "noise through the receiver called `clear`", measure(own, NOISE, noise).shares()["noise_clear"]
-    faintest = measure(attrs.evolve(own, jnr_db=(0, 0)), known + unknown)
-    yield "jamming at 0 dB JNR, all 12 types, called `clear`", faintest.shares()["jamming_clear"]
-
-
-def gnss(seed, count, noise):
-    model = jamscope.load("gnss", CONFIG)
-    own, known = model.pipeline.scenario, model.pipeline.known
-    ideal = [SignalType(each.name, (type(each.parts[0])(),)) for each in known]
-
-    def measure(scenario, types, count):
-        return jamscope.evaluate_on(model, simulated(scenario, types, seed, count))
-
-    home = measure(own, known, 5 * count)
-    yield "own scenario: accepted and right", home.shares()["known_accuracy"]
-    yield "own scenario: called `unknown`", home.shares()["known_rejected"]
-    yield "own scenario: called `clear`", home.shares()["jamming_clear"]
-    yield from ((f"… `{name}`", share) for name, share in home.by_type().items())
-    plain = measure(own, ideal, 5 * count).shares()
-    yield "the generators' default ranges: accepted and right", plain["known_accuracy"]
-    yield "the generators' default ranges: called `clear`", plain["jamming_clear"]
-    for name, scenario in (
-        ("plain noise", attrs.evolve(own, receiver=Receiver())),
-        ("noise through the receiver", own),
-    ):
-        yield f"{name} called `clear`", measure(scenario, NOISE, 10 * noise).shares()["noise_clear"]
-
-
-def pulses(seed, count, noise):
-    model = jamscope.load("pulses", CONFIG)
-    names = {
-        "seen_types_accuracy": "known types",
-        "unseen_types_accuracy": "unseen types",
-        "unseen_types_ceiling": "… their ceiling",
-        "unseen_types_rf_modulation": "… RF modulation",
-        "unseen_types_pri_modulation": "… PRI modulation",
+    conditions = {
+        "10% missing": {"missing": 0.1},
+        "32 pulses": {"pulses": 32},
+        "64 pulses": {"pulses": 64},
+        "1,024 pulses": {"pulses": 1024},
     }
-    changes = {"10% missing": {"missing": 0.1}, **{f"{each:,} pulses": {"pulses": each} for each in (32, 64, 1024)}}
+    for title, settings in conditions.items():
+        shares = shares_with(**settings)
+        yield f"{title}: known types", shares["seen_types_accuracy"]
+        yield f"{title}: unseen types", shares["unseen_types_accuracy"]
 
-    def measure(count=None, **changes):
-        scenario = attrs.evolve(model.pipeline.scenario, **changes)
-        return jamscope.evaluate_on(model, simulated(scenario, model.pipeline.taught, seed, count)).shares()
-
-    home = measure()
-    yield from ((title, home[key]) for key, title in names.items())
-    for name, change in changes.items():
-        shares = measure(**change)
-        yield from ((f"{name}: {names[key]}", shares[key]) for key in list(names)[:2])
-    fresh = measure(population=seed, types=10_000, unseen=9_999, test=1, exceptions=0)
-    yield "10,000 further types, none an exception: right", fresh["accuracy"]
-    yield "… called `unknown`", fresh["known_rejected"]
-    yield "… matched to a stored type", fresh["unseen_types_matched"]
-    yield "the same at 35 GHz: called `unknown`", measure(count, rf_mhz=(33e3, 37e3))["known_rejected"]
+    # The model has met none of this population, but a scenario must call one of its types seen.
+    shares = shares_with(population=trial.seed, types=10_000, unseen=9_999, test=1, exceptions=0)
+    yield "10,000 further types, none an exception: right", shares["accuracy"]
+    yield "… called `unknown`", shares["known_rejected"]
+    yield "… matched to a stored type", shares["unseen_types_matched"]
+    shares = shares_with(count, rf_mhz=(33e3, 37e3))
+    yield "the same at 35 GHz: called `unknown`", shares["known_rejected"]
 
 
-if __name__ == "__main__":
+def _by_type(evaluation: Evaluation) -> Results:
+    for name, share in evaluation.by_type().items():
+        yield f"… `{name}`", share
+
+
+def _on_the_papers_scenario(trial: Trial, count: int) -> Results:
+    """The same windows three times: as they are, at a lower rate, and louder."""
+    model = trial.model
+    paper = CONFIG.pipeline("paper")
+    paper_types = paper.known + paper.unknown
+    variants = {"": lambda window: window, ", at 100 MS/s": _retuned, ", 60 dB louder": _louder}
+    hits: dict[str, list[bool]] = {suffix: [] for suffix in variants}
+    for window in trial.examples(paper.scenario, paper_types + model.pipeline.unknown, count):
+        truth = window.targets["label"]
+        wanted = truth if truth in model.labels else UNKNOWN
+        for suffix, change in variants.items():
+            [verdict] = model.judge([change(window)])
+            hits[suffix].append(verdict.label == wanted)
+    for suffix, is_right in hits.items():
+        of_paper, of_others = np.split(np.array(is_right), [len(paper_types) * count])
+        yield f"paper's scenario, 8 known + 3 sums{suffix}", Proportion.of(of_paper)
+        yield f"paper's scenario, evaluation-only types{suffix}", Proportion.of(of_others)
+
+
+def _louder(window: Window) -> Window:
+    return attrs.evolve(window, samples=window.samples * GAIN_60_DB)
+
+
+def _retuned(window: Window) -> Window:
+    """From 400 MS/s with the signal 100 MHz up, to 100 MS/s with it around the centre."""
+    centred = window.samples * np.resize(SHIFT_BY_A_QUARTER, len(window))
+    resampled = scipy.signal.resample(centred, len(window) // 4)
+    return attrs.evolve(window, samples=resampled, rate=100e6)
+
+
+def _with_default_settings(signal: SignalType) -> SignalType:
+    [generator] = signal.parts
+    return SignalType(signal.name, (type(generator)(),))
+
+
+def main() -> None:
+    measures = {"radar": radar, "gnss": gnss, "pulses": pulses}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["radar", "gnss", "pulses"])
+    parser.add_argument("--only", choices=list(measures))
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--count", type=int, default=200, help="examples of each type")
     parser.add_argument("--noise", type=int, default=3000, help="examples of noise alone")
-    asked = parser.parse_args()
-    for rows in (each for each in (radar, gnss, pulses) if asked.only in (None, each.__name__)):
-        print(table([f"`{rows.__name__}`", "result"], list(rows(asked.seed, asked.count, asked.noise))), end="\n\n")
+    options = parser.parse_args()
+    for name, measure in measures.items():
+        if options.only in (None, name):
+            trial = Trial(jamscope.load(name, CONFIG), options.seed)
+            results = measure(trial, options.count, options.noise)
+            print(table([f"`{name}`", "result"], results), end="\n\n")
+
+
+if __name__ == "__main__":
+    main()

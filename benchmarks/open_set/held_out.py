@@ -1,36 +1,67 @@
 """Judges deciders with known types alone: each in turn plays unknown."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-import jamscope
+from benchmarks.open_set.networks import Run
 from benchmarks.shared import CONFIG
+from jamscope import Activations, Model
+from jamscope.plugin import Decider, fit_head
 
-DECIDERS = {each.name: each.cls() for each in CONFIG.registry.all("decider")}
+DECIDERS = {component.name: component.cls() for component in CONFIG.registry.all("decider")}
 
 
-def in_turn(models, deciders=DECIDERS):
-    """For each decider, the mean AUROC and the mean share of the held-out type that it rejects."""
-    found = defaultdict(list)
+class Separation(NamedTuple):
+    """The held-out type's AUROC against the rest, and the share of it that is rejected."""
+
+    auroc: float
+    rejected: float
+
+
+class Fold(NamedTuple):
+    """A model's two sets without one type, and that type's calibration examples."""
+
+    fitting: Activations
+    calibration: Activations
+    held_out: Activations
+
+
+def in_turn(models: Iterable[Model | Run]) -> dict[str, Separation]:
+    """For each decider, the mean over the models and their types."""
+    results = defaultdict(list)
     for model in models:
         for label in range(len(model.labels)):
-            fitting, calibration, stranger = _without(model, label)
-            truth = np.repeat([False, True], [len(calibration), len(stranger)])
-            for name, decider in deciders.items():
-                tested = jamscope.Activations.join([calibration, stranger])
-                decision = decider.apply(decider.fit(fitting, calibration), tested)
-                found[name].append((roc_auc_score(truth, decision.score), decision.unknown[truth].mean()))
-    return {name: np.mean(each, axis=0) for name, each in found.items()}
+            fold = _without(model, label)
+            for name, decider in DECIDERS.items():
+                results[name].append(_separation(decider, fold))
+    return {name: Separation(*np.mean(by_fold, axis=0)) for name, by_fold in results.items()}
 
 
-def _without(model, label):
-    fitting, calibration = (each[each.labels != label] for each in (model.fitting, model.calibration))
-    head = jamscope.fit_head(fitting.embedding, fitting.labels - (fitting.labels > label))
+def _separation(decider: Decider, fold: Fold) -> Separation:
+    state = decider.fit(fold.fitting, fold.calibration)
+    decision = decider.apply(state, Activations.join([fold.calibration, fold.held_out]))
+    is_held_out = np.repeat([False, True], [len(fold.calibration), len(fold.held_out)])
+    auroc = roc_auc_score(is_held_out, decision.score)
+    return Separation(auroc, decision.unknown[is_held_out].mean())
 
-    def relabelled(each):
-        logits = each.embedding @ head["kernel"] + head["bias"]
-        return jamscope.Activations(each.embedding, {"label": logits}, each.labels - (each.labels > label))
 
-    return map(relabelled, (fitting, calibration, model.calibration[model.calibration.labels == label]))
+def _without(model: Model | Run, label: int) -> Fold:
+    """The logits come from a new head, which has not learnt the label of this number."""
+    fitting = model.fitting[model.fitting.labels != label]
+    calibration = model.calibration[model.calibration.labels != label]
+    held_out = model.calibration[model.calibration.labels == label]
+
+    def renumbered(labels: np.ndarray) -> np.ndarray:
+        return np.where(labels > label, labels - 1, labels)
+
+    head = fit_head(fitting.embedding, renumbered(fitting.labels))
+
+    def through_head(activations: Activations) -> Activations:
+        logits = activations.embedding @ head["kernel"] + head["bias"]
+        return Activations(activations.embedding, {"label": logits}, renumbered(activations.labels))
+
+    return Fold(through_head(fitting), through_head(calibration), through_head(held_out))

@@ -1,32 +1,58 @@
 """pytorch-ood's detectors, on the same activations as ours: `pip install --no-deps pytorch-ood`."""
 
-import importlib
 import importlib.util
 import sys
+from functools import cache
 
+import numpy as np
 import torch
 from sklearn.decomposition import PCA
 
+from jamscope import Activations
 
-def scores(fitting, tested):
-    """Each detector's scores with its default settings, by name; nothing if pytorch-ood is missing."""
-    if "pytorch_ood" not in sys.modules:
-        if not importlib.util.find_spec("pytorch_ood"):
-            return {}
-        # Its __init__ files import torchvision, for data sets. The three detectors do not need that.
-        for package in ("pytorch_ood", "pytorch_ood.detector"):
-            sys.modules[package] = importlib.util.module_from_spec(importlib.util.find_spec(package))
-    knn, mahalanobis, openmax = (
-        importlib.import_module(f"pytorch_ood.detector.{name}") for name in ("knn", "mahalanobis", "openmax")
-    )
+# Its Mahalanobis has a singular covariance where there are fewer examples than values, so it is
+# also tried on so many principal components. The `paper` pipeline fits on 600 examples.
+COMPONENTS = 128
+
+
+@cache
+def is_installed() -> bool:
+    return importlib.util.find_spec("pytorch_ood") is not None
+
+
+def scores(fitting: Activations, tested: Activations) -> dict[str, np.ndarray]:
+    """Each detector's scores (tested,) with its default settings, by name."""
+    _skip_package_imports()
+    from pytorch_ood.detector.knn import KNN
+    from pytorch_ood.detector.mahalanobis import Mahalanobis
+    from pytorch_ood.detector.openmax import OpenMax
+
     labels = torch.from_numpy(fitting.labels)
-    stored, new = torch.from_numpy(fitting.embedding), torch.from_numpy(tested.embedding)
-    detectors = {"Mahalanobis": mahalanobis.Mahalanobis(None), "kNN": knn.KNN(None), "kNN, k = 1": knn.KNN(None, k=1)}
-    found = {name: each.fit_features(stored, labels).predict_features(new) for name, each in detectors.items()}
-    # Its covariance is singular where there are fewer examples than values, so it also gets fewer values.
-    reduce = PCA(128, svd_solver="full").fit(fitting.embedding).transform
-    few, new = (torch.from_numpy(reduce(each.embedding)) for each in (fitting, tested))
-    found["Mahalanobis, 128 components"] = mahalanobis.Mahalanobis(None).fit_features(few, labels).predict_features(new)
-    fitted = openmax.OpenMax(None, alpha=fitting.logits.shape[1]).fit_logits(torch.from_numpy(fitting.logits), labels)
-    found["OpenMax"] = fitted.predict_logits(torch.from_numpy(tested.logits))
-    return {name: each.numpy() for name, each in found.items()}
+
+    def by_features(
+        detector: KNN | Mahalanobis, fitted_on: np.ndarray, tested_on: np.ndarray
+    ) -> np.ndarray:
+        detector.fit_features(torch.from_numpy(fitted_on), labels)
+        return detector.predict_features(torch.from_numpy(tested_on)).numpy()
+
+    # A detector's first argument is a network. None is needed, since it is given activations.
+    whole = (fitting.embedding, tested.embedding)
+    pca = PCA(COMPONENTS, svd_solver="full").fit(fitting.embedding)
+    reduced = [pca.transform(embedding) for embedding in whole]
+    openmax = OpenMax(None, alpha=fitting.logits.shape[1])
+    openmax.fit_logits(torch.from_numpy(fitting.logits), labels)
+    return {
+        "Mahalanobis": by_features(Mahalanobis(None), *whole),
+        "kNN": by_features(KNN(None), *whole),
+        "kNN, k = 1": by_features(KNN(None, k=1), *whole),
+        f"Mahalanobis, {COMPONENTS} components": by_features(Mahalanobis(None), *reduced),
+        "OpenMax": openmax.predict_logits(torch.from_numpy(tested.logits)).numpy(),
+    }
+
+
+@cache
+def _skip_package_imports() -> None:
+    """Its __init__ files import torchvision, for data sets that the three detectors do not need."""
+    for package in ("pytorch_ood", "pytorch_ood.detector"):
+        spec = importlib.util.find_spec(package)
+        sys.modules[package] = importlib.util.module_from_spec(spec)

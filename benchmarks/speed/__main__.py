@@ -7,13 +7,22 @@ from pathlib import Path
 
 from benchmarks.speed import growth, races
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-parser.add_argument("--only", choices=["races", "growth"])
-parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
-asked = parser.parse_args()
-logging.getLogger("jamscope").setLevel(logging.ERROR)  # the simulated receivers clip
-with tempfile.TemporaryDirectory() as scratch:
-    for part in (races, growth):
-        if asked.only in (None, part.__name__.rpartition(".")[2]):
-            for section in part.sections(Path(scratch), asked.device):
-                print(section, end="\n\n", flush=True)
+# Each takes a scratch folder and a device, and gives paragraphs of Markdown.
+PARTS = {"races": races.sections, "growth": growth.sections}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--only", choices=list(PARTS))
+    parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
+    options = parser.parse_args()
+    logging.getLogger("jamscope").setLevel(logging.ERROR)  # the simulated receivers clip
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, sections in PARTS.items():
+            if options.only in (None, name):
+                for section in sections(Path(scratch), options.device):
+                    print(section, end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,48 +1,77 @@
 """Whole commands, start-up included, on some input and on ten times as much."""
 
-import os
 import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.markdown import table
-from benchmarks.speed.races import recording
+from benchmarks.speed.recordings import write_ci16
 
-# A child's peak memory starts from its parent's, so a small process stands between.
-LAUNCH = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
+GROWTH = 10
+# The smaller inputs.
+RECOGNIZED_WINDOWS = 448
+SIMULATED_PER_TYPE = 10
+EVALUATED_PER_TYPE = 200
+# A child's peak memory starts from its parent's, so this small program stands between.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+MAXRSS_PER_MB = 1 << 20 if sys.platform == "darwin" else 1 << 10  # it counts bytes, or else kB
 
 
-def measure(folder, line):
-    """Seconds, and the peak resident memory in MB."""
-    started, command = time.perf_counter(), [sys.executable, "-c", LAUNCH, sys.executable, "-m", "jamscope"]
-    done = subprocess.run([*command, *line.split()], cwd=folder, capture_output=True, check=True)
-    return time.perf_counter() - started, int(done.stdout) / (1 << 20 if os.uname().sysname == "Darwin" else 1 << 10)
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: float  # of resident memory
 
 
-def sections(folder, device):
+def sections(folder: Path, device: str) -> Iterator[str]:
     (folder / "engine.toml").write_text(f'[engine]\ndevice = "{device}"')
-
-    def recognize(times):
-        recording(folder / "long.ci16", "radar", True, 448 * times)
-        return "recognize long.ci16 --rate 400M --report long.html --events long.csv"
-
-    def simulate(times):
-        shutil.rmtree(folder / "made", ignore_errors=True)
-        return f"simulate radar --out made --count {10 * times}"
-
     commands = {
-        "`recognize`, 430 MB jammed, with a report": recognize,
-        "`simulate radar`, 80 windows": simulate,
-        "`evaluate --model gnss`, 3,800 windows": lambda times: f"evaluate --model gnss --count {200 * times}",
+        "`recognize`, 430 MB jammed, with a report": _recognize,
+        "`simulate radar`, 80 windows": _simulate,
+        "`evaluate --model gnss`, 3,800 windows": _evaluate,
     }
     rows = []
-    for title, line in commands.items():
-        _, small, large = (measure(folder, line(times)) for times in (1, 1, 10))  # the first fills the caches
-        rows.append(
-            [title, *(f"{a:.{n}f} → {b:.{n}f} ({b / a:.2f}×)" for a, b, n in zip(small, large, (1, 0), strict=True))]
-        )
+    for title, command in commands.items():
+        command(folder, scale=1)  # fills the caches
+        small = command(folder, scale=1)
+        large = command(folder, scale=GROWTH)
+        seconds = _change(small.seconds, large.seconds, digits=1)
+        peak_mb = _change(small.peak_mb, large.peak_mb, digits=0)
+        rows.append([title, seconds, peak_mb])
     yield table(["ten times the input", "seconds", "peak MB"], rows)
+
+
+def measure(folder: Path, arguments: str) -> Cost:
+    """Runs `jamscope` with these arguments, in the folder."""
+    command = [sys.executable, "-m", "jamscope", *arguments.split()]
+    started = time.perf_counter()
+    finished = subprocess.run(
+        [sys.executable, "-c", LAUNCHER, *command], cwd=folder, capture_output=True, check=True
+    )
+    seconds = time.perf_counter() - started
+    return Cost(seconds, int(finished.stdout) / MAXRSS_PER_MB)
+
+
+def _recognize(folder: Path, scale: int) -> Cost:
+    write_ci16(folder / "long.ci16", "radar", scale * RECOGNIZED_WINDOWS, jammed=True)
+    return measure(folder, "recognize long.ci16 --rate 400M --report long.html --events long.csv")
+
+
+def _simulate(folder: Path, scale: int) -> Cost:
+    shutil.rmtree(folder / "made", ignore_errors=True)
+    return measure(folder, f"simulate radar --out made --count {scale * SIMULATED_PER_TYPE}")
+
+
+def _evaluate(folder: Path, scale: int) -> Cost:
+    return measure(folder, f"evaluate --model gnss --count {scale * EVALUATED_PER_TYPE}")
+
+
+def _change(small: float, large: float, digits: int) -> str:
+    return f"{small:.{digits}f} → {large:.{digits}f} ({large / small:.2f}×)"

@@ -1,146 +1,185 @@
-"""Each race runs its contenders in turn, several times over, so that a busy machine slows them alike."""
+"""Each race runs its contenders in turn, many times, so that a busy machine slows them alike."""
 
 import time
 from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
-from threadpoolctl import threadpool_limits
+import torch
 
 import jamscope
-from benchmarks.markdown import table
-from benchmarks.shared import CONFIG
+from benchmarks.markdown import Row, table
 from benchmarks.speed import baselines
+from benchmarks.speed.recordings import read_ci16, write_ci16
+from benchmarks.speed.stages import seconds_by_stage
+from jamscope import Model, Window, Workers
 from jamscope.contracts.batch import batches
-from jamscope.workflows.simulate import draw
-from jamscope.model.stages import activations_of, inspect, transform
+from jamscope.plugin import Array, Backend
 from jamscope_plugins.spectra.spectrogram import PowerSTFT
 
-ROUNDS, DISTINCT, BACKENDS = 7, 64, ("torch", "jax")
-NOISE = [jamscope.SignalType(jamscope.CLEAR, ())]
+ROUNDS = 7
+BACKENDS = ("torch", "jax")
+FILE_WINDOWS = {"radar": 512, "gnss": 2048}  # by model
+BASELINE_WINDOWS = 32  # the baseline is slow, so it takes only the start of the file
+# A baseline runs at each of these batch sizes, and its best time counts.
+RESNET_BATCH_SIZES = (4, 16)
+STFT_BATCH_SIZES = (1, 4, 16)
+
+ByBackend = dict[str, Model]  # one model, on each of `BACKENDS`
 
 
-def race(contenders):
-    """Median milliseconds a window. Each contender is a function, and how many windows it does."""
+class Contender(NamedTuple):
+    """`run()` gives a result for each of so many `windows`."""
+
+    run: Callable[[], Iterable[Any]]
+    windows: int
+
+
+@attrs.frozen(eq=False)
+class Input:
+    """A ci16 file of `count` windows at `rate` Hz. It repeats the `distinct` (windows, samples)."""
+
+    path: Path
+    rate: float
+    count: int
+    distinct: np.ndarray
+
+    @property
+    def window_samples(self) -> int:
+        return self.distinct.shape[1]
+
+    def read_windows(self) -> Iterator[np.ndarray]:
+        for index in range(self.count):
+            yield read_ci16(self.path, index * self.window_samples, self.window_samples)
+
+
+def race(contenders: dict[str, Contender]) -> dict[str, float]:
+    """Each one's median milliseconds a window."""
+    for contender in contenders.values():
+        _milliseconds(contender)  # compiles, and fills the caches
     times = defaultdict(list)
-    for _ in range(ROUNDS + 1):  # the first compiles, and fills the caches
-        for name, (work, count) in contenders.items():
-            started = time.perf_counter()
-            deque(work(), maxlen=0)
-            times[name].append(1e3 * (time.perf_counter() - started) / count)
-    return {name: float(np.median(each[1:])) for name, each in times.items()}
+    for _ in range(ROUNDS):
+        for name, contender in contenders.items():
+            times[name].append(_milliseconds(contender))
+    return {name: float(np.median(by_round)) for name, by_round in times.items()}
 
 
-def recording(path, name, jammed, count):
-    """Writes ci16 at the pipeline's own rate, and returns its different windows."""
-    pipeline = CONFIG.pipeline(name)
-    scenario, types = attrs.evolve(pipeline.scenario, retuned=0, jnr_db=(5, 30)), pipeline.known if jammed else NOISE
-    windows = np.stack([each.samples for each in draw(scenario.plan("bench", types, 1, DISTINCT // len(types)), name)])
-    rails = (windows * (1000 / windows.std(axis=1, keepdims=True))).view(np.float32).astype("<i2")
-    with path.open("wb") as file:
-        for _ in range(count // DISTINCT):
-            rails.tofile(file)
-    return windows
+def sections(folder: Path, device: str) -> Iterator[str]:
+    models = {name: _load(name, folder, device) for name in FILE_WINDOWS}
+    resnet = baselines.resnet_18()
+    inputs = {}
+    baseline_rows = []
+    real_time_rows = []
+    for name, by_backend in models.items():
+        for state in ("jammed", "quiet"):
+            source = _write_input(folder, by_backend["torch"], name, state)
+            inputs[name, state] = source
+            rivals = _resnet_contenders(resnet, source) if name == "radar" else {}
+            times = race(_recognize_contenders(by_backend, source) | rivals)
+            real_time_rows.append(_real_time_row(f"`{name}`, {state}", source, times))
+            if rivals:
+                baseline_rows.append(_baseline_row(f"`recognize`, {state}", rivals, times))
+    baseline_rows.append(_race_kernels(models["radar"], inputs["radar", "quiet"]))
+
+    yield f"On {models['radar']['torch'].backend.device}."
+    yield table(["ms a window", "baseline", *BACKENDS, "slower backend / faster"], baseline_rows)
+    columns = ["it lasts", *BACKENDS, "torch, from memory", "merely reading"]
+    yield table(["ms a window (× real time)", *columns], real_time_rows)
+    yield _stage_table(models, {name: inputs[name, "jammed"].path for name in models})
 
 
-def sections(folder, device):
+def _milliseconds(contender: Contender) -> float:
+    started = time.perf_counter()
+    deque(contender.run(), maxlen=0)  # takes every result, and keeps none
+    return 1e3 * (time.perf_counter() - started) / contender.windows
+
+
+def _load(name: str, folder: Path, device: str) -> ByBackend:
+    config_file = folder / "engine.toml"
     models = {}
     for backend in BACKENDS:
-        (folder / "engine.toml").write_text(f'[engine]\nbackend = "{backend}"\ndevice = "{device}"')
-        models[backend] = {
-            name: jamscope.load(name, jamscope.Config(folder / "engine.toml")) for name in ("radar", "gnss")
-        }
-    network, versus, alone = baselines.resnet_18(), [], []
-    for name, count in (("radar", 512), ("gnss", 2048)):
-        for state in ("jammed", "quiet"):
-            windows = recording(path := folder / f"{name}-{state}.ci16", name, state == "jammed", count)
-            rate, length = models["torch"][name].pipeline.scenario.rate, windows.shape[1]
-            contenders = {each: (partial(models[each][name].recognize, path, rate), count) for each in BACKENDS}
-            contenders["memory"] = (
-                partial(models["torch"][name].recognize, np.fromfile(path, "<i2").reshape(-1, 2), rate),
-                count,
-            )
-            contenders["reading"] = partial(_read, path, length, count), count
-            for batch in (4, 16) if name == "radar" else ():
-                contenders[batch] = partial(baselines.recognise, network, path, 32, batch), 32
-            found, lasts = race(contenders), 1e3 * length / rate
-            alone.append(
-                [
-                    f"`{name}`, {state}",
-                    f"{lasts:.2f}",
-                    *(f"{found[each]:.3f} ({lasts / found[each]:.2g}×)" for each in (*BACKENDS, "memory", "reading")),
-                ]
-            )
-            if name == "radar":
-                versus.append(_versus(f"`recognize`, {state}", min(found[4], found[16]), found))
-                kernel_input = np.tile(windows, (2, 1))
-    versus.append(_kernel(kernel_input, models))
-    yield f"On {models['torch']['radar'].backend.device}."
-    yield table(["ms a window", "baseline", *BACKENDS, "slower backend / faster"], versus)
-    yield table(["ms a window (× real time)", "it lasts", *BACKENDS, "torch, from memory", "merely reading"], alone)
-    shares = {
-        f"`{name}`, {each}": _stages(models[each][name], folder / f"{name}-jammed.ci16")
-        for name in ("radar", "gnss")
-        for each in BACKENDS
+        config_file.write_text(f'[engine]\nbackend = "{backend}"\ndevice = "{device}"')
+        models[backend] = jamscope.load(name, jamscope.Config(config_file))
+    return models
+
+
+def _write_input(folder: Path, model: Model, name: str, state: str) -> Input:
+    path = folder / f"{name}-{state}.ci16"
+    count = FILE_WINDOWS[name]
+    distinct = write_ci16(path, name, count, jammed=state == "jammed")
+    return Input(path, model.pipeline.scenario.rate, count, distinct)
+
+
+def _recognize_contenders(models: ByBackend, source: Input) -> dict[str, Contender]:
+    """Each backend on the file, torch on its samples in memory, and reading it alone."""
+    in_memory = np.fromfile(source.path, "<i2").reshape(-1, 2)
+    runs = {
+        backend: partial(model.recognize, source.path, source.rate)
+        for backend, model in models.items()
     }
-    rows = [
-        [name, *(f"{seconds / sum(each.values()):.0%}" for seconds in each.values())] for name, each in shares.items()
-    ]
-    yield table(["share of the time, jammed", *next(iter(shares.values()))], rows)
+    runs["memory"] = partial(models["torch"].recognize, in_memory, source.rate)
+    runs["reading"] = source.read_windows
+    return {name: Contender(run, source.count) for name, run in runs.items()}
 
 
-def _versus(title, baseline, found):
-    ours = [found[each] for each in BACKENDS]
-    return [
-        title,
-        f"{baseline:.2f}",
-        *(f"{each:.2f} (**{baseline / each:.1f}×**)" for each in ours),
-        f"{max(ours) / min(ours):.2f}",
-    ]
+def _resnet_contenders(resnet: torch.nn.Module, source: Input) -> dict[str, Contender]:
+    contenders = {}
+    for size in RESNET_BATCH_SIZES:
+        run = partial(baselines.recognize, resnet, source.path, BASELINE_WINDOWS, size)
+        contenders[f"ResNet-18, {size} at once"] = Contender(run, BASELINE_WINDOWS)
+    return contenders
 
 
-def _read(path, length, count):
-    return (np.fromfile(path, "<i2", 2 * length, offset=4 * length * at) for at in range(count))
+def _race_kernels(models: ByBackend, source: Input) -> Row:
+    """The power STFT alone, once all contenders are seen to give the same cells."""
+    windows = np.tile(source.distinct, (2, 1))
+    examples = [Window(samples, source.rate) for samples in windows]
+    ours = {name: partial(_our_stft, examples, model.backend) for name, model in models.items()}
+    rivals = {
+        f"torch.stft, {size} at once": partial(baselines.torch_stft, windows, size)
+        for size in STFT_BATCH_SIZES
+    }
+    rivals["SciPy"] = partial(baselines.scipy_stft, windows)
+    runs = ours | rivals
+    expected = next(rivals["SciPy"]())
+    for run in runs.values():
+        # The tolerances are empirical: they allow for float32, and catch a wrong scale or order.
+        np.testing.assert_allclose(next(run()).tolist(), expected, rtol=1e-2, atol=1e-3)
+    times = race({name: Contender(run, len(windows)) for name, run in runs.items()})
+    return _baseline_row("the `stft` kernel", rivals, times)
 
 
-def _kernel(windows, models):
-    kernel, examples = PowerSTFT(500, 500, 500), [jamscope.Window(each, 400e6) for each in windows]
-
-    def ours(backend):
-        for power, *_ in jamscope.Workers().map(kernel.cells, batches(examples, backend)):
-            yield from power
-
-    contenders = {each: partial(ours, models[each]["radar"].backend) for each in BACKENDS}
-    contenders |= {batch: partial(baselines.torch_stft, windows, batch) for batch in (1, 4, 16)}
-    contenders["scipy"] = partial(baselines.scipy_stft, windows)
-    firsts = [next(each()) for each in contenders.values()]
-    for each in firsts:
-        np.testing.assert_allclose(each.tolist(), firsts[-1], rtol=1e-2, atol=1e-3)
-    found = race({name: (each, len(windows)) for name, each in contenders.items()})
-    return _versus("the `stft` kernel", min(each for name, each in found.items() if name not in BACKENDS), found)
+def _our_stft(windows: list[Window], backend: Backend) -> Iterator[Array]:
+    """Each window's power (bins, frames)."""
+    kernel = PowerSTFT(length=baselines.FRAME, hop=baselines.FRAME, bins=baselines.FRAME)
+    for cells in Workers().map(kernel.cells, batches(windows, backend)):
+        yield from cells.power
 
 
-def _stages(model, path):
-    """Seconds in each, on one thread."""
-    pipeline, seconds = model.pipeline, defaultdict(float)
+def _baseline_row(title: str, rivals: Iterable[str], times: dict[str, float]) -> Row:
+    """Our backends against the fastest of the contenders that are named as `rivals`."""
+    baseline = min(times[name] for name in rivals)
+    ours = [times[backend] for backend in BACKENDS]
+    cells = [f"{ms:.2f} (**{baseline / ms:.1f}×**)" for ms in ours]
+    return [title, f"{baseline:.2f}", *cells, f"{max(ours) / min(ours):.2f}"]
 
-    def timed(stage, work, *arguments):
-        started = time.perf_counter()
-        result = work(*arguments)
-        seconds[stage] += time.perf_counter() - started
-        return result
 
-    options = jamscope.ReadOptions(pipeline.scenario.rate)
-    cut = batches(
-        pipeline.scenario.cut(jamscope.io.files.open_recording(path, options, CONFIG.registry)), model.backend
-    )
-    path.read_bytes()  # into the page cache
-    with threadpool_limits(1):
-        while batch := timed("reading and checks", next, cut, None):
-            timed("STFT and `presence`", inspect, pipeline.before, batch)
-            features = timed("picture", transform, pipeline, batch)
-            timed("picture", model.backend.numpy, features)  # which waits for a backend that works ahead
-            activations = timed("network", activations_of, model.network, features, model.backend)
-            timed("decider", pipeline.decider.apply, model.decider_state, activations)
-    return seconds
+def _real_time_row(title: str, source: Input, times: dict[str, float]) -> Row:
+    window_ms = 1e3 * source.window_samples / source.rate
+    shown = [times[name] for name in (*BACKENDS, "memory", "reading")]
+    return [title, f"{window_ms:.2f}", *(f"{ms:.3f} ({window_ms / ms:.2g}×)" for ms in shown)]
+
+
+def _stage_table(models: dict[str, ByBackend], paths: dict[str, Path]) -> str:
+    rows = []
+    for name, by_backend in models.items():
+        for backend, model in by_backend.items():
+            by_stage = seconds_by_stage(model, paths[name])
+            total = sum(by_stage.values())
+            shares = [f"{seconds / total:.0%}" for seconds in by_stage.values()]
+            rows.append([f"`{name}`, {backend}", *shares])
+    return table(["share of the time, jammed", *by_stage], rows)

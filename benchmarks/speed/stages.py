@@ -1,0 +1,46 @@
+"""Where a model's time goes."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from jamscope import Model, ReadOptions
+from jamscope.contracts.batch import batches
+from jamscope.io.files import open_recording
+from jamscope.model.stages import run_detector, run_network, run_transforms
+
+
+def seconds_by_stage(model: Model, path: Path) -> dict[str, float]:
+    """On one thread. Every window of the file passes through every stage."""
+    pipeline = model.pipeline
+    seconds = defaultdict[str, float](float)
+
+    @contextmanager
+    def timing(stage: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        seconds[stage] += time.perf_counter() - started
+
+    recording = open_recording(path, ReadOptions(pipeline.scenario.rate), model.config.registry)
+    unread = batches(pipeline.segmenter.cut(recording), model.backend)
+    model.prepare()
+    path.read_bytes()  # into the page cache
+    with threadpool_limits(1):
+        while True:
+            with timing("reading and checks"):
+                batch = next(unread, None)
+            if batch is None:
+                return seconds
+            with timing("STFT and `presence`"):
+                run_detector(pipeline.detector, batch)
+            with timing("picture"):
+                features = run_transforms(pipeline.transforms, batch)
+                model.backend.numpy(features)  # waits for a backend that works ahead
+            with timing("network"):
+                activations = run_network(model.network, features, batch)
+            with timing("decider"):
+                pipeline.decider.apply(model.decider_state, activations)
