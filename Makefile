@@ -2,16 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test
+.PHONY: demo lint quick test
 
 demo: .venv/installed
 	$(BIN)/jamscope demo --open
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+quick: lint
+	$(BIN)/pytest -m "not slow"
+
+test: lint
 	$(BIN)/pytest
 
 .venv/installed: pyproject.toml constraints.txt

@@ -1,16 +1,18 @@
 """The docs' examples work as they stand."""
 
+import csv
 import re
 import runpy
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import jamscope
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -19,11 +21,13 @@ def blocks(page, language):
 
 def follow(page, run):
     lines = "".join(blocks(page, "sh")).splitlines()
-    results = [run(line.partition("#")[0].removeprefix("jamscope")) for line in lines]
-    assert {each.status for each in results} == {0}, [each.err for each in results]
+    commands = [line.partition("#")[0].removeprefix("jamscope") for line in lines]
+    results = [run(command) for command in commands]
+    assert {result.status for result in results} == {0}, [result.err for result in results]
     return results
 
 
+@pytest.mark.slow
 def test_the_jamming_type_tutorial(run, write):
     write("beat.py", blocks("docs/tutorials/jamming-type.md", "python")[0])
     results = follow("docs/tutorials/jamming-type.md", run)
@@ -32,26 +36,62 @@ def test_the_jamming_type_tutorial(run, write):
     assert len(re.findall(r"0\.60 +beat ", results[-1].out)) >= 9
 
 
+@pytest.mark.slow
 def test_the_decider_tutorial(run, write):
     write("margin.py", blocks("docs/tutorials/decider.md", "python")[0])
     assert re.search(r"margin +9\d\.\d", follow("docs/tutorials/decider.md", run)[-1].out)
 
 
+@pytest.mark.slow
+def test_the_tracker_tutorial(run, write):
+    page = "docs/tutorials/tracker.md"
+    write("overload.py", blocks(page, "python")[0])
+    write("engine.toml", blocks(page, "ini")[0])
+    follow(page, run)
+    with Path("events.csv").open(newline="") as file:
+        events = list(csv.DictReader(file))
+    loud = [row["file"] for row in events if row["label"] == "tone" and float(row["level_db"]) > 25]
+    assert loud
+    assert [row["file"] for row in events if row["label"] == "overload"] == loud
+
+
+@pytest.mark.slow
+def test_the_detector_tutorial(run, write):
+    page = "docs/tutorials/detector.md"
+    assert "peaks" in follow(page, run)[-1].out
+    write("engine.toml", blocks(page, "ini")[0])
+    config = jamscope.Config(plugins=["peaks/jamscope_peaks.py"])
+    assert jamscope.load("gnss", config).pipeline.detector.margin_db == 8
+
+
+def test_the_docs_show_every_name_that_jamscope_exports():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    hidden = [name for name in jamscope.__all__ if not re.search(rf"(`|jamscope\.){name}\b", text)]
+    assert hidden == []
+
+
+@pytest.mark.slow
 def test_the_road_from_unknown_to_known(run):
     assert "2 groups" in follow("docs/new-types.md", run)[1].out
     assert Path("groups/groups.html").read_text("utf-8").count("<figure>") >= 12
-    taught = [
-        line.split("/")[1] for line in Path("events.csv").read_text().splitlines() if ",intruder,intruder," in line
-    ]
+    lines = Path("events.csv").read_text().splitlines()
+    taught = [line.split("/")[1] for line in lines if ",intruder,intruder," in line]
     assert max(map(taught.count, taught)) >= max(18, 0.8 * len(taught))
 
 
-def test_the_python_example(write, capsys):
-    runpy.run_path(str(write("example.py", blocks("docs/commands.md", "python")[0])))
+def test_the_python_examples(write, capsys, noise):
+    from_memory, from_file = blocks("docs/commands.md", "python")
+    names = runpy.run_path(str(write("example.py", from_memory)))
     assert capsys.readouterr().out.count("tone") == 10
+    (noise(8192) + 5 * np.exp(1j * np.arange(8192))).astype(np.complex64).tofile("capture.cf32")
+    runpy.run_path(str(write("example.py", from_file)), names)
+    assert "0 8192 tone" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("text", [each for page in PAGES for each in blocks(page, "toml") if "[pipelines" in each])
+CONFIGS = [text for page in PAGES for text in blocks(page, "toml") if "[pipelines" in text]
+
+
+@pytest.mark.parametrize("text", CONFIGS)
 def test_every_config_example_is_valid(write, text):
     config = jamscope.Config(write("engine.toml", text))
     assert all(config.pipeline(name).name == name for name in tomllib.loads(text)["pipelines"])
@@ -60,9 +100,11 @@ def test_every_config_example_is_valid(write, text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert [each for each in targets if not (page.parent / each).exists()] == []
+    assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.slow
 def test_the_pulse_list_examples(run, write):
-    write("engine.toml", '[pipelines.pulses]\nscenario = { use = "emitters", support = 2000, copies = 2 }')
+    small = 'scenario = { use = "emitters", support = 2000, copies = 2 }'
+    write("engine.toml", f"[pipelines.pulses]\n{small}")
     assert "16 lists" in follow("docs/pulse-lists.md", run)[-1].out

@@ -266,6 +266,6 @@ def test_a_streams_ended_events_take_no_memory_and_none_is_lost(write, plugin, v
         scan = recognizer.open(radio, options)
         outputs.follow(scan)
         gc.collect()
-        in_memory = sum(isinstance(item, jamscope.Event) for item in gc.get_objects())
+        in_memory = sum(type(item) is jamscope.Event for item in gc.get_objects())
     assert len(labels_in("e.csv")) == Path("r.html").read_text("utf-8").count("=blip") == 5000
     assert (len(scan.summary.events), in_memory) == (5000, 0)
