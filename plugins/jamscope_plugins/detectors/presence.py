@@ -37,7 +37,8 @@ class Presence(Framing):
         spectrum = Occupancy.of(cells, self.ripple_db, self.spurs, self.spur_db)
         is_present = stands_out(spectrum) | is_intermittent(spectrum)
         if self.envelope and not is_present.all():
-            is_present |= _test_envelopes(batch)
+            undecided = np.flatnonzero(~is_present)
+            is_present[undecided] = _test_envelopes(batch, undecided)
         floor = cells.floor
         if self.envelope and is_present.any():
             # A fast sweep fills every cell of a long frame, but not of a short one.
@@ -72,6 +73,8 @@ class Presence(Framing):
         ]
 
 
-def _test_envelopes(batch: Batch) -> np.ndarray:
-    test = compiled(has_odd_envelope, batch.backend, batch.examples[0].real)
-    return batch.backend.numpy(test(upload(batch.examples, batch.backend)))
+def _test_envelopes(batch: Batch, rows: np.ndarray) -> np.ndarray:
+    backend = batch.backend
+    windows = [batch.examples[row] for row in np.resize(rows, backend.padded(len(rows)))]
+    test = compiled(has_odd_envelope, backend, windows[0].real)
+    return backend.numpy(test(upload(windows, backend)))[: len(rows)]
