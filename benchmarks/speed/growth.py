@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,15 +48,17 @@ def sections(folder: Path, device: str) -> Iterator[str]:
     yield table(["ten times the input", "seconds", "peak MB"], rows)
 
 
-def measure(folder: Path, arguments: str) -> Cost:
-    """Runs `jamscope` with these arguments, in the folder."""
-    command = [sys.executable, "-m", "jamscope", *arguments.split()]
+def measure(folder: Path, arguments: str, stream: Iterable[bytes] = ()) -> Cost:
+    """Runs `jamscope` with these arguments, in the folder, with the stream on standard input."""
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "jamscope", *arguments.split()]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     started = time.perf_counter()
-    finished = subprocess.run(
-        [sys.executable, "-c", LAUNCHER, *command], cwd=folder, capture_output=True, check=True
-    )
-    seconds = time.perf_counter() - started
-    return Cost(seconds, int(finished.stdout) / MAXRSS_PER_MB)
+    with subprocess.Popen(command, cwd=folder, **pipes) as process:
+        process.stdin.writelines(stream)
+        maxrss, _ = process.communicate()
+    if process.returncode:
+        raise RuntimeError(f"jamscope {arguments} failed")
+    return Cost(time.perf_counter() - started, int(maxrss) / MAXRSS_PER_MB)
 
 
 def _recognize(folder: Path, scale: int) -> Cost:

@@ -37,7 +37,7 @@ from jamscope.workflows.bench.bench import Bench
 from jamscope.workflows.demo import demo
 from jamscope.workflows.discover import discover
 from jamscope.workflows.enroll import enroll
-from jamscope.workflows.evaluate import evaluate
+from jamscope.workflows.evaluate import evaluate, evaluate_on
 from jamscope.workflows.init import init
 from jamscope.workflows.simulate import simulate
 from jamscope.workflows.training.descent import Descent
@@ -78,6 +78,7 @@ __all__ = [
     "discover",
     "enroll",
     "evaluate",
+    "evaluate_on",
     "hookimpl",
     "init",
     "load",

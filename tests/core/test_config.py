@@ -140,7 +140,7 @@ def read_chord():
     config = jamscope.Config(plugins=["chord.py"])
     pipeline = config.pipeline("radar")
     assert Parser(config.registry).pipeline("radar", as_table(pipeline), "") == pipeline
-    (chord,) = pipeline.using("generator", "chord")
+    (chord,) = pipeline.find("generator", "chord")
     return chord
 
 
@@ -172,8 +172,8 @@ def test_a_literal_takes_one_of_its_values(set_chord):
     [
         ("drift = [2, 1]", "drift", "the low end comes first"),
         ("drift = 1", "drift", "must be a list in brackets"),
-        ("drift = [1]", "drift", "must be a longer list"),
-        ("drift = [1, 2, 3]", "drift", "must be a shorter list"),
+        ("drift = [1]", "drift", "has too few values in [1]"),
+        ("drift = [1, 2, 3]", "drift", "must have 2 values, not 3"),
         ('drift = [1, "2"]', "drift", "must be a number"),
         ("drift = [1, inf]", "drift", "must be a number"),
         ("partials = { offset_hz = 1 }", "partials", "must be a list in brackets"),
@@ -197,6 +197,7 @@ def test_the_mistakes_in_every_table_of_a_list_are_reported_at_once(set_chord):
     set_chord('partials = [{ offset_hz = 1, level_db = 3 }, { offset_hz = "x" }]')
     found = problems(plugins=["chord.py"])
     assert len(found) == 2, found
+    assert "partials[1].offset_hz" in found[1]
 
 
 WRONG_SHAPES = {

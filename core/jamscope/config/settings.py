@@ -21,9 +21,15 @@ WANTED = {  # pydantic's kinds of error, in the words of a TOML file
     "string_type": "text",
     "tuple_type": "a list in brackets",
     "list_type": "a list in brackets",
-    "missing": "a longer list",
-    "too_long": "a shorter list",
 }
+
+
+class _BadTable(ValueError):
+    """Each problem goes after the table's own place, as `.key: cause` does."""
+
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__(problems)
+        self.problems = problems
 
 
 class Problems(list[str]):
@@ -41,13 +47,12 @@ def structure(cls: type[T], table: dict[str, Any], place: str, problems: Problem
     """An instance of the attrs class with the table's settings, or None if any is wrong."""
     try:
         return _structure(cls, table)
-    except ConfigError as error:
+    except _BadTable as error:
         problems.extend(place + problem for problem in error.problems)
         return None
 
 
 def _structure(cls: Any, table: Any) -> Any:
-    """Each problem that it raises goes after the table's own place, as `.key: cause` does."""
     if not isinstance(table, dict):
         raise ValueError(f"must be a table, not {table!r}")
     fields = {field.name: field for field in attrs.fields(cls) if field.init}
@@ -62,18 +67,19 @@ def _structure(cls: Any, table: Any) -> Any:
             values[key] = _convert(value, hints[key])
             if validator := fields[key].validator:
                 validator(None, fields[key], values[key])
-        except ConfigError as error:  # from a table within this one
+        except _BadTable as error:  # within this one
             problems.extend(f".{key}{problem}" for problem in error.problems)
         except (ValueError, TypeError, OverflowError) as error:
             problems.add(f".{key}", str(error.args[0]))
     for key, field in fields.items():
         if field.default is attrs.NOTHING and key not in table:
             problems.add("", f"needs the setting {key}")
-    problems.report()
+    if problems:
+        raise _BadTable(problems)
     try:
         return cls(**values)
     except ValueError as error:
-        raise ConfigError(f": {error}") from error
+        raise _BadTable([f": {error}"]) from error
 
 
 def _convert(value: Any, hint: Any) -> Any:
@@ -81,7 +87,10 @@ def _convert(value: Any, hint: Any) -> Any:
         # By way of JSON, where strictness still lets a list be a tuple, and 1 be 1.0.
         return _adapter(hint).validate_json(json.dumps(value), strict=True)
     except pydantic.ValidationError as error:
-        raise ValueError(_explain(error.errors()[0])) from error
+        details = error.errors()
+        if problems := [problem for detail in details for problem in _table_problems(detail)]:
+            raise _BadTable(problems) from error
+        raise ValueError(_explain(details[0])) from error
 
 
 @cache
@@ -111,8 +120,21 @@ def _check_range(ends: tuple[float, float]) -> tuple[float, float]:
     return ends
 
 
+def _table_problems(error: Any) -> list[str]:
+    """If the error is that of a table, its problems, each with the table's index in any list."""
+    cause = error.get("ctx", {}).get("error")
+    if not isinstance(cause, _BadTable):
+        return []
+    indices = "".join(f"[{step}]" for step in error["loc"] if isinstance(step, int))
+    return [indices + problem for problem in cause.problems]
+
+
 def _explain(error: Any) -> str:
     value = error["input"]
+    if error["type"] == "missing":
+        return f"has too few values in {value!r}"
+    if error["type"] == "too_long":
+        return f"must have {error['ctx']['max_length']} values, not {len(value)}"
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
     if error["type"] == "literal_error":

@@ -91,7 +91,7 @@ class Pipeline:
     def segmenter(self) -> Segmenter:
         return self.scenario.segmenter
 
-    def using(self, kind: str, name: str) -> list[Any]:
+    def find(self, kind: str, name: str) -> list[Any]:
         """Its components of this kind and name."""
         generators = [part for signal in self.known + self.unknown for part in signal.parts]
         by_kind: dict[str, Sequence[Any]] = {

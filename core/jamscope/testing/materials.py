@@ -57,7 +57,7 @@ class Materials:
             with contextlib.suppress(JamscopeError):  # its generators are not loaded
                 pipelines.append(self.config.pipeline(pipeline_name))
         refusal = Unfit("there is no pipeline")
-        for pipeline in sorted(pipelines, key=lambda pipeline: not pipeline.using(kind, name)):
+        for pipeline in sorted(pipelines, key=lambda pipeline: not pipeline.find(kind, name)):
             try:
                 return trial(pipeline)
             except Unfit as error:

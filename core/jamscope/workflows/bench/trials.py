@@ -84,7 +84,7 @@ def try_detector(component: Component, setup: Setup) -> Measures:
 
 def try_transform(component: Component, setup: Setup) -> Measures:
     pipeline = setup.model.pipeline
-    transforms = pipeline.using("transform", component.name) or [component.cls()]
+    transforms = pipeline.find("transform", component.name) or [component.cls()]
     pipeline = attrs.evolve(pipeline, transforms=tuple(transforms))
     return _train_and_test(pipeline, setup.sets_for(pipeline), setup)
 
@@ -171,7 +171,7 @@ TRIALS: dict[str, Callable[[Component, Setup], Measures]] = {
 
 def _instance(component: Component, setup: Setup) -> Any:
     """With the pipeline's settings if it is in use there, and otherwise its defaults."""
-    in_use = setup.model.pipeline.using(component.kind, component.name)
+    in_use = setup.model.pipeline.find(component.kind, component.name)
     return in_use[0] if in_use else component.cls()
 
 
