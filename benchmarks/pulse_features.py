@@ -60,7 +60,7 @@ def fastest(compute: Callable[[], np.ndarray]) -> Timed:
 
 def main() -> None:
     pipeline = CONFIG.pipeline("paper_mlp")
-    backend = CONFIG.backend(pipeline.backbone)
+    backend = CONFIG.backend(pipeline)
     plan = pipeline.scenario.plan("bench", pipeline.taught, SEED, LISTS_PER_LABEL)
     lists = list(draw(plan, "simulating"))
 

@@ -135,7 +135,7 @@ def tiny(config, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def backend(config):
-    return config.backend(config.pipeline("tiny").backbone)
+    return config.backend(config.pipeline("tiny"))
 
 
 @pytest.fixture(scope="session")

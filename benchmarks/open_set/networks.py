@@ -18,7 +18,7 @@ from jamscope_plugins.backbones.resnet import ResNet
 
 log = logging.getLogger("jamscope.benchmarks")
 PAPER = CONFIG.pipeline("paper")
-BACKEND = CONFIG.backend(PAPER.backbone)
+BACKEND = CONFIG.backend(PAPER)
 KNOWN = [signal.name for signal in PAPER.known]
 SUMS = [signal.name for signal in PAPER.unknown]
 JNRS_DB = range(-4, 15, 2)

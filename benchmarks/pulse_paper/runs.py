@@ -82,7 +82,7 @@ def baselines(pipeline: Pipeline, seed: int) -> dict[str, Result]:
 
     The pipeline's first transform must be `statistics`.
     """
-    backend = CONFIG.backend(pipeline.backbone)
+    backend = CONFIG.backend(pipeline)
     train = extract(pipeline, _lists(pipeline, "train", seed), backend)
     test = extract(pipeline, _lists(pipeline, "test", seed), backend)
     train_labels = np.array([targets["label"] for targets in train.targets])
@@ -102,7 +102,7 @@ def baselines(pipeline: Pipeline, seed: int) -> dict[str, Result]:
 
 def _train(pipeline: Pipeline, seed: int) -> Training:
     log.info("%s, seed %d, %s", pipeline.name, seed, pipeline.backbone)
-    backend = CONFIG.backend(pipeline.backbone)
+    backend = CONFIG.backend(pipeline)
     started = time.perf_counter()
     sets = simulated_sets(pipeline, backend, seed)
     extracted = time.perf_counter()

@@ -12,7 +12,7 @@ from jamscope.engine.recognizer import Recognizer
 from jamscope.engine.scan import Listener, Scan
 from jamscope.model.calibration import Calibrated
 from jamscope.model.model import Model
-from jamscope.model.store import load
+from jamscope.model.store import load, save
 from jamscope.outputs.annotations import Annotator
 from jamscope.outputs.bench_table import write_scores
 from jamscope.outputs.event_table import EventTable
@@ -85,6 +85,7 @@ __all__ = [
     "new_plugin",
     "plugin",
     "preview",
+    "save",
     "setting",
     "simulate",
     "train",

@@ -28,6 +28,7 @@ from jamscope.model.calibration import Calibrated, require_examples
 from jamscope.model.head import fit_head
 from jamscope.model.whitening import whitener, within_class_spread
 from jamscope.outputs.plots.examples import plot_example, plot_recording
+from jamscope.testing.conformance import assert_conforms
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Array, Arrays, Weights, to_float32
 from jamscope.types.dataset import Dataset
@@ -117,6 +118,7 @@ __all__ = [
     "Window",
     "Windowing",
     "Writer",
+    "assert_conforms",
     "draw",
     "fit_head",
     "hookimpl",

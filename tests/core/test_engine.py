@@ -269,3 +269,31 @@ def test_a_streams_ended_events_take_no_memory_and_none_is_lost(write, plugin, v
         in_memory = sum(type(item) is jamscope.Event for item in gc.get_objects())
     assert len(labels_in("e.csv")) == Path("r.html").read_text("utf-8").count("=blip") == 5000
     assert (len(scan.summary.events), in_memory) == (5000, 0)
+
+
+def test_a_scan_runs_once(visit):
+    scan = jamscope.Recognizer("gnss").open("x.cf32", jamscope.ReadOptions(rate=1e6))
+    assert (len(list(scan)), len(scan.run().summary.events)) == (14, 1)
+    with pytest.raises(jamscope.JamscopeError, match="has run already"):
+        list(scan)
+
+
+def test_a_float32_from_a_plugin_does_not_round_an_absolute_frequency():
+    edges = {"low_hz": np.float32(1), "high_hz": np.float32(3)}
+    event = jamscope.Event(start=0, end=1, label="a", **edges)
+    assert event.band(1575.42e6) == (1_575_420_001, 1_575_420_003)
+    assert type(jamscope.Signal(**edges).low_hz) is float
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ('name = "halves"', 'name = "halves"; backends = ("jax",)', "halves does not run on torch"),
+        ("def start(", "def begin(", "needs the method start"),
+    ],
+)
+def test_what_a_plugin_declares_or_lacks_is_found_out(refused, write, visit, right, wrong, words):
+    inheriting = PLUGIN.replace("class Every:", "class Every(jamscope.plugin.Tracker):")
+    write("plugin.py", inheriting.replace(right, wrong))
+    write("engine.toml", '[pipelines.gnss]\ndetector = "halves"\ntrackers = ["every"]')
+    refused("recognize x.cf32 --rate 1M --plugin plugin.py", words)

@@ -22,8 +22,6 @@ from jamscope_plugins.backbones.resnet import ResNet
 from jamscope_plugins.deciders import jamscope_deciders
 
 FAILURES = [KeyboardInterrupt, OSError]
-# To replace a model, each file is moved aside and the new one moved in. The last takes one step.
-RENAMES_IN_A_SAVE = 2 * len(FILES) - 1
 
 
 def contents(folder):
@@ -158,7 +156,7 @@ def test_an_interrupted_or_failed_train_leaves_the_model_untouched(
 @pytest.mark.parametrize("failure", FAILURES)
 @pytest.mark.parametrize(
     ("owner", "step", "call_count"),
-    [(os, "fsync", len(FILES)), (Path, "replace", RENAMES_IN_A_SAVE)],
+    [(os, "fsync", len(FILES)), (Path, "replace", len(FILES))],
     ids=["fsync", "replace"],
 )
 def test_a_save_that_fails_at_any_step_leaves_the_model_untouched(

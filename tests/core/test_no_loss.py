@@ -20,7 +20,7 @@ MINE = b"the only copy of a recording"
 
 def snapshot(folder="."):
     """Every file and link, hidden ones too."""
-    paths = [path for path in Path(folder).rglob("*") if not path.is_dir()]
+    paths = [path for path in Path(folder).rglob("*") if path.is_file() or path.is_symlink()]
     return {path: path.readlink() if path.is_symlink() else path.read_bytes() for path in paths}
 
 
@@ -149,6 +149,38 @@ def test_a_restarted_stream_adds_to_its_log(stream):
     assert table("log.csv") == first + first
 
 
+def test_only_force_lets_a_file_replace_a_streams_log(run, refused, stream, bursts):
+    stream("--events log.csv")
+    refused(f"recognize x.cf32 {bursts} --events log.csv", "log of a stream", "--force")
+    assert {row["file"] for row in table("log.csv")} == {"radio"}
+    run(f"recognize x.cf32 {bursts} --events log.csv --force")
+    assert {row["file"] for row in table("log.csv")} == {"x.cf32"}
+
+
+def test_ctrl_c_in_a_file_leaves_the_whole_outputs_of_the_last_run(run, bursts, monkeypatch):
+    line = f"recognize x.cf32 {bursts} --json --events e.csv --report r.html"
+    run(line)
+    before = snapshot()
+
+    def interrupting(verdict):
+        if verdict.start == 10 * WINDOW:
+            raise KeyboardInterrupt
+        return {}
+
+    monkeypatch.setattr(jamscope.Verdict, "as_dict", interrupting)
+    assert run(line).status == 130
+    assert snapshot() == before
+
+
+def test_a_report_that_does_not_fit_is_named_and_costs_no_other_output(run, bursts):
+    run(f"recognize x.cf32 {bursts} --report first.html")  # Matplotlib may write its caches
+    with disk_full_at(20_000):
+        result = run(f"recognize x.cf32 {bursts} --events e.csv --report r.html --annotate out")
+    assert (result.status, "error: r.html: " in result.err) == (2, True)
+    assert (len(table("e.csv")), Path("out/x.sigmf-meta").read_text().count("tone")) == (4, 4)
+    assert not Path("r.html").exists()
+
+
 def test_a_full_disk_leaves_a_streams_log_with_whole_rows(stream):
     stream("--events log.csv")
     before = Path("log.csv").read_bytes()
@@ -167,7 +199,7 @@ def test_corrections_by_hand_outlast_annotating_again(run, bursts, written_by):
     relabelled["core:label"] = "beacon"
     commented["core:comment"] = "a lorry went by"
     metadata["annotations"].insert(0, {"core:sample_start": 0, "core:label": "clear"})
-    metadata["global"]["core:author"] = "the night shift"
+    metadata["global"] |= {"core:author": "the night shift", "core:version": "1.2.5"}
     if written_by == "0.2":
         for annotation in metadata["annotations"]:
             annotation.pop("core:uuid", None)

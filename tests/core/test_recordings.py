@@ -239,6 +239,7 @@ def test_annotating_replaces_nothing_unasked_and_a_full_disk_leaves_no_half_file
 def heed_interrupts():
     """Tests that run in the background ignore SIGINT, and a child would inherit that."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture
@@ -273,7 +274,9 @@ def test_a_stream_gives_verdicts_as_it_comes_and_the_same_as_a_file(live):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "ending", [signal.SIGINT, signal.SIGTERM, None], ids=["Ctrl-C", "kill", "closed pipe"]
+    "ending",
+    [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, None],
+    ids=["Ctrl-C", "kill", "hang-up", "closed pipe"],
 )
 def test_a_stream_ends_quietly_and_keeps_what_it_found(live, ending):
     process = live.process

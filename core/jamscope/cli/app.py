@@ -57,6 +57,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a script that the terminal lacks
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a service is stopped
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)  # as a terminal is closed
     # Typer itself ends quietly on Ctrl-C and on a closed pipe, after each command's clean-up.
     try:
         app(arguments, prog_name="jamscope")

@@ -24,8 +24,8 @@ Events = Annotated[
 Annotate = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Also write them as SigMF annotations.")
 ]
-ForceAnnotations = Annotated[
-    bool, typer.Option("--force", help="Replace earlier predictions. Your corrections stay.")
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace earlier predictions, or a stream's log.")
 ]
 
 
@@ -57,7 +57,7 @@ def recognize(
     events: Events = None,
     report: opt.Report = None,
     annotate: Annotate = None,
-    force: ForceAnnotations = False,
+    force: Force = False,
     jobs: opt.Jobs = 1,
     scheduler: opt.Scheduler = None,
     config: opt.ConfigFile = None,

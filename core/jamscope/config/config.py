@@ -17,7 +17,6 @@ from jamscope.contracts.pipeline import Pipeline
 from jamscope.contracts.registry import Registry
 from jamscope.contracts.settings import setting
 from jamscope.contracts.simulation import SignalType
-from jamscope.contracts.stages import Backbone
 from jamscope.types.errors import ConfigError, suggest
 
 log = logging.getLogger(__name__)
@@ -70,15 +69,17 @@ class Config:
     def pipelines(self) -> list[str]:
         return list(self._tables())
 
-    def backend(self, backbone: Backbone, name: str | None = None) -> Backend:
+    def backend(self, pipeline: Pipeline, name: str | None = None) -> Backend:
         """The backend of this name, or else the chosen one, on the chosen device."""
         engine = self.engine
         name = name or engine.backend
-        if backbone.backends and name not in backbone.backends:
-            raise ConfigError(
-                f"the backbone {backbone.name} does not run on {name}: "
-                f"set engine.backend to {' or '.join(backbone.backends)}"
-            )
+        stages = (pipeline.detector, *pipeline.transforms, pipeline.backbone)
+        for stage in filter(None, stages + pipeline.before + pipeline.after):
+            if stage.backends and name not in stage.backends:
+                raise ConfigError(
+                    f"{stage.name} does not run on {name}: "
+                    f"set engine.backend to {' or '.join(stage.backends)}"
+                )
         backend: Backend = self.registry.get("backend", name)()
         return backend.on(engine.device)
 

@@ -75,10 +75,9 @@ class Parser:
         try:
             cls = self.registry.get(kind, name)
         except JamscopeError as error:
-            cause = f"{error} (a plugin file needs --plugin FILE)"
             if kind == "generator":
-                return MissingGenerator(name, settings, f"{place}: {cause}")
-            self.problems.add(place, cause)
+                return MissingGenerator(name, settings, f"{place}: {error}")
+            self.problems.add(place, str(error))
             return None
         return structure(cls, rename_settings(cls, settings), place, self.problems)
 

@@ -85,12 +85,23 @@ def _structure(cls: Any, table: Any) -> Any:
 def _convert(value: Any, hint: Any) -> Any:
     try:
         # By way of JSON, where strictness still lets a list be a tuple, and 1 be 1.0.
-        return _adapter(hint).validate_json(json.dumps(value), strict=True)
+        converted = _adapter(hint).validate_json(_as_json(value), strict=True)
     except pydantic.ValidationError as error:
         details = error.errors()
         if problems := [problem for detail in details for problem in _table_problems(detail)]:
             raise _BadTable(problems) from error
         raise ValueError(_explain(details[0])) from error
+    _as_json(converted)  # as a model will store it
+    return converted
+
+
+def _as_json(value: Any) -> str:
+    def as_table(item: Any) -> dict[str, Any]:
+        if not attrs.has(type(item)):
+            raise ValueError(f"cannot be a {type(item).__name__}: use text, numbers or lists")
+        return attrs.asdict(item)
+
+    return json.dumps(value, default=as_table)
 
 
 @cache

@@ -1,6 +1,5 @@
 """The kinds of component: which members each must have, and which it may leave out."""
 
-from functools import cache
 from typing import Any
 
 import attrs
@@ -21,9 +20,16 @@ class Kind:
     optional: tuple[str, ...] = ()
 
     def lacking(self, cls: type) -> list[str]:
-        """The required members that the class does not have."""
-        members = set(dir(cls))
+        """The required members that the class does not have. A protocol's stubs do not count."""
+        classes = [base for base in cls.__mro__ if base is not self.protocol]
+        members = {name for base in classes for name in vars(base)}
         return [entry for entry in self.required if members.isdisjoint(entry.split(" or "))]
+
+    def add_defaults(self, cls: type) -> None:
+        """Gives the class the protocol's default for each member that it left out."""
+        if not self.lacking(cls):
+            for name in set(self.optional) - set(dir(cls)):
+                setattr(cls, name, vars(self.protocol)[name])
 
 
 KINDS = {
@@ -40,14 +46,3 @@ KINDS = {
     "tracker": Kind(Tracker, ("start",)),
     "backend": Kind(Backend, ("on",), ("init_thread",)),
 }
-
-
-@cache
-def with_defaults(cls: type, kind: Kind) -> type:
-    """The class, or a subclass with the protocol's default for each member that it left out."""
-    left_out = set(kind.optional) - set(dir(cls))
-    if not left_out or kind.lacking(cls):
-        return cls
-    members = {name: vars(kind.protocol)[name] for name in left_out}
-    members |= {"__doc__": cls.__doc__, "__module__": cls.__module__}
-    return type(cls.__name__, (cls,), members)

@@ -15,7 +15,7 @@ import cloudpickle
 import pluggy
 
 from jamscope.contracts import hookspecs
-from jamscope.contracts.kinds import KINDS, with_defaults
+from jamscope.contracts.kinds import KINDS
 from jamscope.types.errors import JamscopeError, suggest
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,13 @@ class Component:
     kind: str
     cls: type[Any]
     source: str
+
+    def __attrs_post_init__(self) -> None:
+        KINDS[self.kind].add_defaults(self.cls)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker imports the class afresh, so it must add the defaults too."""
+        return Component, (self.kind, self.cls, self.source)
 
     @property
     def name(self) -> str:
@@ -67,9 +74,9 @@ class Registry:
 
     def get(self, kind: str, name: str) -> type[Any]:
         if not self.has(kind, name):
-            hint = suggest(name, self._components[kind])
+            hint = f"{suggest(name, self._components[kind])} (a plugin file needs --plugin FILE)"
             if others := [other for other in KINDS if self.has(other, name)]:
-                hint = f"that is the name of one of the {others[0]}s"
+                hint = f"it is one of the {others[0]}s, so take it out here"
             raise JamscopeError(f"no {kind} is called {name}; {hint}")
         component = self._components[kind][name]
         if lacking := KINDS[kind].lacking(component.cls):
@@ -114,7 +121,7 @@ def _offered(plugin: object, source: str) -> list[Component]:
                     raise TypeError(
                         f'{cls!r} must be an @attrs.frozen class with a line such as name = "mine"'
                     )
-                components.append(Component(kind, with_defaults(cls, KINDS[kind]), source))
+                components.append(Component(kind, cls, source))
     if not components:
         raise ValueError("it offers no component; mark a hook with @jamscope.hookimpl")
     return components

@@ -1,5 +1,6 @@
 """A recording's ended events. They wait on disk, so that a stream can run for ever."""
 
+import heapq
 import pickle
 import sqlite3
 import weakref
@@ -48,6 +49,9 @@ class EventLog:
 
     def all(self) -> list[Event]:
         return list(self)
+
+    def longest(self, count: int) -> list[Event]:
+        return heapq.nlargest(count, self, key=lambda event: event.length)
 
     @cached_property
     def _database(self) -> sqlite3.Connection:

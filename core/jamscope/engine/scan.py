@@ -10,6 +10,7 @@ from jamscope.engine.tracking import Tracking
 from jamscope.io.notices import Notices
 from jamscope.model.model import Model
 from jamscope.model.pieces import PieceResult, verdicts_in
+from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.verdict import Verdict
 
@@ -41,7 +42,7 @@ class Scan:
         self.model = model
         self.notices = Notices(recording.name, recording.live)
         self.verdict_count = 0
-        self._results = results
+        self._results: Iterable[PieceResult] | None = results
         trackers = model.pipeline.trackers
         events = EventLog([tracker.name for tracker in trackers])
         self._tracking = None
@@ -54,6 +55,9 @@ class Scan:
         return self._verdicts(Listener())
 
     def run(self, listener: Listener | None = None) -> "Scan":
+        """To its end. Once it has run, this does nothing."""
+        if self._results is None:
+            return self
         listener = listener or Listener()
         with closing(self._verdicts(listener)) as verdicts:
             for verdict in verdicts:
@@ -61,8 +65,11 @@ class Scan:
         return self
 
     def _verdicts(self, listener: Listener) -> Generator[Verdict, None, None]:
+        if self._results is None:
+            raise JamscopeError(f"this scan of {self.file} has run already: open the file again")
+        results, self._results = self._results, None
         try:
-            with closing(verdicts_in(self._results, self.recording, self.notices)) as verdicts:
+            with closing(verdicts_in(results, self.recording, self.notices)) as verdicts:
                 for verdict in verdicts:
                     self.verdict_count += 1
                     self.summary.add(verdict)

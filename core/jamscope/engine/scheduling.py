@@ -22,7 +22,7 @@ class Job:
     file: str
     recording: Recording
     model: Model
-    has_failed: bool = False
+    is_over: bool = False
 
 
 @attrs.frozen
@@ -50,7 +50,8 @@ def run_jobs(
     results = workers.map(partial(_run_task, models), tasks())
     for job, own_results in itertools.groupby(results, lambda _: owners.popleft()):
         if isinstance(job, Job):
-            yield Scan(job.file, job.recording, job.model, _noting_failure(own_results, job))
+            yield Scan(job.file, job.recording, job.model, own_results)
+            job.is_over = True  # if its scan stopped early, the rest is not worked out
         else:
             yield job
 
@@ -61,7 +62,7 @@ def _tasks_of(job: Job, models: Sequence[Model]) -> Iterator[Task | PieceResult 
     number = models.index(job.model)
     try:
         for piece in job.model.pipeline.segmenter.pieces(job.recording):
-            if job.has_failed:
+            if job.is_over:
                 break
             yield Task(number, job.file, piece) if piece else None
     except (JamscopeError, OSError) as error:
@@ -73,10 +74,3 @@ def _run_task(models: Sequence[Model], task: Task | PieceResult) -> PieceResult:
     if isinstance(task, PieceResult):
         return task
     return models[task.model].judge_piece(task.piece, task.file)
-
-
-def _noting_failure(results: Iterable[PieceResult], job: Job) -> Iterator[PieceResult]:
-    """So that the rest of a failed job is not worked out."""
-    for result in results:
-        job.has_failed |= result.failure is not None
-        yield result

@@ -1,6 +1,5 @@
 """What a scan has found, in the words that the terminal and the report both show."""
 
-import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import ClassVar, NamedTuple
@@ -101,13 +100,10 @@ class EventSummary(Summary):
         )
 
     def table(self) -> Iterator[Row]:
-        pictured = [] if self.recording.live else self.longest(MOST_EVENT_PICTURES)
+        pictured = [] if self.recording.live else self.events.longest(MOST_EVENT_PICTURES)
         for event in self.events:
             example = Place(event.example) if event.example and event in pictured else None
             yield Row(event_cells(event, self.timeline), example)
-
-    def longest(self, count: int) -> list[Event]:
-        return heapq.nlargest(count, self.events, key=lambda event: event.length)
 
 
 def event_cells(event: Event, timeline: Timeline) -> EventCells:
@@ -137,13 +133,13 @@ def _band_text(event: Event, timeline: Timeline) -> str:
 
 
 def _votes_text(event: Event) -> str:
-    if not event.votes:
-        return ""
-    text = f"{event.votes.get(event.label, 0)} of {event.windows}"
+    counts = []
+    if event.label in event.votes:
+        counts.append(f"{event.votes[event.label]} of {event.windows}")
     for label, count in Counter(event.votes).most_common(MOST_VOTES_SHOWN):
         if label != event.label:
-            text += f"; {label} {count}"
-    return text
+            counts.append(f"{label} {count}")
+    return "; ".join(counts)
 
 
 class Answer(NamedTuple):

@@ -16,11 +16,12 @@ class Spool(Generic[T]):
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._count = 0
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, self._file.raw.close)  # without a flush, which a full disk fails
 
     def append(self, item: T) -> None:
         self._file.seek(0, os.SEEK_END)
         pickle.dump(item, self._file)
+        self._file.flush()
         self._count += 1
 
     def __iter__(self) -> Iterator[T]:

@@ -164,9 +164,10 @@ def _commit(draft: Path, folder: Path, replacing: Collection[str], backup: Path)
     *others, last = names
     backup.mkdir()
     try:
-        for name in others:
+        for name in others:  # copied and not moved, so that no name is ever missing
             if (folder / name).exists():
-                (folder / name).replace(backup / name)
+                shutil.copy2(folder / name, backup / name)
+        for name in others:
             (draft / name).replace(folder / name)
         (draft / last).replace(folder / last)
     finally:
@@ -190,7 +191,9 @@ def _prepare(new: Path, target: Path, may_replace: bool) -> None:
 
 def _undo(names: list[str], draft: Path, folder: Path, backup: Path) -> None:
     for name in names:
-        if not os.path.lexists(draft / name):
-            (folder / name).replace(draft / name)
+        if os.path.lexists(draft / name):  # it never moved
+            continue
         if (backup / name).exists():
             (backup / name).replace(folder / name)
+        else:
+            (folder / name).replace(draft / name)

@@ -87,7 +87,7 @@ class Model:
 
     @cached_property
     def backend(self) -> Backend:
-        return self._backend or self.config.backend(self.pipeline.backbone)
+        return self._backend or self.config.backend(self.pipeline)
 
     @cached_property
     def network(self) -> Network:

@@ -60,7 +60,7 @@ def run_inspectors(
     inspectors: Sequence[Inspector], batch: Batch, verdicts: list[Verdict]
 ) -> list[Verdict]:
     for inspector in inspectors:
-        found = inspector.inspect(batch, pad(verdicts, len(batch.examples)))
+        found = list(inspector.inspect(batch, pad(verdicts, len(batch.examples))))
         verdicts = [
             verdict.adding(_with_source(fields, inspector.name))
             for verdict, fields in zip(verdicts, found[: batch.size], strict=True)

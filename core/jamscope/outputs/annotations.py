@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jamscope.engine.summary import Summary
+from jamscope.io.text import counted
 from jamscope.io.writing import check_replaceable, check_writable, creating, staging
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
@@ -25,6 +26,15 @@ from jamscope.types.timeline import Timeline
 
 log = logging.getLogger(__name__)
 Fields = dict[str, Any]  # a SigMF object: the metadata, a capture or an annotation
+LAYOUT_KEYS = (
+    "core:datatype",
+    "core:sample_rate",
+    "core:num_channels",
+    "core:dataset",
+    "core:offset",
+    "core:header_bytes",
+    "core:trailing_bytes",
+)
 NO_SAMPLES = "a stream leaves no samples to annotate: record it to a file, or use --events"
 
 
@@ -90,7 +100,12 @@ class Annotator:
                 f"{self.folder} holds {source.data.name} itself, which is never changed: "
                 "choose another folder"
             )
-        if not (data.is_symlink() and data.exists() and data.samefile(source.data)):
+        if data.is_symlink() and not data.exists():
+            raise JamscopeError(
+                f"{data} is a link to samples that have gone: point it at {source.data}, "
+                "or choose another folder"
+            )
+        if not (data.is_symlink() and data.samefile(source.data)):
             raise JamscopeError(
                 f"{taken[0]} exists already, and may be a recording of yours: choose another folder"
             )
@@ -117,8 +132,8 @@ def _annotation(event: Event, timeline: Timeline, offset: int) -> Fields:
     if band := event.band(timeline.centre_at(event.start)):
         annotation["core:freq_lower_edge"], annotation["core:freq_upper_edge"] = band
     comment = "predicted"
-    if event.votes:
-        comment += f"; {event.votes.get(event.label, 0)} of {event.windows} windows"
+    if event.label in event.votes:
+        comment += f"; {event.votes[event.label]} of {event.windows} windows"
     if event.level_db is not None:
         comment += f"; {event.level_db:.1f} dB"
     return as_prediction(annotation | {"core:comment": comment})
@@ -128,23 +143,35 @@ def _keep_edits(meta: Path, metadata: Fields) -> None:
     """Adds to `metadata` all that people may have written in the earlier file `meta`."""
     try:
         earlier = json.loads(meta.read_bytes())
-        metadata["global"] = earlier["global"] | metadata["global"]
+        metadata["global"] = _with_edits(metadata["global"], earlier["global"], meta)
         captures = {capture["core:sample_start"]: capture for capture in earlier["captures"]}
         for capture in metadata["captures"]:
             start = capture["core:sample_start"]
-            captures[start] = captures.get(start, {}) | capture
+            captures[start] = _with_edits(capture, captures.get(start, {}), meta)
         metadata["captures"] = [captures[start] for start in sorted(captures)]
+        source_count = len(metadata["annotations"])
         in_source = set(map(_canonical, metadata["annotations"]))
         for annotation in earlier["annotations"]:
             is_surely_unedited = "core:uuid" in annotation and is_prediction(annotation)
             if not is_surely_unedited and _canonical(annotation) not in in_source:
                 metadata["annotations"].append(annotation)
+        if count := len(metadata["annotations"]) - source_count:
+            log.info("%s keeps %s that may be yours", meta, counted(count, "annotation"))
         metadata["annotations"].sort(key=_start)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise JamscopeError(
             f"{meta} is no longer valid SigMF ({error}), and may hold your corrections: "
             "mend it, or choose another folder"
         ) from error
+
+
+def _with_edits(fields: Fields, earlier: Fields, meta: Path) -> Fields:
+    """The earlier file's values win, except those that say how the samples are stored."""
+    kept = {key: value for key, value in earlier.items() if key not in LAYOUT_KEYS}
+    for key in kept.keys() & fields.keys():
+        if kept[key] != fields[key]:
+            log.warning("%s keeps its own %s, which differs from the recording's", meta, key)
+    return fields | kept
 
 
 def _merged(kept: list[Fields], predictions: list[Fields]) -> list[Fields]:

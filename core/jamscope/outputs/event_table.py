@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from jamscope.contracts.data import Recording
+from jamscope.io.files import is_stream
 from jamscope.io.text import csv_lines, spreadsheet_text
 from jamscope.io.writing import append, check_output, csv_kind, writing
+from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
 
@@ -27,14 +29,27 @@ EVENT_TABLE = csv_kind("table of events", HEADINGS)
 class EventTable:
     """It replaces an earlier table of events. With `append`, or for a stream, it adds to that.
 
+    A stream cannot be run again, so only `force` replaces a table that holds its events.
     The band is absolute where `centre_hz` is known, and otherwise from the centre.
     """
 
-    def __init__(self, path: str | Path, *, append: bool = False) -> None:
+    def __init__(self, path: str | Path, *, append: bool = False, force: bool = False) -> None:
         self._path = Path(path)
         self._appends = append
+        self._force = force
         self._unsaved: bytearray | None = None
         check_output(self._path, EVENT_TABLE)
+
+    def check_no_stream_is_lost(self) -> None:
+        if self._appends or self._force or not self._path.exists():
+            return
+        with self._path.open(encoding="utf-8", errors="replace") as table:
+            files = {line.partition(",")[0].strip('"') for line in table}
+        if any(map(is_stream, files)):
+            raise JamscopeError(
+                f"{self._path} is the log of a stream, so it is not replaced: "
+                "name a new file, or pass --force"
+            )
 
     def write(self, file: str, recording: Recording, events: Iterable[Event]) -> None:
         """Adds a row for each event, and saves them."""
@@ -57,6 +72,7 @@ class EventTable:
         if self._appends:
             append(self._path, EVENT_TABLE, csv_lines([HEADINGS]), lines)
             return
+        self.check_no_stream_is_lost()
         with writing(self._path, EVENT_TABLE) as file:
             file.write(csv_lines([HEADINGS]) + lines)
         self._appends = True

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from jamscope.engine.scan import Scan
-from jamscope.engine.summary import EventSummary
 from jamscope.io.spool import Spool
 from jamscope.io.writing import FileKind, check_output, writing
 from jamscope.outputs.plots.evaluation import confusion_picture, scores_picture
@@ -19,6 +18,7 @@ from jamscope.workflows.metrics import Evaluation
 
 log = logging.getLogger(__name__)
 REPORT = FileKind("report", (".html", ".htm"), rb"<title>jamscope: ")
+PIECES_AT_ONCE = 1000  # of a page's text: some tens of rows
 GALLERY_SIZE = 8  # examples of a group: two rows on a laptop
 
 
@@ -29,6 +29,7 @@ class ScanReport:
         self.path = Path(path)
         self.files: list[str] = []
         self._html = Spool[str]()
+        self._failure: OSError | None = None
         check_output(self.path, REPORT)
 
     def add(self, scan: Scan) -> None:
@@ -36,19 +37,24 @@ class ScanReport:
         notes = list(scan.notices.notes)
         try:
             pictures = _row_pictures(scan)
-            whole = _overview(scan, spectrogram=not scan.recording.live)
+            whole = overview(scan, spectrogram=not scan.recording.live)
         except (JamscopeError, OSError) as error:
             notes.append(f"it could not be read again for its pictures ({describe(error)})")
             log.warning("%s: %s", scan.file, notes[-1])
             pictures = {}
-            whole = _overview(scan, spectrogram=False)
+            whole = overview(scan, spectrogram=False)
         rows = (row.cells for row in scan.summary.table())
         values = {"scan": scan, "notes": notes, "overview": whole}
-        for text in _render("scan.html", rows=rows, pictures=pictures, **values):
-            self._html.append(text)
+        try:
+            for text in _render("scan.html", rows=rows, pictures=pictures, **values):
+                self._html.append(text)
+        except OSError as error:  # it is raised on saving, so that the other outputs go on
+            self._failure = OSError(error.errno, f"{error.strerror}, in TMPDIR", str(self.path))
         self.files.append(scan.file)
 
     def save(self) -> None:
+        if self._failure:
+            raise self._failure
         _save(self.path, _render("scans.html", files=self.files, sections=self._html))
 
 
@@ -78,15 +84,11 @@ def _row_pictures(scan: Scan) -> dict[int, str]:
     }
 
 
-def _overview(scan: Scan, spectrogram: bool) -> str | None:
-    if isinstance(scan.summary, EventSummary):
-        return overview(scan.summary, scan.model.labels, spectrogram)
-    return None
-
-
 def _render(template: str, **values: Any) -> Iterator[str]:
     """The page a little at a time, so that a long table takes no memory."""
-    return _templates().get_template(template).generate(**values)
+    stream = _templates().get_template(template).stream(**values)
+    stream.enable_buffering(PIECES_AT_ONCE)
+    return stream
 
 
 @cache

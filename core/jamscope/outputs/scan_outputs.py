@@ -1,4 +1,4 @@
-"""Where `recognize` sends what it finds. What was found before Ctrl-C or a closed pipe is kept."""
+"""Where `recognize` sends what it finds."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -25,7 +25,8 @@ class ScanOutputs:
     """Use it in a `with` block, and `follow` each scan of the `files`.
 
     It prints verdicts as JSON, or else a table. The paths are those of the flags of the same names,
-    and are checked at once. The CSV and the report are saved when the block ends.
+    and are checked at once. The CSV and the report are saved when the block ends. If it is cut
+    short, as by Ctrl-C, they are saved only for a stream, which has no other end.
     """
 
     def __init__(
@@ -38,11 +39,14 @@ class ScanOutputs:
         annotate: Path | None = None,
         force: bool = False,
     ) -> None:
-        has_stream = any(map(is_stream, files))
-        if annotate and has_stream:
+        self._has_stream = any(map(is_stream, files))
+        if annotate and self._has_stream:
             raise JamscopeError(NO_SAMPLES)
         self._json = json
-        self._table = EventTable(events, append=has_stream) if events else None
+        self._table = None
+        if events:
+            self._table = EventTable(events, append=self._has_stream, force=force)
+            self._table.check_no_stream_is_lost()
         self._report = ScanReport(report) if report else None
         self._annotator = Annotator(annotate, force) if annotate else None
         self._caveats: set[str] = set()
@@ -50,9 +54,11 @@ class ScanOutputs:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, interruption: type[BaseException] | None, *_: object) -> None:
         for caveat in sorted(self._caveats):
             log.info("%s", caveat)
+        if interruption and not self._has_stream:
+            return
         try:
             if self._table:
                 self._table.save()
@@ -63,6 +69,7 @@ class ScanOutputs:
 
     def follow(self, scan: Scan) -> None:
         """Runs the scan. If that fails part way, the outputs still get what it found."""
+        self._has_stream |= scan.recording.live
         try:
             scan.run(_Follower(scan, self._json, self._table))
         finally:

@@ -10,7 +10,7 @@ import numpy as np
 
 from jamscope.config.config import Config
 from jamscope.config.settings import Problems, structure
-from jamscope.contracts.kinds import KINDS, with_defaults
+from jamscope.contracts.kinds import KINDS
 from jamscope.contracts.registry import is_component
 from jamscope.contracts.settings import settings_of
 from jamscope.testing.materials import Materials, arrays_in
@@ -78,7 +78,8 @@ def assert_conforms(cls: type, kind: str, config: Config | None = None) -> None:
     """For pytest. `kind` is such as "generator" or "tracker"; the class need not be installed."""
     if kind not in KINDS:
         raise JamscopeError(f"{kind} is no kind of component; {suggest(kind, KINDS)}")
-    findings = _findings(with_defaults(cls, KINDS[kind]), kind, Materials(config or Config()))
+    KINDS[kind].add_defaults(cls)
+    findings = _findings(cls, kind, Materials(config or Config()))
     if failures := [str(finding) for finding in findings if finding.problem]:
         raise AssertionError("\n".join(failures))
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import attrs
 
+from jamscope.types.signal import measurement
+
 
 @attrs.frozen(kw_only=True)
 class Event:
@@ -19,9 +21,9 @@ class Event:
     label: str
     nearest: str | None = None
     parts: tuple[str, ...] = ()
-    low_hz: float | None = None
-    high_hz: float | None = None
-    level_db: float | None = None
+    low_hz: float | None = measurement()
+    high_hz: float | None = measurement()
+    level_db: float | None = measurement()
     votes: Mapping[str, int] = attrs.field(factory=dict)
     example: range | None = None
     source: str | None = None

@@ -6,6 +6,11 @@ from typing import Any
 import attrs
 
 
+def measurement() -> Any:
+    """A field for a number or None. A float32 would round a frequency in GHz, so it is widened."""
+    return attrs.field(default=None, converter=attrs.converters.optional(float))
+
+
 @attrs.frozen(kw_only=True)
 class Signal:
     """One signal in one example. A value that was not measured is None.
@@ -15,9 +20,9 @@ class Signal:
     None for all. The decider then gives the `label`, the `nearest` known label and the `score`.
     """
 
-    low_hz: float | None = None
-    high_hz: float | None = None
-    level_db: float | None = None
+    low_hz: float | None = measurement()
+    high_hz: float | None = measurement()
+    level_db: float | None = measurement()
     span: range | None = None
     label: str | None = None
     nearest: str | None = None
@@ -42,4 +47,4 @@ class Detection:
     """
 
     signals: Sequence[Signal] = ()
-    floor_db: float | None = None
+    floor_db: float | None = measurement()

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from jamscope.engine.summary import EventSummary
+from jamscope.engine.scan import Scan
 from jamscope.outputs.plots.examples import plot_recording
 from jamscope.outputs.plots.figures import embed, figure
 from jamscope.types.event import Event
@@ -23,34 +22,36 @@ UNKNOWN_COLOUR = "#f0484f"
 SPECTROGRAM_INCHES, LANE_INCHES, MARGIN_INCHES = 3.4, 0.17, 0.4
 
 
-def overview(summary: EventSummary, labels: Sequence[str], spectrogram: bool) -> str:
-    """As a data: URL. Without the `spectrogram`, the recording is not read."""
-    timeline = summary.timeline
-    bars = _bars(summary, [*labels, UNKNOWN])
+def overview(scan: Scan, spectrogram: bool) -> str | None:
+    """A data: URL, if the recording has a timeline. Only the `spectrogram` reads it again."""
+    timeline = scan.recording.timeline
+    if timeline is None:
+        return None
+    bars = _bars(scan)
     colours = dict(zip(bars, itertools.cycle(COLOURS))) | {UNKNOWN: UNKNOWN_COLOUR}
     heights = [SPECTROGRAM_INCHES, MARGIN_INCHES + LANE_INCHES * len(bars)]
     with figure(11, sum(heights) + MARGIN_INCHES) as canvas:
         picture, lanes = canvas.subplots(2, sharex=True, height_ratios=heights)
         _set_frequency_axis(picture, timeline)
         if spectrogram:
-            plot_recording(summary.recording, picture)
-        for event in summary.longest(MOST_BOXES):
+            plot_recording(scan.recording, picture)
+        for event in scan.summary.events.longest(MOST_BOXES):
             _draw_box(picture, event, timeline, colours[event.label])
         for lane, (label, spans) in enumerate(bars.items()):
             seconds = [(span.start / timeline.rate, len(span) / timeline.rate) for span in spans]
             lanes.broken_barh(seconds, (lane - 0.35, 0.7), color=colours[label], linewidth=0.8)
         lanes.set_yticks(range(len(bars)), list(bars))
-        duration = len(summary.recording) / timeline.rate
+        duration = len(scan.recording) / timeline.rate
         lanes.set(xlabel="seconds", xlim=(0, duration), ylim=(len(bars) - 0.5, -0.5))
         lanes.grid(axis="y", alpha=0.25)
         return embed(canvas, "jpeg")
 
 
-def _bars(summary: EventSummary, labels: Sequence[str]) -> dict[str, list[range]]:
+def _bars(scan: Scan) -> dict[str, list[range]]:
     """The samples that each label's events cover."""
-    bars: dict[str, list[range]] = {label: [] for label in labels}
-    finest_gap = FINEST_GAP * len(summary.recording)
-    for event in summary.events:
+    bars: dict[str, list[range]] = {label: [] for label in [*scan.model.labels, UNKNOWN]}
+    finest_gap = FINEST_GAP * len(scan.recording)
+    for event in scan.summary.events:
         spans = bars.setdefault(event.label, [])
         if spans and event.start - spans[-1].stop < finest_gap:
             spans[-1] = range(spans[-1].start, max(spans[-1].stop, event.end))

@@ -40,7 +40,7 @@ def train(
     seed = config.engine.seed
     if out is not None:
         check_free(Path(out), force)
-    backend = config.backend(chosen.backbone)
+    backend = config.backend(chosen)
     if data is None:
         sets = simulated_sets(chosen, backend, seed)
     else:
@@ -58,7 +58,7 @@ def train(
 
 def fit_model(pipeline: Pipeline, sets: Sets, config: Config, seed: int) -> Model:
     """Trains the backbone, and keeps the activations that deciders will be fitted on."""
-    backend = config.backend(pipeline.backbone)
+    backend = config.backend(pipeline)
     rng = np.random.default_rng(seed)
     weights = pipeline.backbone.fit(sets.oversampled_train, sets.fit, backend, rng)
     network = pipeline.backbone.bind(weights, backend)
