@@ -7,7 +7,7 @@ from jamscope.plugin import Batch, Detection, Signal, Window, setting
 from jamscope_plugins.detectors.noise_tests import has_odd_envelope, is_intermittent, stands_out
 from jamscope_plugins.spectra.device import compiled, upload
 from jamscope_plugins.spectra.occupancy import Occupancy
-from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT
+from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, Spectrogram
 
 BAND_MARGIN_DB = 1  # over the ripple's crest, a bin may count as occupied
 LOWEST_LEVEL = 1e-4  # or −40 dB, is given where no bin's mean is over the noise
@@ -39,15 +39,17 @@ class Presence(Framing):
         if self.envelope and not is_present.all():
             undecided = np.flatnonzero(~is_present)
             is_present[undecided] = _test_envelopes(batch, undecided)
+        # Where noise is all there is, the median bin measures it more finely than the lowest cells.
+        noise = np.median(spectrum.mean, axis=1)
+        if not is_present.any():
+            return [Detection((), floor_db) for floor_db in _in_file_units(noise, cells)]
         floor = cells.floor
-        if self.envelope and is_present.any():
+        if self.envelope:
             # A fast sweep fills every cell of a long frame, but not of a short one.
             short = max(bins // SHORT_FRAME_DIVISOR, SHORTEST_FRAME)
             floor = np.minimum(floor, batch.derive(PowerSTFT(short, short, short)).floor)
         signals = self._measure(spectrum, floor, batch.examples[0])
-        # Where noise is all there is, the median bin measures it more finely than the lowest cells.
-        noise = np.where(is_present, floor, np.median(spectrum.mean, axis=1))
-        floors_db = (10 * np.log10(noise) + cells.scale_db).tolist()
+        floors_db = _in_file_units(np.where(is_present, floor, noise), cells)
         return [
             Detection((signal,) if present else (), floor_db)
             for signal, present, floor_db in zip(signals, is_present, floors_db, strict=True)
@@ -78,3 +80,8 @@ def _test_envelopes(batch: Batch, rows: np.ndarray) -> np.ndarray:
     windows = [batch.examples[row] for row in np.resize(rows, backend.padded(len(rows)))]
     test = compiled(has_odd_envelope, backend, windows[0].real)
     return backend.numpy(test(upload(windows, backend)))[: len(rows)]
+
+
+def _in_file_units(power: np.ndarray, cells: Spectrogram) -> list[float]:
+    """From the cells' own scale (windows,), to dB."""
+    return (10 * np.log10(power) + cells.scale_db).tolist()
