@@ -1,1 +1,1 @@
-"""Spectral estimates that the `stft` transform and the `presence` inspector share."""
+"""Spectral estimates that the `stft` transform and the `presence` detector share."""
