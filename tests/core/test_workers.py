@@ -81,6 +81,11 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in Path(folder).rglob("*.*")}
 
 
+def pop_scores(rows):
+    """Takes out each verdict's score, and each of its signals'."""
+    return [holder.pop("score") for row in rows for holder in (row, *row["signals"])]
+
+
 @pytest.mark.slow
 def test_many_files_and_a_long_one_give_the_same_verdicts_though_a_worker_is_killed(
     parallel_flags, run, write, examples
@@ -105,8 +110,8 @@ def test_many_files_and_a_long_one_give_the_same_verdicts_though_a_worker_is_kil
     assert parallel.err.count("gap of zeros from sample 500,000 to 600,000") == 1
 
     # Sums in float32 can round another way in another process.
-    parallel_scores = [row.pop("score") for row in parallel.rows]
-    serial_scores = [row.pop("score") for row in serial.rows]
+    parallel_scores = pop_scores(parallel.rows)
+    serial_scores = pop_scores(serial.rows)
     assert parallel.rows == serial.rows
     assert parallel_scores == pytest.approx(serial_scores, abs=1e-4)
 
