@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 from jamscope.config.config import Config
@@ -36,9 +35,7 @@ class Recognizer:
         """Of a file that holds one recording."""
         recording = open_recording(file, options, self.config.registry)
         model = self._model_for(str(file), recording)
-        pieces = model.pipeline.segmenter.pieces(recording)
-        results = Workers().map(partial(model.judge_piece, file=str(file)), pieces)
-        return Scan(str(file), recording, model, results)
+        return Scan(str(file), recording, model, model.judge_pieces(recording, str(file)))
 
     def scans(
         self,

@@ -127,11 +127,15 @@ class Model:
         return self.judge_recording(recording, str(source))
 
     def judge_recording(self, recording: Recording, file: str | None = None) -> Iterator[Verdict]:
-        """On a thread for each core. `file` is the name that the verdicts carry."""
-        segmenter = self.pipeline.segmenter
-        segmenter.check(recording)
-        results = Workers().map(partial(self.judge_piece, file=file), segmenter.pieces(recording))
+        """`file` is the name that the verdicts carry."""
+        self.pipeline.segmenter.check(recording)
+        results = self.judge_pieces(recording, file)
         return verdicts_in(results, recording, Notices(recording.name, recording.live))
+
+    def judge_pieces(self, recording: Recording, file: str | None) -> Iterator[PieceResult]:
+        """In order, on a thread for each core. The segmenter must have passed the recording."""
+        pieces = self.pipeline.segmenter.pieces(recording)
+        return Workers().map(partial(self.judge_piece, file=file), pieces)
 
     def judge_piece(self, piece: Piece, file: str | None = None) -> PieceResult:
         """One worker's task."""
