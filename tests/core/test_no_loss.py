@@ -221,6 +221,15 @@ def test_a_corrected_label_is_the_users_own_and_untouched_predictions_are_replac
     assert [annotation["core:label"] for annotation in annotations] == ["beacon"]
 
 
+def test_annotating_again_takes_the_recordings_own_checksum(run, bursts):
+    Path("x.cf32").rename("x.sigmf-data")
+    for checksum in ("a" * 128, "b" * 128):
+        fields = {"core:datatype": "cf32_le", "core:version": "1.2.0", "core:sha512": checksum}
+        Path("x.sigmf-meta").write_text(json.dumps({"global": fields}))
+        assert run(f"recognize x.sigmf-meta {bursts} --annotate out --force").status == 0
+        assert checksum in Path("out/x.sigmf-meta").read_text()
+
+
 def test_annotations_that_an_edit_has_broken_are_not_replaced(run, refused, bursts):
     run(f"recognize x.cf32 {bursts} --annotate out")
     meta = Path("out/x.sigmf-meta")

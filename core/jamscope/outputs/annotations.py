@@ -31,6 +31,7 @@ LAYOUT_KEYS = (
     "core:sample_rate",
     "core:num_channels",
     "core:dataset",
+    "core:sha512",
     "core:offset",
     "core:header_bytes",
     "core:trailing_bytes",
