@@ -31,6 +31,7 @@ from jamscope.outputs.plots.examples import plot_example, plot_recording
 from jamscope.testing.conformance import assert_conforms
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Array, Arrays, Weights, to_float32
+from jamscope.types.baseline import Baseline
 from jamscope.types.dataset import Dataset
 from jamscope.types.errors import JamscopeError, Unfit, suggest
 from jamscope.types.event import Event
@@ -43,8 +44,9 @@ from jamscope.types.pulse_table import PulseTable
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.scene import Radar, Scene, phasor
 from jamscope.types.sigmf import SIGMF_DATA, SIGMF_META, SigMFSource, is_prediction
-from jamscope.types.signal import Detection, Signal
+from jamscope.types.signal import Background, Carrier, Detection, Signal
 from jamscope.types.timeline import Timeline
+from jamscope.types.timing import Timing
 from jamscope.types.verdict import Verdict
 from jamscope.types.window import Window
 from jamscope.workflows.simulate import draw
@@ -64,8 +66,11 @@ __all__ = [
     "Arrays",
     "Backbone",
     "Backend",
+    "Background",
+    "Baseline",
     "Batch",
     "Calibrated",
+    "Carrier",
     "Dataset",
     "Decider",
     "Decision",
@@ -108,6 +113,7 @@ __all__ = [
     "SignalType",
     "Split",
     "Timeline",
+    "Timing",
     "Tracker",
     "Tracks",
     "TrainedModel",

@@ -8,6 +8,7 @@ import attrs
 
 from jamscope.contracts.backend import Backend
 from jamscope.contracts.data import Example
+from jamscope.types.baseline import Baseline
 from jamscope.types.errors import Unfit
 from jamscope.types.signal import Signal
 
@@ -27,7 +28,8 @@ class Batch:
     """Examples of one layout, and the backend to run on.
 
     For a transform, `signals` has the signal to describe in each example. Rows from `size` on
-    repeat the last, for a backend that wants few shapes: treat them like any other.
+    repeat the last, for a backend that wants few shapes: treat them like any other. A detector may
+    take the `baseline` for what is normal.
     """
 
     examples: Sequence[Any]
@@ -37,6 +39,7 @@ class Batch:
     )
     size: int = attrs.Factory(lambda self: len(self.examples), takes_self=True)
     _derived: dict[Any, Any] = attrs.field(factory=dict)
+    baseline: Baseline | None = attrs.field(default=None, kw_only=True)
 
     def derive(self, kernel: Callable[["Batch"], T]) -> T:
         """`kernel(self)`, computed once for all components that ask with an equal kernel.
@@ -65,7 +68,8 @@ class Batch:
             derived = {kernel: value[padded_rows] for kernel, value in derived.items()}
         examples = [self.examples[row] for row in padded_rows]
         signals = signals or [self.signals[row] for row in rows]
-        return Batch(examples, self.backend, pad(signals, length), len(rows), derived)
+        signals = pad(signals, length)
+        return Batch(examples, self.backend, signals, len(rows), derived, baseline=self.baseline)
 
 
 def pad(items: Sequence[T], length: int) -> list[T]:

@@ -208,15 +208,15 @@ class Model:
         verdicts = list(verdicts)
         first = 0  # the row of this example's strongest signal
         for row, signals in unlabelled.items():
-            weaker = [
+            named = [
                 attrs.evolve(signal, **namings[index])
-                for index, signal in enumerate(signals[1:], first + 1)
+                for index, signal in enumerate(signals, first)
             ]
             own = activations[first : first + 1]
             fields = self._other_targets(own) | namings[first]
             fields["source"] = self.pipeline.decider.name
             fields["activations"] = own
-            fields["weaker_signals"] = tuple(weaker)
+            fields["found"] = tuple(named)
             verdicts[row] = verdicts[row].adding(fields)
             first += len(signals)
         return verdicts

@@ -101,16 +101,17 @@ def _place_fields(example: Example) -> dict[str, Any]:
 
 
 def _detection_fields(detection: Detection, detector: str) -> dict[str, Any]:
+    noise = {"floor_db": detection.floor_db, "background": detection.background}
     if not detection.signals:
-        return {"floor_db": detection.floor_db, "label": CLEAR, "source": detector}
-    strongest, *weaker = sorted(detection.signals, key=_level, reverse=True)
+        return {**noise, "label": CLEAR, "source": detector}
+    signals = sorted(detection.signals, key=_level, reverse=True)
+    strongest = signals[0]
     return {
-        "floor_db": detection.floor_db,
+        **noise,
         "low_hz": strongest.low_hz,
         "high_hz": strongest.high_hz,
         "level_db": strongest.level_db,
-        "signal_span": strongest.span,
-        "weaker_signals": tuple(attrs.evolve(signal, label=None) for signal in weaker),
+        "found": tuple(attrs.evolve(signal, label=None) for signal in signals),
     }
 
 

@@ -1,6 +1,6 @@
 """What a tracker makes of many verdicts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import attrs
 
@@ -12,8 +12,12 @@ class Event:
     """One emitter's visit, from sample `start` up to `end`. What was not measured is None.
 
     The band is in hertz from the recording's centre. `votes` counts its windows by their labels,
-    and `example` is the span of one window for a report to show. The engine sets `source` to the
-    name of the tracker.
+    and `example` is the span of one window for a report to show. `levels` has its level over time,
+    as up to a few hundred pairs of a sample and dB. `peak_db` is the highest, at the sample `peak`.
+
+    `period_s` is a sweep's period, a hop's dwell or the interval of pulses, and `width_s` their
+    width. It is `beyond_band` if it runs past the recorded band. The engine sets `source` to the
+    name of the tracker, and gives the `id` and `same_as`.
     """
 
     start: int = attrs.field(converter=int)
@@ -24,9 +28,18 @@ class Event:
     low_hz: float | None = measurement()
     high_hz: float | None = measurement()
     level_db: float | None = measurement()
+    peak_db: float | None = measurement()
+    peak: int | None = attrs.field(default=None, converter=attrs.converters.optional(int))
+    levels: Sequence[tuple[int, float]] = ()
+    period_s: float | None = measurement()
+    width_s: float | None = measurement()
+    sweep_hz_per_s: float | None = measurement()
+    beyond_band: bool | None = None
     votes: Mapping[str, int] = attrs.field(factory=dict)
     example: range | None = None
     source: str | None = None
+    id: int | None = None
+    same_as: int | None = None
 
     @property
     def length(self) -> int:

@@ -106,27 +106,14 @@ class IQRecording:
 
     def window(self, iq: np.ndarray, start: int) -> Window:
         """The window of values that `self.iq` gave for `start`."""
-        rate = self.rate
-        if self.real:
-            samples = _positive_frequencies(to_float32(iq)[:, 0])
-            rate /= 2
-        elif iq.dtype.kind in "iu":
-            samples = iq
-        else:
-            samples = iq.view(np.complex64)[:, 0]
         centre = self.timeline.centre_at(start)
-        return Window(samples, rate, start, origin=self.name, centre=centre, real=self.real)
+        if self.real:
+            values = to_float32(iq)[:, 0]
+            return Window.of_real(values, self.rate, start=start, origin=self.name, centre=centre)
+        samples = iq if iq.dtype.kind in "iu" else iq.view(np.complex64)[:, 0]
+        return Window(samples, self.rate, start, origin=self.name, centre=centre)
 
     def _float_bytes(self) -> Iterator[bytes]:
         for start in range(0, len(self), COPY_BLOCK):
             count = min(COPY_BLOCK, len(self) - start)
             yield to_float32(self.iq(start, count)).astype("<f4").tobytes()
-
-
-def _positive_frequencies(values: np.ndarray) -> np.ndarray:
-    """Real (2n,) to complex (n,), so that a signal's mirror image is no second signal."""
-    import scipy.fft
-
-    spectrum = scipy.fft.rfft(values)[: len(values) // 2]
-    spectrum[0] = 0
-    return scipy.fft.ifft(scipy.fft.ifftshift(spectrum))

@@ -9,15 +9,16 @@ import attrs
 from jamscope.types.activations import Activations
 from jamscope.types.labels import CLEAR
 from jamscope.types.place import Place
-from jamscope.types.signal import Signal
+from jamscope.types.signal import Background, Signal
 
 
 @attrs.frozen(kw_only=True)
 class Verdict:
     """docs/concepts.md explains each key. The label, band and level are the strongest signal's.
 
-    A plugin's own keys are in `extra`. `floor_db` is for trackers, and `activations` for
-    inspectors that run after the decider; neither is printed.
+    A plugin's own keys are in `extra`. Read `signals`, and not `found`, whose first is outdated by
+    any change to the keys above it. `floor_db` and `background` are for trackers, and `activations`
+    for inspectors that run after the decider; they are not printed.
     """
 
     file: str | None = None
@@ -38,9 +39,9 @@ class Verdict:
     pri_modulation: str | None = None
     matched_type: str | None = None
     note: str | None = None
-    signal_span: range | None = None  # of the strongest signal
-    weaker_signals: tuple[Signal, ...] = ()
+    found: tuple[Signal, ...] = ()
     floor_db: float | None = attrs.field(default=None, eq=False)
+    background: Background | None = attrs.field(default=None, eq=False, repr=False)
     activations: Activations | None = attrs.field(default=None, eq=False, repr=False)
     extra: Mapping[str, Any] = attrs.field(factory=dict)
 
@@ -49,16 +50,16 @@ class Verdict:
         """Strongest first. A clear example has none."""
         if self.label == CLEAR:
             return ()
-        strongest = Signal(
+        strongest = attrs.evolve(
+            self.found[0] if self.found else Signal(),
             low_hz=self.low_hz,
             high_hz=self.high_hz,
             level_db=self.level_db,
-            span=self.signal_span,
             label=self.label,
             nearest=self.nearest,
             score=self.score,
         )
-        return strongest, *self.weaker_signals
+        return strongest, *self.found[1:]
 
     @property
     def span(self) -> range:
@@ -94,7 +95,7 @@ class Verdict:
 
 
 _FIELDS = tuple(name for name in attrs.fields_dict(Verdict) if name != "extra")
-_UNPRINTED = ("signal_span", "weaker_signals", "floor_db", "activations")
+_UNPRINTED = ("found", "floor_db", "background", "activations")
 _PRINTED = tuple(name for name in _FIELDS if name not in _UNPRINTED)
 _field_values = operator.attrgetter(*_FIELDS)
 _printed_values = operator.attrgetter(*_PRINTED)

@@ -1,6 +1,7 @@
 """One window of IQ samples: the example of the `radar` and `gnss` pipelines."""
 
 from collections.abc import Hashable, Mapping
+from typing import Any
 
 import attrs
 import numpy as np
@@ -16,7 +17,7 @@ class Window:
 
     They are given as complex numbers (n,), or as the integers (n, 2) that the file holds. A window
     of a `real` recording is made from twice as many samples at twice the rate, and shows their
-    positive frequencies.
+    positive frequencies. It keeps those samples as `values`.
     """
 
     _samples: np.ndarray
@@ -26,6 +27,17 @@ class Window:
     origin: str = ""
     centre: float | None = None
     real: bool = False
+    values: np.ndarray | None = None
+
+    @classmethod
+    def of_real(cls, values: np.ndarray, rate: float, **fields: Any) -> "Window":
+        """Of real `values` (2n,) at `rate` Hz, so that a mirror image is no second signal."""
+        import scipy.fft
+
+        spectrum = scipy.fft.rfft(values)[: len(values) // 2]
+        spectrum[0] = 0
+        samples = scipy.fft.ifft(scipy.fft.ifftshift(spectrum))
+        return cls(samples, rate / 2, real=True, values=values, **fields)
 
     def __len__(self) -> int:
         return len(self._samples)

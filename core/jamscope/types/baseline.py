@@ -1,0 +1,18 @@
+"""What is normal at one site, as a quiet recording from it shows."""
+
+import attrs
+import numpy as np
+
+from jamscope.types.signal import Signal
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Baseline:
+    """`spectrum` (samples in a window,) is the mean of its windows' Hann periodograms.
+
+    It runs from the lowest frequency up, in the file's own units, and its mean is the windows' mean
+    power. `signals` are those that the model found in it, each at its widest and strongest.
+    """
+
+    spectrum: np.ndarray
+    signals: tuple[Signal, ...] = ()

@@ -1,0 +1,20 @@
+"""How a signal runs in time, as far as one window shows."""
+
+import attrs
+import numpy as np
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Timing:
+    """What was not measured is None, or empty. Trackers join these into an event's measurements.
+
+    `period_s` is a sweep's period or a hop's dwell, where the window holds enough of them.
+    `pulses` (pulses, 2) has the start and the end of each, in seconds from the window's start.
+    `trace_hz` (steps,) has the frequency from the recording's centre, at equal steps through the
+    window, and NaN while the signal is off.
+    """
+
+    period_s: float | None = None
+    sweep_hz_per_s: float | None = None
+    pulses: np.ndarray | None = None
+    trace_hz: np.ndarray | None = None
