@@ -5,14 +5,17 @@ The files beside this one were written by those releases, from the inputs that a
 
 import csv
 import json
+import shutil
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pytest
 
 import jamscope
 
 HERE = Path(__file__).parent
+GNSS_0_2 = HERE / "gnss_0_2"  # the model that 0.2 shipped as `gnss`
 SCORE_TOLERANCE = 1e-4
 # The STFT rounds differently when it is compiled differently, and pictures are float16, whose step
 # is 2⁻¹⁰. So a few scores move further: 0.2 differs from itself by 5e-4 in one window of 60.
@@ -29,10 +32,18 @@ def write_radar(examples):
     return "radar.cf32 --rate 100M"
 
 
-def write_gnss(examples):
+def stored_examples(model, type_names, count, **changes):
+    """As the `examples` fixture, but from the pipeline that is stored in the model."""
+    types = model.config.types(type_names.split(), model.pipeline)
+    scenario = attrs.evolve(model.pipeline.scenario, **changes)
+    return [example for make in scenario.plan("export", types, SEED, count) for example in make()]
+
+
+def write_gnss(_examples):
     """Each window through another receiver, and then steady jammers and steps in the floor."""
-    varied = examples("gnss", "tone narrowband clear pulsed sweep tone+pulsed", 15, seed=SEED)
-    jammers = examples("gnss", "sweep pulsed", 1, seed=SEED, jnr_db=(12, 12))
+    model = jamscope.load(GNSS_0_2)
+    varied = stored_examples(model, "tone narrowband clear pulsed sweep tone+pulsed", 15)
+    jammers = stored_examples(model, "sweep pulsed", 1, jnr_db=(12, 12))
     noise = np.random.default_rng(SEED).standard_normal(2 * 40 * 4096).view(complex)
     noise[10 * 4096 + 1500 : 25 * 4096] *= 4
     parts = [window.samples for window in varied]
@@ -74,13 +85,21 @@ def assert_same_verdicts(found, saved_file):
     assert np.mean(np.abs(scores[0] - scores[1]) > SCORE_TOLERANCE) <= OUTLIER_SHARE
 
 
-@pytest.mark.parametrize("model", WRITERS)
-def test_a_shipped_model_gives_the_verdicts_and_events_of_0_2(model, run, examples):
-    source = WRITERS[model](examples)
-    result = run(f"recognize {source} --model {model} --json --events events.csv")
-    assert_same_verdicts(result.rows, HERE / "shipped_0_2" / f"{model}.jsonl")
-    if model != "pulses":
-        assert Path("events.csv").read_text() == (HERE / "shipped_0_2" / f"{model}.csv").read_text()
+def assert_same_events(found_file, saved_file):
+    """Each line is the saved one, to the letter, but for the columns that follow it."""
+    found, saved = (file.read_text().splitlines() for file in (found_file, saved_file))
+    column_count = len(saved[0].split(","))
+    assert [",".join(line.split(",")[:column_count]) for line in found] == saved
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_model_that_0_2_shipped_gives_the_verdicts_and_events_of_0_2(name, run, examples):
+    source = WRITERS[name](examples)
+    shutil.copytree(GNSS_0_2, "gnss")  # a folder comes before the shipped model of its name
+    result = run(f"recognize {source} --model {name} --json --events events.csv")
+    assert_same_verdicts(result.rows, HERE / "shipped_0_2" / f"{name}.jsonl")
+    if name != "pulses":
+        assert_same_events(Path("events.csv"), HERE / "shipped_0_2" / f"{name}.csv")
 
 
 def test_a_model_in_format_1_gives_the_verdicts_that_it_gave(examples):
@@ -126,7 +145,7 @@ def test_before_without_presence_still_means_no_detector_and_only_for_training(w
     config = jamscope.Config(write("engine.toml", "[pipelines.gnss]\nbefore = []"))
     assert config.pipeline("gnss").detector is None
     assert "so it has none" in caplog.text
-    assert jamscope.load("gnss", config).pipeline.detector.name == "presence"
+    assert jamscope.load(GNSS_0_2, config).pipeline.detector.name == "presence"
     assert "changes that only for training" in caplog.text
 
 
