@@ -47,6 +47,7 @@ from jamscope.types.sigmf import SIGMF_DATA, SIGMF_META, SigMFSource, is_predict
 from jamscope.types.signal import Background, Carrier, Detection, Signal
 from jamscope.types.timeline import Timeline
 from jamscope.types.timing import Timing
+from jamscope.types.utc import as_utc, parse_time, utc_text
 from jamscope.types.verdict import Verdict
 from jamscope.types.window import Window
 from jamscope.workflows.simulate import draw
@@ -124,11 +125,13 @@ __all__ = [
     "Window",
     "Windowing",
     "Writer",
+    "as_utc",
     "assert_conforms",
     "draw",
     "fit_head",
     "hookimpl",
     "is_prediction",
+    "parse_time",
     "phasor",
     "plot_example",
     "plot_recording",
@@ -136,6 +139,7 @@ __all__ = [
     "setting",
     "suggest",
     "to_float32",
+    "utc_text",
     "track",
     "whitener",
     "within_class_spread",

@@ -2,17 +2,12 @@
 
 import heapq
 import pickle
-import sqlite3
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 
+from jamscope.io.scratch import ScratchDatabase
 from jamscope.types.event import Event
 
-CACHE_KB = 256  # of events stay in memory; a recording with fewer never touches the disk
-SCHEMA = f"""
-    PRAGMA cache_size = -{CACHE_KB};
-    PRAGMA journal_mode = OFF;
+SCHEMA = """
     CREATE TABLE events (
         start INTEGER, tracker INTEGER, number INTEGER, event BLOB,
         PRIMARY KEY (start, tracker, number)
@@ -26,15 +21,13 @@ class EventLog:
     def __init__(self, trackers: Sequence[str] = ()) -> None:
         self._ranks = {name: rank for rank, name in enumerate(trackers)}
         self._count = 0
+        self._database = ScratchDatabase("the events", SCHEMA)
 
     def add(self, events: Iterable[Event]) -> None:
         for event in events:
             rank = self._ranks.get(event.source or "", 0)
             row = (event.start, rank, self._count, pickle.dumps(event))
-            try:
-                self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?)", row)
-            except sqlite3.OperationalError as error:
-                raise OSError(f"the events do not fit in TMPDIR: {error}") from error
+            self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?)", row)
             self._count += 1
 
     def __len__(self) -> int:
@@ -52,10 +45,3 @@ class EventLog:
 
     def longest(self, count: int) -> list[Event]:
         return heapq.nlargest(count, self, key=lambda event: event.length)
-
-    @cached_property
-    def _database(self) -> sqlite3.Connection:
-        database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        weakref.finalize(self, database.close)
-        database.executescript(SCHEMA)
-        return database

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from jamscope.contracts.data import Recording
 from jamscope.engine.event_log import EventLog
+from jamscope.engine.numbering import Numbering
 from jamscope.engine.summary import EventSummary, ListSummary, Summary
 from jamscope.engine.tracking import Tracking
 from jamscope.io.notices import Notices
@@ -25,21 +26,32 @@ class Listener:
         """An event has begun. Only a live recording tells of that."""
 
     def on_end(self, events: Sequence[Event]) -> None:
-        """These events have ended. However the scan stops, those still open end with it."""
+        """These events have ended. However the scan stops, those still open end with it.
+
+        Only a live recording's have their `id` yet.
+        """
 
 
 class Scan:
     """Iterate it for the verdicts, or `run` it. Either fills `summary` and `notices`, once.
 
     `results` are those of the recording's pieces, in order. They are worked out as they are taken.
+    The scans of one run share their `numbering`. A live recording's events are numbered as they
+    end, and a file's when the scan is over, in the order of their starts.
     """
 
     def __init__(
-        self, file: str, recording: Recording, model: Model, results: Iterable[PieceResult]
+        self,
+        file: str,
+        recording: Recording,
+        model: Model,
+        results: Iterable[PieceResult],
+        numbering: Numbering | None = None,
     ) -> None:
         self.file = file
         self.recording = recording
         self.model = model
+        self.numbering = numbering or Numbering()
         self.notices = Notices(recording.name, recording.live)
         self.verdict_count = 0
         self._results: Iterable[PieceResult] | None = results
@@ -78,6 +90,8 @@ class Scan:
         finally:
             if self._tracking:
                 self._end(self._tracking.finish(), listener)
+                if not self.recording.live:
+                    self._number_by_start()
 
     def _track(self, verdict: Verdict, listener: Listener) -> None:
         if self._tracking is None:
@@ -88,6 +102,19 @@ class Scan:
                 listener.on_begin(event)
 
     def _end(self, events: list[Event], listener: Listener) -> None:
-        if events:
-            self.summary.events.add(events)
-            listener.on_end(events)
+        if not events:
+            return
+        if self.recording.live:
+            events = list(self._numbered(events))
+        self.summary.events.add(events)
+        listener.on_end(events)
+
+    def _number_by_start(self) -> None:
+        numbered = EventLog()  # which keeps events of one start in the order in which they come
+        numbered.add(self._numbered(self.summary.events))
+        self.summary.events = numbered
+
+    def _numbered(self, events: Iterable[Event]) -> Iterator[Event]:
+        timeline = self.recording.timeline
+        assert timeline, "only a recording with a timeline has events"
+        return (self.numbering.number(event, timeline) for event in events)

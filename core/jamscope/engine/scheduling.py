@@ -8,6 +8,7 @@ from functools import partial
 import attrs
 
 from jamscope.contracts.data import Piece, Recording
+from jamscope.engine.numbering import Numbering
 from jamscope.engine.scan import Scan
 from jamscope.model.model import Model
 from jamscope.model.pieces import PieceResult
@@ -39,6 +40,7 @@ def run_jobs(
 ) -> Iterator[Scan | Failure]:
     """A scan for each job, and each failure as it is. Finish one scan before taking the next."""
     owners = deque[Job | Failure]()  # of the tasks whose results are still to come
+    numbering = Numbering()
 
     def tasks() -> Iterator[Task | PieceResult | None]:
         for job in jobs:
@@ -50,7 +52,7 @@ def run_jobs(
     results = workers.map(partial(_run_task, models), tasks())
     for job, own_results in itertools.groupby(results, lambda _: owners.popleft()):
         if isinstance(job, Job):
-            yield Scan(job.file, job.recording, job.model, own_results)
+            yield Scan(job.file, job.recording, job.model, own_results, numbering)
             job.is_over = True  # if its scan stopped early, the rest is not worked out
         else:
             yield job

@@ -25,6 +25,7 @@ from jamscope.model.pieces import PieceResult, verdicts_in
 from jamscope.parallel.workers import Workers
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Arrays
+from jamscope.types.baseline import Baseline
 from jamscope.types.dataset import HIDDEN, Vocabulary
 from jamscope.types.errors import JamscopeError
 from jamscope.types.iq_recording import IQRecording
@@ -67,6 +68,7 @@ class Model:
     inspector_states: dict[str, Arrays] = attrs.field(factory=dict)  # by the inspector's name
     caveat: str | None = None  # to be shown with its labels
     gates: Arrays = attrs.field(factory=dict, kw_only=True)  # of the enrolled classes
+    baseline: Baseline | None = attrs.field(default=None, kw_only=True)  # it is never stored
     _backend: Backend | None = None  # instead of the config's
 
     def __repr__(self) -> str:

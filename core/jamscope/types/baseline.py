@@ -12,7 +12,9 @@ class Baseline:
 
     It runs from the lowest frequency up, in the file's own units, and its mean is the windows' mean
     power. `signals` are those that the model found in it, each at its widest and strongest.
+    `name` is its file.
     """
 
+    name: str = "samples"
     spectrum: np.ndarray
     signals: tuple[Signal, ...] = ()

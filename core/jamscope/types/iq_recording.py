@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from jamscope.types.arrays import to_float32
 from jamscope.types.errors import JamscopeError
 from jamscope.types.sigmf import COPY_BLOCK, SigMFSource
 from jamscope.types.timeline import Timeline
+from jamscope.types.utc import utc_text
 from jamscope.types.window import Window
 
 
@@ -24,7 +26,8 @@ class IQRecording:
     on any machine that sees the file.
 
     No window spans two `stretches`, as at a retune. `centres` has each one's frequency, where that
-    is known. `source` describes the file in SigMF's terms, where those can.
+    is known. `source` describes the file in SigMF's terms, where those can. `clock` is that of
+    its `Timeline`.
     """
 
     name: str
@@ -37,6 +40,7 @@ class IQRecording:
     shared: bool = False
     source: SigMFSource | None = None
     predicted: Sequence[tuple[range, str]] = ()
+    clock: Sequence[tuple[int, datetime]] = ()
     live = False
 
     def __attrs_post_init__(self) -> None:
@@ -73,17 +77,23 @@ class IQRecording:
     def timeline(self) -> Timeline:
         band = (0 if self.real else -self.rate / 2, self.rate / 2)
         if not self.centres:
-            return Timeline(self.rate, band)
+            return Timeline(self.rate, band, clock=self.clock)
         starts = [stretch.start for stretch in self.stretches]
-        return Timeline(self.rate, band, starts, self.centres)
+        return Timeline(self.rate, band, starts, self.centres, self.clock)
 
     @property
     def sigmf(self) -> SigMFSource | None:
         if self.source or self.live:
             return self.source
         datatype = "rf32_le" if self.real else "cf32_le"
-        centre = self.timeline.centre
-        source = SigMFSource.of(Path(self.name), datatype, self.rate, frequency=centre)
+        start = self.timeline.utc_at(0)
+        source = SigMFSource.of(
+            Path(self.name),
+            datatype,
+            self.rate,
+            frequency=self.timeline.centre,
+            datetime=start and utc_text(start),
+        )
         return attrs.evolve(source, decode=self._float_bytes)
 
     def iq(self, start: int, count: int) -> np.ndarray:

@@ -6,19 +6,30 @@ The sigmf package's schema validates the metadata, and byte offsets follow the s
 import bisect
 import itertools
 import json
+import logging
 import re
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, is_prediction
+from jamscope.plugin import (
+    IQRecording,
+    JamscopeError,
+    ReadOptions,
+    SigMFSource,
+    as_utc,
+    is_prediction,
+    parse_time,
+)
 from jamscope_plugins.readers.iq.flags import choose_channel, choose_datatype, choose_rate
 from jamscope_plugins.readers.iq.misread import check_file
 from jamscope_plugins.readers.iq.samples import Extent, SampleFile, Segment
 
+log = logging.getLogger(__name__)
 Metadata = dict[str, Any]  # JSON, as the schema describes it
 
 MAX_META_BYTES = 16 << 20  # metadata is parsed whole
@@ -104,7 +115,33 @@ def build_recording(
         real=file.real,
         shared=data.scratch is None,
         source=_source(metadata, data, file.datatype, rate),
+        clock=_clock(meta_name, metadata["captures"], origin, rate),
     )
+
+
+def _clock(
+    meta_name: object, captures: list[Metadata], origin: int, rate: float
+) -> list[tuple[int, datetime]]:
+    """A capture with no time follows the last, after any samples that core:global_index skips."""
+    clock: list[tuple[int, datetime]] = []
+    last_index = 0
+    skipped = 0
+    for capture in captures:
+        start = int(capture["core:sample_start"])
+        skipped = int(capture.get("core:global_index", start + skipped)) - start
+        try:
+            if "core:datetime" in capture:
+                time = as_utc(parse_time(capture["core:datetime"]))  # SigMF has only UTC
+            elif clock:
+                time = clock[-1][1] + timedelta(seconds=(start + skipped - last_index) / rate)
+            else:
+                continue
+        except (JamscopeError, ArithmeticError) as error:
+            log.warning("%s: its times are not used (%s)", meta_name, error)
+            return []
+        clock.append((start - origin, time))
+        last_index = start + skipped
+    return clock
 
 
 def _sample_file(
