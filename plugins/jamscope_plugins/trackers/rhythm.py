@@ -1,0 +1,117 @@
+"""An event's period, width and slope, from the timing of its windows.
+
+docs/measurements.md has the method and its limits.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from jamscope.plugin import Timing
+from jamscope_plugins.trackers.rhythm_intervals import common_interval, consensus
+from jamscope_plugins.trackers.rhythm_traces import Trace, glide, join_traces, jumps, sweep_period
+
+Sighting = tuple[range, Timing]  # a window's span in the file's samples, and the signal's timing
+
+# How far a value may be from the median and still agree with it, as a share of the median.
+PERIOD_SPREAD = 0.08  # twice the jitter of a cheap jammer, and far from a half or a multiple
+SLOPE_SPREAD = 0.25  # one window may show only a part of a bent ramp
+WIDTH_SPREAD = 0.25
+# A period that the windows can show is found in many of them. In fewer than this share, it is
+# chance, or the short end of a jittering period that is mostly too long for a window.
+LEAST_SHARE_MEASURED = 0.3
+# How far an interval may be from a multiple of the period, as a share of the period.
+PULSE_TOLERANCE = 0.05
+HOP_TOLERANCE = 0.25  # a jump is timed only to a step of the trace
+FEWEST_STEPS_IN_DWELL = 3.5  # with fewer, any jumps fall within the tolerance
+
+# A carrier moves if it covers this share of the rate. One that wanders by 0.002 RMS covers 0.01.
+LEAST_EXTENT = 0.02
+# In rates a second. The slowest sweep, 0.2 of a real recording's band in 50 ms, makes 2.
+LEAST_SPEED = 0.5
+FEWEST_JUMPS = 3
+
+
+class Rhythm(NamedTuple):
+    """What could not be measured, or what the windows disagree on, is None."""
+
+    period_s: float | None = None
+    width_s: float | None = None
+    sweep_hz_per_s: float | None = None
+
+
+def measure(label: str, sightings: Sequence[Sighting], rate: float) -> Rhythm:
+    """Of an event with this `label`. `sightings` are in order, and `rate` is the file's."""
+    if label == "sweep":
+        return _of_sweep(sightings, rate)
+    if label == "hopper":
+        return Rhythm(period_s=_period_in_windows(sightings) or _dwell(sightings, rate))
+    if label in ("pulsed", "unknown"):
+        return _of_pulses(sightings, rate)
+    return Rhythm()
+
+
+def motion(sightings: Sequence[Sighting], rate: float) -> Literal["sweep", "hopper"] | None:
+    """Whether a carrier that is steady in each window glides, or rests and jumps, over many."""
+    trace = _moving_trace(sightings, rate)
+    if trace is None:
+        return None
+    slope = glide(trace)
+    if slope is not None:
+        return "sweep" if abs(slope) >= LEAST_SPEED * rate else None
+    return "hopper" if len(jumps(trace)) >= FEWEST_JUMPS else None
+
+
+def _moving_trace(sightings: Sequence[Sighting], rate: float) -> Trace | None:
+    trace = join_traces(sightings, rate)
+    if trace is None or trace.extent_hz < LEAST_EXTENT * rate:
+        return None
+    return trace
+
+
+def _period_in_windows(sightings: Sequence[Sighting]) -> float | None:
+    periods = [timing.period_s for _, timing in sightings if timing.period_s]
+    if len(periods) < LEAST_SHARE_MEASURED * len(sightings):
+        return None
+    return consensus(np.array(periods), PERIOD_SPREAD)
+
+
+def _of_sweep(sightings: Sequence[Sighting], rate: float) -> Rhythm:
+    period = _period_in_windows(sightings)
+    if period is not None:
+        slopes = [timing.sweep_hz_per_s for _, timing in sightings if timing.sweep_hz_per_s]
+        if len(slopes) < LEAST_SHARE_MEASURED * len(sightings):
+            return Rhythm(period_s=period)
+        return Rhythm(period_s=period, sweep_hz_per_s=consensus(np.array(slopes), SLOPE_SPREAD))
+    trace = join_traces(sightings, rate)
+    slope = None if trace is None else glide(trace)
+    if trace is None or slope is None:
+        return Rhythm()
+    return Rhythm(period_s=sweep_period(trace, slope), sweep_hz_per_s=slope)
+
+
+def _dwell(sightings: Sequence[Sighting], rate: float) -> float | None:
+    trace = join_traces(sightings, rate)
+    if trace is None:
+        return None
+    dwell = common_interval(jumps(trace), HOP_TOLERANCE)
+    if dwell is None or dwell < FEWEST_STEPS_IN_DWELL * trace.step_s:
+        return None
+    return dwell
+
+
+def _of_pulses(sightings: Sequence[Sighting], rate: float) -> Rhythm:
+    seen = [(span, timing.pulses) for span, timing in sightings if timing.pulses is not None]
+    if not seen:
+        return Rhythm()
+    origin = seen[0][0].start
+    offsets = np.array([span.start - origin for span, _ in seen]) / rate
+    counts = [len(pulses) for _, pulses in seen]
+    edges = np.concatenate([pulses for _, pulses in seen]) + np.repeat(offsets, counts)[:, None]
+    starts, ends = edges.T
+    widths = ends - starts
+    return Rhythm(
+        period_s=common_interval(starts[np.isfinite(starts)], PULSE_TOLERANCE),
+        width_s=consensus(widths[np.isfinite(widths)], WIDTH_SPREAD),
+    )

@@ -1,0 +1,49 @@
+"""One value from many measurements, or None where they disagree."""
+
+import numpy as np
+
+MAJORITY = 0.6  # the share of the values that must agree
+# The share of the intervals that must be multiples of the period. Pairs of pulses at random times
+# have one fixed interval in two, and stay well under it.
+REGULAR_SHARE = 0.7
+FEWEST_INTERVALS = 3
+SHORT_QUANTILE = 0.15  # an interval this short has no missed time in it, and is no stray either
+# Longer intervals count as irregular. Any is near some multiple of a period that is short enough.
+MOST_PERIODS_IN_INTERVAL = 16
+REFINEMENTS = 3
+LARGEST_ERROR = 0.01  # the period's standard error, as a share of it: half of the 2% aimed at
+
+
+def consensus(values: np.ndarray, spread: float) -> float | None:
+    """The mean of the values within the share `spread` of their median, if most are."""
+    if not len(values):
+        return None
+    median = np.median(values)
+    agrees = np.abs(values - median) <= spread * abs(median)
+    return float(values[agrees].mean()) if agrees.mean() >= MAJORITY else None
+
+
+def common_interval(times: np.ndarray, tolerance: float) -> float | None:
+    """The period of regular `times`, of which some were missed.
+
+    An interval fits if it is within `tolerance` periods of a multiple of the period.
+    """
+    intervals = np.diff(times)
+    intervals = intervals[intervals > 0]  # the last window may overlap its neighbour
+    if len(intervals) < FEWEST_INTERVALS:
+        return None
+    short = np.quantile(intervals, SHORT_QUANTILE, method="higher")
+    is_single = (intervals > short / 1.5) & (intervals < 1.5 * short)
+    period = intervals[is_single].mean()
+    for _ in range(REFINEMENTS):
+        multiples = np.rint(intervals / period)
+        errors = intervals / period - multiples
+        is_near = (multiples >= 1) & (multiples <= MOST_PERIODS_IN_INTERVAL)
+        fits = is_near & (np.abs(errors) <= tolerance)
+        if fits.sum() < FEWEST_INTERVALS:
+            return None
+        period = intervals[fits].sum() / multiples[fits].sum()
+    standard_error = np.sqrt(np.sum(errors[fits] ** 2)) / multiples[fits].sum()
+    if fits.mean() < REGULAR_SHARE or standard_error > LARGEST_ERROR:
+        return None
+    return float(period)
