@@ -4,8 +4,9 @@ import jamscope
 from jamscope_plugins.inspectors.library import Library
 from jamscope_plugins.inspectors.mixture import Mixture
 from jamscope_plugins.inspectors.parts import Parts
+from jamscope_plugins.inspectors.timing import TimingInspector
 
 
 @jamscope.hookimpl
 def jamscope_inspectors() -> list[type]:
-    return [Parts, Mixture, Library]
+    return [Parts, Mixture, Library, TimingInspector]
