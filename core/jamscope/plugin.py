@@ -19,6 +19,7 @@ from jamscope.contracts.stages import (
     Tracks,
     Transform,
 )
+from jamscope.io.faults import dithered, sorted_probe
 from jamscope.io.list_splitting import ListSplitting
 from jamscope.io.progress import track
 from jamscope.io.stream import IQStream, Pipe
@@ -127,6 +128,7 @@ __all__ = [
     "Writer",
     "as_utc",
     "assert_conforms",
+    "dithered",
     "draw",
     "fit_head",
     "hookimpl",
@@ -137,6 +139,7 @@ __all__ = [
     "plot_recording",
     "require_examples",
     "setting",
+    "sorted_probe",
     "suggest",
     "to_float32",
     "utc_text",
