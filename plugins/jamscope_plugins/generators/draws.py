@@ -8,6 +8,8 @@ from jamscope.plugin import Range, Scene
 # Bins whose amplitude is this many times (60 dB) under the passband's stay empty, which spares
 # most of the random numbers.
 STOPBAND = 1e3
+BAND_EDGE = 0.48  # of the rate; what lies nearer to ±0.5 spills round to the other side
+EDGE_SHARE = 0.02  # of a scene, at each end, is where a receiver's filter settles
 
 
 def uniform_int(rng: np.random.Generator, span: tuple[int, int]) -> int:
@@ -52,3 +54,27 @@ def real_noise(scene: Scene, rng: np.random.Generator, cutoff: float, order: flo
     """Real Gaussian noise of unit variance, low-pass filtered at `cutoff` Hz."""
     noise = band_noise(scene, rng, 2 * cutoff, order)
     return np.float32(np.sqrt(2)) * noise.real  # the real part holds half of the power
+
+
+def happens(rng: np.random.Generator, share: float) -> bool:
+    """True in this share of the calls. A share of 0 draws nothing, so it changes no later draw."""
+    return share > 0 and rng.random() < share
+
+
+def either_side(rng: np.random.Generator, span: Range) -> float:
+    """A number of either sign, whose size is log-uniform in the range."""
+    sign = 1 if rng.random() < 0.5 else -1
+    return sign * log_uniform(rng, span)
+
+
+def inner_start(rng: np.random.Generator, count: int, length: float = 0) -> float:
+    """Where something `length` samples long may start, to lie well inside `count` samples."""
+    earliest = EDGE_SHARE * count
+    latest = max(count - earliest - length, earliest)
+    return rng.uniform(earliest, latest)
+
+
+def centre_within_band(scene: Scene, width: float) -> float:
+    """The scene's carrier, moved until a signal `width` wide fits. Both are shares of the rate."""
+    room = max(BAND_EDGE - width / 2, 0)
+    return float(np.clip(scene.carrier / scene.rate, -room, room))

@@ -4,7 +4,14 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Range, Scene, setting
-from jamscope_plugins.generators.draws import log_uniform, random_phasor, uniform_int
+from jamscope_plugins.generators.draws import (
+    happens,
+    inner_start,
+    log_uniform,
+    random_phasor,
+    uniform_int,
+)
+from jamscope_plugins.generators.pulse_pairs import pulse_pairs
 
 # These describe the variety of senders that is simulated. They are choices, not measurements.
 OTHER_SENDERS = (1, 3)  # on a crowded channel
@@ -29,6 +36,10 @@ class Pulsed:
     of the examples. Irregular bursts also differ in level, by up to `fading_db`. In the share
     `keyed`, each burst is a random code of short pulses, as transponders and coded radars send. In
     the share `crowded`, two to four such senders take turns on one channel.
+
+    The share `sparse` has a `sparse_period` and a `sparse_length` instead. The share `pairs` is
+    Gaussian pulses in pairs, `pair_spacing` apart: 12 µs at 2–60 MS/s by default. Every scene holds
+    a pulse, however short it is.
     """
 
     name = "pulsed"
@@ -39,11 +50,27 @@ class Pulsed:
     keyed: float = setting(0.0, at_least=0, at_most=1)
     crowded: float = setting(0.0, at_least=0, at_most=1)
     fading_db: float = setting(0.0, at_least=0)
+    sparse: float = setting(0.0, at_least=0, at_most=1)
+    sparse_period: Range = setting((4000.0, 1e6), at_least=2)
+    sparse_length: Range = setting((3.0, 1500.0), at_least=1)
+    pairs: float = setting(0.0, at_least=0, at_most=1)
+    pair_spacing: Range = setting((24.0, 720.0), at_least=8)
+
+    def __attrs_post_init__(self) -> None:
+        if self.sparse + self.pairs > 1:
+            raise ValueError("sparse and pairs are shares, so their sum must be at most 1")
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
+        if happens(rng, self.pairs):
+            spacing = log_uniform(rng, self.pair_spacing)
+            return scene.on_carrier(pulse_pairs(len(scene.time), spacing, self.fading_db, rng))
+        if happens(rng, self.sparse / (1 - self.pairs)):
+            return scene.on_carrier(self._sparse_sender(len(scene.time), rng))
         envelope = self._sender(len(scene.time), rng)
         if self.crowded and rng.random() < self.crowded:
             envelope = self._among_others(envelope, rng)
+        if not envelope.any():  # the scene fell between two bursts
+            envelope = self._sender(len(scene.time), rng, is_in_view=True)
         return scene.on_carrier(envelope)
 
     def _among_others(self, envelope: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -60,13 +87,32 @@ class Pulsed:
         # Each turn may fall between its sender's bursts, and a waveform must not be all zeros.
         return shared if shared.any() else envelope
 
-    def _sender(self, count: int, rng: np.random.Generator) -> np.ndarray:
+    def _sender(self, count: int, rng: np.random.Generator, is_in_view: bool = False) -> np.ndarray:
         """One sender's envelope, complex64 (count,)."""
         period = log_uniform(rng, self.period)
         length = self._burst_length(period, rng)
         is_keyed = rng.random() < self.keyed
         if is_keyed:
             length = self._code_length(period, rng)
+        return self._bursts(count, period, length, rng, is_keyed=is_keyed, is_in_view=is_in_view)
+
+    def _sparse_sender(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        period = log_uniform(rng, self.sparse_period)
+        length = min(log_uniform(rng, self.sparse_length), max(self.duty * period, 1))
+        is_keyed = rng.random() < self.keyed
+        return self._bursts(count, period, round(length), rng, is_keyed=is_keyed, is_in_view=True)
+
+    def _bursts(
+        self,
+        count: int,
+        period: float,
+        length: int,
+        rng: np.random.Generator,
+        *,
+        is_keyed: bool,
+        is_in_view: bool,
+    ) -> np.ndarray:
+        """Complex64 (count,). If `is_in_view`, the first burst starts inside the scene."""
         plain_burst = _plain_burst(length, rng)
         irregularity = rng.choice([0, rng.random()])  # half of the senders are exactly regular
 
@@ -74,6 +120,8 @@ class Pulsed:
         envelope = np.zeros(count + 2 * length, np.complex64)
         gap = period - length
         start = rng.uniform(0, period)
+        if is_in_view:
+            start = length + inner_start(rng, min(count, round(period)), length)
         while start < count + length:
             fade_db = irregularity * rng.uniform(0, self.fading_db)
             amplitude = 10 ** (-fade_db / 20)
