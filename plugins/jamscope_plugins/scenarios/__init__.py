@@ -3,8 +3,9 @@
 import jamscope
 from jamscope_plugins.scenarios.capture import Capture
 from jamscope_plugins.scenarios.emitters import Emitters
+from jamscope_plugins.scenarios.receivers import Receivers
 
 
 @jamscope.hookimpl
 def jamscope_scenarios() -> list[type]:
-    return [Capture, Emitters]
+    return [Capture, Receivers, Emitters]

@@ -40,24 +40,24 @@ class Receiver:
     def receive(self, samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """What the receiver makes of `samples`, complex64 (n,), which hold noise of unit power."""
         if self.ripple_db or self.roll_off:
-            samples = _filtered(samples, self._response(rng))
+            samples = _filtered(samples, self.response(rng))
         spurs = rng.integers(self.spurs + 1)
         for _ in range(spurs):
-            gain = _complex_gain(rng, self.spur_db)
+            gain = complex_gain(rng, self.spur_db)
             frequency = rng.uniform(-0.5, 0.5)
             samples = samples + gain * phasor(frequency * np.arange(len(samples)))
         if self.image_db:
-            gain = _complex_gain(rng, self.image_db)
+            gain = complex_gain(rng, self.image_db)
             samples = samples + gain * samples.conj()
         if self.dc_db:
-            samples = samples + _complex_gain(rng, self.dc_db)
+            samples = samples + complex_gain(rng, self.dc_db)
         if self.bits:
             bits = uniform_int(rng, self.bits)
-            headroom = abs(_complex_gain(rng, self.headroom_db))
+            headroom = abs(complex_gain(rng, self.headroom_db))
             samples = _quantised(samples, bits, headroom)
-        return samples * abs(_complex_gain(rng, self.gain_db))
+        return samples * abs(complex_gain(rng, self.gain_db))
 
-    def _response(self, rng: np.random.Generator) -> np.ndarray:
+    def response(self, rng: np.random.Generator) -> np.ndarray:
         """The amplitude response of a random filter at `FREQUENCIES`, as float32."""
         cycles = rng.uniform(*RIPPLE_CYCLES, (RIPPLE_COSINES, 1))
         phases = rng.random((RIPPLE_COSINES, 1))
@@ -91,7 +91,7 @@ def _quantised(samples: np.ndarray, bits: int, headroom: float) -> np.ndarray:
     return codes.view(np.complex64)
 
 
-def _complex_gain(rng: np.random.Generator, decibels: Range) -> complex:
+def complex_gain(rng: np.random.Generator, decibels: Range) -> complex:
     """An amplitude from the range, with a random phase."""
     amplitude = 10 ** (rng.uniform(*decibels) / 20)
     return amplitude * random_phasor(rng)

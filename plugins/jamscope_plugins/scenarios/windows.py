@@ -1,0 +1,166 @@
+"""What the scenarios of IQ windows share: their splits, seeds, sums and demo."""
+
+import zlib
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import partial
+from typing import Self
+
+import attrs
+import numpy as np
+
+from jamscope.plugin import (
+    CLEAR,
+    Generator,
+    JamscopeError,
+    Modulation,
+    Plan,
+    Range,
+    Scenario,
+    Scene,
+    SigMFWriter,
+    SignalType,
+    Split,
+    Unfit,
+    Window,
+    setting,
+)
+from jamscope_plugins.scenarios.victim import Victim
+
+NOISE = SignalType(CLEAR, ())
+ON_SHARE = 1e-3  # a waveform is on wherever its power is over this share of its mean
+# The demo is easy on the eye: each type stays for a few windows, well inside the band and well over
+# the noise. The pause before it is just long enough to end an event.
+DEMO_PAUSE, DEMO_VISIT, DEMO_JNR_DB, DEMO_BAND_DIVISOR = 3, 5, (8.0, 14.0), 5
+
+
+@attrs.frozen
+class WindowScenario(Scenario):
+    """The splits' sizes are per type. `sums` of two types and `test_clear` of noise come on top."""
+
+    writer = SigMFWriter()
+    rate: float = setting(400e6, above=0)
+    jnr_db: Range = setting((-5.0, 10.0), at_least=-100, at_most=100)
+    carrier: Range = (80e6, 120e6)
+    radar: Victim = Victim()
+    part_db: Range = (-3.0, 3.0)
+    train: int = setting(1000, at_least=1)
+    sums: int = setting(0, at_least=0)
+    fit: int = setting(200, at_least=0)
+    calibration: int = setting(200, at_least=1)
+    test: int = setting(200, at_least=1)
+    test_clear: int = setting(0, at_least=0)
+
+    def __attrs_post_init__(self) -> None:
+        if max(map(abs, self.carrier)) > self.rate / 2:
+            raise ValueError(f"carrier must stay within ±{self.rate / 2:g} Hz, half of the rate")
+
+    @abstractmethod
+    def simulate(
+        self, signal: SignalType, rng: np.random.Generator, noise: np.random.Generator
+    ) -> Window:
+        """`rng` draws the signal, and `noise` the noise and the receiver."""
+
+    @abstractmethod
+    def _ideal(self) -> Self:
+        """The same at one rate, with a receiver that has no faults."""
+
+    def plan(
+        self, split: Split, types: Sequence[SignalType], seed: int, count: int | None = None
+    ) -> Plan:
+        if split == "support":
+            return []
+        if split == "demo":
+            return [partial(self._demo, types, seed)]
+        count = self._size(split) if count is None else count
+        wanted = [(signal, count) for signal in types]
+        if split == "test":
+            wanted.append((NOISE, self.test_clear * count // self.test))
+        plan = [
+            partial(self._seeded, seed, split, signal, index)
+            for signal, size in wanted
+            for index in range(size)
+        ]
+        if split == "train":
+            plan += self._plan_sums(types, seed, self.sums * count // self.train)
+        return plan
+
+    def _size(self, split: Split) -> int:
+        sizes = {"train": self.train, "fit": self.fit, "calibration": self.calibration}
+        return sizes.get(split, self.test)
+
+    def _waveform(
+        self,
+        signal: SignalType,
+        rate: float,
+        length: int,
+        carriers: list[float],
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """The sum of the parts. The first has unit power, and the others `part_db` against it."""
+        time = np.arange(length) / rate
+        radar = self.radar.draw(length / rate, rng)
+        levels_db = [0, *rng.uniform(*self.part_db, len(carriers) - 1).tolist()]
+        waveform = np.zeros(length, np.complex64)
+        for part, carrier, level_db in zip(signal.parts, carriers, levels_db, strict=True):
+            generated, power = generated_by(part, Scene(rate, time, carrier, radar), rng)
+            waveform += generated * (10 ** (level_db / 10) / power) ** 0.5
+        return waveform
+
+    def _plan_sums(
+        self, types: Sequence[SignalType], seed: int, count: int
+    ) -> list["partial[list[Window]]"]:
+        """Every other round of pairs shares one carrier: the nearest that a sum comes to a type."""
+        pairs = [later + earlier for index, later in enumerate(types) for earlier in types[:index]]
+        middle = sum(self.carrier) / 2
+        on_one_carrier = attrs.evolve(self, carrier=(middle, middle))
+        plan = []
+        for index in range(count if pairs else 0):
+            round_number, pair = divmod(index, len(pairs))
+            scenario = on_one_carrier if round_number % 2 else self
+            plan.append(partial(scenario._seeded, seed, "train", pairs[pair], index))
+        return plan
+
+    def _demo(self, types: Sequence[SignalType], seed: int) -> list[Window]:
+        """Each type on one carrier after a pause, all through an ideal receiver."""
+        ideal = self._ideal()
+        farthest = ideal.rate / DEMO_BAND_DIVISOR
+        rng = np.random.default_rng(seed)
+        windows = []
+        for signal in types:
+            carrier = rng.uniform(-farthest, farthest)
+            steady = attrs.evolve(ideal, carrier=(carrier, carrier), jnr_db=DEMO_JNR_DB)
+            for shown in [NOISE] * DEMO_PAUSE + [signal] * DEMO_VISIT:
+                windows.append(steady.simulate(shown, *rng.spawn(2)))
+        return windows
+
+    def _seeded(self, seed: int, split: str, signal: SignalType, index: int) -> list[Window]:
+        return [self.simulate(signal, *example_rng(seed, split, signal, index).spawn(2))]
+
+
+def example_rng(seed: int, split: str, signal: SignalType, index: int) -> np.random.Generator:
+    """Each example has numbers of its own, whichever others are made."""
+    name_hashes = [zlib.crc32(name.encode()) for name in (split, signal.name)]
+    return np.random.default_rng([seed, *name_hashes, index])
+
+
+def generated_by(
+    part: Generator | Modulation, scene: Scene, rng: np.random.Generator
+) -> tuple[np.ndarray, float]:
+    """The part's waveform, and its power while it is on."""
+    if not isinstance(part, Generator):
+        raise Unfit(f"{part.name} is a modulation of pulse lists, and makes no waveform")
+    waveform = np.asarray(part.generate(scene, rng), np.complex64)
+    power = power_while_on(waveform) if waveform.shape == scene.time.shape else 0
+    if not 0 < power < np.inf:
+        raise JamscopeError(
+            f"the generator {part.name} must return one finite value for each of scene.time, "
+            "not all zero"
+        )
+    return waveform, power
+
+
+def power_while_on(waveform: np.ndarray) -> float:
+    power = waveform.real**2 + waveform.imag**2
+    samples_on = int(np.count_nonzero(power > ON_SHARE * power.mean()))
+    return float(power.sum()) / max(samples_on, 1)
