@@ -25,6 +25,7 @@ from jamscope.io.progress import track
 from jamscope.io.stream import IQStream, Pipe
 from jamscope.io.windowing import LONGEST_WINDOW, SHORTEST_WINDOW, Windowing
 from jamscope.io.writers import PulseTableWriter, SigMFWriter
+from jamscope.io.writing import creating, staging
 from jamscope.model.calibration import Calibrated, require_examples
 from jamscope.model.head import fit_head
 from jamscope.model.whitening import whitener, within_class_spread
@@ -128,6 +129,7 @@ __all__ = [
     "Writer",
     "as_utc",
     "assert_conforms",
+    "creating",
     "dithered",
     "draw",
     "fit_head",
@@ -140,6 +142,7 @@ __all__ = [
     "require_examples",
     "setting",
     "sorted_probe",
+    "staging",
     "suggest",
     "to_float32",
     "utc_text",
