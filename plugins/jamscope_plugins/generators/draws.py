@@ -9,7 +9,7 @@ from jamscope.plugin import Range, Scene
 # most of the random numbers.
 STOPBAND = 1e3
 BAND_EDGE = 0.48  # of the rate; what lies nearer to ±0.5 spills round to the other side
-EDGE_SHARE = 0.02  # of a scene, at each end, is where a receiver's filter settles
+EDGE_SAMPLES = 48  # at each end of a scene may be lost while a receiver's filter settles
 
 
 def uniform_int(rng: np.random.Generator, span: tuple[int, int]) -> int:
@@ -69,7 +69,7 @@ def either_side(rng: np.random.Generator, span: Range) -> float:
 
 def inner_start(rng: np.random.Generator, count: int, length: float = 0) -> float:
     """Where something `length` samples long may start, to lie well inside `count` samples."""
-    earliest = EDGE_SHARE * count
+    earliest = min(EDGE_SAMPLES, count / 4)
     latest = max(count - earliest - length, earliest)
     return rng.uniform(earliest, latest)
 

@@ -71,8 +71,8 @@ class FrontEnd:
         response, (low, high) = self._filter(centre, rng)
         noise_taps = passband.taps_of(response * self._noise(centre, rate, is_real, rng), is_real)
 
-        spur_count = rng.integers(self.spurs + 1)
-        spur_band = (0, 0.5) if is_real else (-0.5, 0.5)
+        spur_count = int(rng.integers(self.spurs + 1))
+        lowest_spur = 0 if is_real else -0.5
         spur_gains = [complex_gain(rng, self.spur_db) for _ in range(spur_count)]
         bits = self.bits[rng.integers(len(self.bits))]
         steps, time_constant = self._gain(bits, rng)
@@ -82,7 +82,7 @@ class FrontEnd:
             passband=(low * rate, high * rate),
             signal_taps=passband.taps_of(response, is_real),
             noise_taps=noise_taps.real / np.linalg.norm(noise_taps.real) if is_real else noise_taps,
-            spur_frequencies=rng.uniform(*spur_band, spur_count),
+            spur_frequencies=rng.uniform(lowest_spur, 0.5, spur_count),
             spur_gains=np.array(spur_gains, np.complex64),
             image=complex_gain(rng, self.image_db) if self.image_db else 0,
             offset=self._offset(bits, rng),

@@ -150,7 +150,7 @@ class Receivers(WindowScenario):
         taken = _band_shares(main)
         tries = 0 if rng.random() < CARRIER_SHARE else BYSTANDER_TRIES
         for _ in range(tries):
-            waveform = anywhere(company[rng.integers(len(company))])
+            waveform = anywhere(company[int(rng.integers(len(company)))])
             if np.minimum(taken, _band_shares(waveform)).sum() <= MOST_OVERLAP:
                 break
         else:
