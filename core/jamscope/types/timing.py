@@ -9,7 +9,8 @@ class Timing:
     """What was not measured is None, or empty. Trackers join these into an event's measurements.
 
     `period_s` is a sweep's period or a hop's dwell, where the window holds enough of them.
-    `pulses` (pulses, 2) has the start and the end of each, in seconds from the window's start.
+    `pulses` (pulses, 2) has the start and the end of each, in seconds from the window's start,
+    and NaN for an edge that the window does not show.
     `trace_hz` (steps,) has the frequency from the recording's centre, at equal steps through the
     window, and NaN while the signal is off.
     """

@@ -14,6 +14,7 @@ from jamscope_plugins.timing.repetition import similarities, vertex
 WIDENING = 3.0  # so that a change takes well under a dwell
 FEWEST_HOPS = 20  # with fewer, the line is lost among those that the random channels make
 SEARCH = (0.4, 2.5)  # where the line is looked for, as shares of the rough rate of hops
+AROUND = (0.5, 1.5)  # as shares of the line's frequency
 LEAST_LINE = 14  # over the mean power around it. Chance gives that in exp(−14), 1 in a million
 NEARLY_STRONGEST = 0.3  # the first line with this share of the strongest is no harmonic
 PADDING = 2  # points of the spectrum to a bin
@@ -37,11 +38,12 @@ def measure_dwell(cut: Cut) -> float | None:
     power = np.abs(scipy.fft.rfft(changes - changes.mean(), size)) ** 2
     first, last = (round(share * rough_hops * PADDING) for share in SEARCH)
     searched = power[first:last]
-    if len(searched) < FEWEST_HOPS or searched.max() <= LEAST_LINE * noise_power(searched):
+    if len(searched) < FEWEST_HOPS:
         return None
     rise = int(np.argmax(searched >= NEARLY_STRONGEST * searched.max()))
     line = first + rise + int(np.argmax(searched[rise : rise + 2 * PADDING]))
-    if line == len(power) - 1:
+    around = power[round(AROUND[0] * line) : round(AROUND[1] * line)]
+    if line == len(power) - 1 or power[line] <= LEAST_LINE * noise_power(around):
         return None
     hops = (line + float(vertex(*np.sqrt(power[line - 1 : line + 2])))) / PADDING
     return len(cut.samples) / cut.rate / hops

@@ -12,7 +12,8 @@ MOST_POINTS = 4096  # a cut that is longer than this is not oversampled
 # noise, that quantile is √(−ln ¾) of the RMS.
 QUARTILE_OVER_RMS = 0.536
 # A pulse is a run of the envelope over half of the least peak, that reaches the least peak.
-LEAST_PEAK_OVER_NOISE = 3.5  # noise reaches it in exp(−3.5²) = 5 in a million samples
+PEAK_FOR_WIDTH = 4.0  # over the noise, which reaches it in exp(−4²): 1 in 9 million samples
+PEAK_FOR_START = 3.5  # 5 in a million. A stray start does less harm than a stray width
 LEAST_PEAK_OVER_HIGHEST = 0.3  # the ringing of the cut's filter reaches 0.22
 RINGING_SAMPLES = 1.5  # of the cut. Its filter is circular, and mixes the window's two ends
 
@@ -20,13 +21,27 @@ RINGING_SAMPLES = 1.5  # of the cut. Its filter is circular, and mixes the windo
 def pulse_edges(cut: Cut, faded_share: float) -> np.ndarray | None:
     """(pulses, 2) in seconds from the window's start, or None if the signal is not on and off.
 
-    An edge is NaN if it is outside the window, or in the `faded_share` at either end of it.
+    An edge is NaN if it is outside the window, or in the `faded_share` at either end of it. So
+    are the ends of pulses that are too weak to show a width.
     """
+    edges = _edges(cut, PEAK_FOR_WIDTH, faded_share)
+    if edges is not None:
+        return edges
+    # Smoothing takes 4 dB off the noise. It keeps the times of weak pulses, but not their width.
+    samples = cut.samples
+    smoothed = 2 * samples + np.roll(samples, 1) + np.roll(samples, -1)
+    edges = _edges(cut._replace(samples=smoothed), PEAK_FOR_START, faded_share)
+    if edges is not None:
+        edges[:, 1] = np.nan
+    return edges
+
+
+def _edges(cut: Cut, peak_over_noise: float, faded_share: float) -> np.ndarray | None:
     factor = min(max(MOST_POINTS // len(cut.samples), 1), OVERSAMPLING)
     envelope = np.abs(_oversampled(cut.samples, factor))
     quarter = len(envelope) // 4
     noise = np.partition(envelope, quarter)[quarter] / QUARTILE_OVER_RMS
-    least_peak = max(LEAST_PEAK_OVER_NOISE * noise, LEAST_PEAK_OVER_HIGHEST * envelope.max())
+    least_peak = max(peak_over_noise * noise, LEAST_PEAK_OVER_HIGHEST * envelope.max())
 
     envelope[[0, -1]] = 0  # so that every run has both of its edges
     is_up = envelope > least_peak / 2

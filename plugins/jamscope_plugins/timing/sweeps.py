@@ -11,13 +11,16 @@ import scipy.fft
 
 from jamscope_plugins.spectra.isolation import Cut
 from jamscope_plugins.timing.modulation import lag_product, modulation, noise_power
-from jamscope_plugins.timing.repetition import first_repeat, similarities
+from jamscope_plugins.timing.repetition import Repeat, first_repeat, similarities
 
 WIDENING = 2.0  # keeps the harmonics that tell a rising pass from a falling one
 # The period's peak is the first with this share of the highest. Through a narrow passband, a
 # triangle's falling pass is much like its rising one, so its peak at half the period can be high.
 NEARLY_HIGHEST_ONE_WAY = 0.5
 NEARLY_HIGHEST_BOTH_WAYS = 0.8
+MOST_PASSES = 2.5  # a period has two. A peak that lies further out may be a multiple of it
+# In steps of the modulation. Its filter makes noise ring at 4 and 7, and a real period has 12.
+SHORTEST_PERIOD = 8
 LEAST_SIMILARITY = 0.4  # as a share of what the noise allows. Jitter takes the rest
 LEAST_SIGMAS = 4.5  # of the similarity that noise gives by chance, at one of many lags
 
@@ -25,8 +28,9 @@ TRIED_CYCLES = np.geomspace(0.02, 0.3, 12)  # a sample: where the ramp's carrier
 LOBE = np.array([0.25, 1.75])  # the slopes along a bent ramp, as shares of their mean
 CENTRINGS = 3
 BOTH_WAYS_SHARE = 0.55  # of one way's power in the other: between a slow flyback's ⅓ and 1
-# Over the lag, the ramp's carrier must make this many cycles, or it is not told from 0 Hz.
-FEWEST_CYCLES = 0.0
+# Of the product's power. With less, the lobe may be a harmonic that coarse samples make.
+LEAST_RAMP_SHARE = 0.65
+SHORTEST_LAG = 2  # with less, a pass has under 10 samples of the cut, and shows no straight ramp
 
 
 class Sweep(NamedTuple):
@@ -49,18 +53,35 @@ def measure_sweep(cut: Cut) -> Sweep | None:
     similarity = similarities(found.series)
     # The cut is about as wide as the sweep, so the modulation makes about one turn in a pass. Its
     # similarity halves in a sixth of that: a lag that is long, but mostly within one ramp.
-    lag = found.step * np.argmax(similarity < found.signal_share / 2)
-    ramp = _ramp(cut.samples, max(round(lag), 1))
+    halving = int(np.argmax(similarity < found.signal_share / 2))
+    lag = max(round(found.step * halving), 1)
+    ramp = _ramp(cut.samples, lag)
 
-    nearly = NEARLY_HIGHEST_BOTH_WAYS if ramp.both_ways else NEARLY_HIGHEST_ONE_WAY
-    repeat = first_repeat(similarity, nearly)
-    if repeat is None:
+    repeat = _repeat(similarity, ramp.both_ways)
+    if repeat is None or repeat.period < SHORTEST_PERIOD:
         return None
     chance = (1 - found.signal_share) / np.sqrt(found.noise_bins)
-    if repeat.similarity < max(LEAST_SIMILARITY * found.signal_share, LEAST_SIGMAS * chance):
+    # A peak whose double is out of reach may be at half the period, with no higher one to show it.
+    is_unconfirmed = ramp.both_ways and 2 * repeat.period > len(similarity)
+    least = NEARLY_HIGHEST_BOTH_WAYS if is_unconfirmed else LEAST_SIMILARITY
+    if repeat.similarity < max(least * found.signal_share, LEAST_SIGMAS * chance):
         return None
-    period_s = repeat.period * found.step / cut.rate
-    return Sweep(period_s, None if ramp.slope is None else ramp.slope * cut.rate**2)
+    period = repeat.period * found.step
+    if ramp.slope is None or 2 * lag > period:
+        return Sweep(period / cut.rate, None)
+    # For 2 lags in each period, the lag spans a turn, and shows half of the slope on average.
+    shown_share = 1 - lag / period if ramp.both_ways else 1
+    return Sweep(period / cut.rate, ramp.slope / shown_share * cut.rate**2)
+
+
+def _repeat(similarity: np.ndarray, both_ways: bool) -> Repeat | None:
+    first = first_repeat(similarity, NEARLY_HIGHEST_ONE_WAY)
+    if first is None or not both_ways:
+        return first
+    whole = first_repeat(similarity, NEARLY_HIGHEST_BOTH_WAYS)
+    if whole is None or whole.period > MOST_PASSES * first.period:
+        return None
+    return whole
 
 
 def _ramp(samples: np.ndarray, lag: int) -> Ramp:
@@ -89,6 +110,7 @@ def _ramp(samples: np.ndarray, lag: int) -> Ramp:
         offset = lobe @ np.arange(len(lobe), dtype=np.float32) / total
         centre = 1 + first + min(max(float(offset), 0), len(lobe))
     cycles = centre / count
-    if cycles * lag < FEWEST_CYCLES:
+    in_ramps = 2 * total if both_ways else total
+    if lag < SHORTEST_LAG or in_ramps < LEAST_RAMP_SHARE * power.sum():
         return Ramp(None, both_ways)
-    return Ramp((-cycles if is_falling else cycles) / lag, both_ways)
+    return Ramp(float(-cycles if is_falling else cycles) / lag, both_ways)

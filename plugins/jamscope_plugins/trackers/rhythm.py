@@ -18,7 +18,7 @@ Sighting = tuple[range, Timing]  # a window's span in the file's samples, and th
 PERIOD_SPREAD = 0.08  # twice the jitter of a cheap jammer, and far from a half or a multiple
 SLOPE_SPREAD = 0.25  # one window may show only a part of a bent ramp
 WIDTH_SPREAD = 0.25
-# A period that the windows can show is found in many of them. In fewer than this share, it is
+# What the windows can show is found in many of them. In fewer than this share, it is
 # chance, or the short end of a jittering period that is mostly too long for a window.
 LEAST_SHARE_MEASURED = 0.3
 # How far an interval may be from a multiple of the period, as a share of the period.
@@ -103,7 +103,7 @@ def _dwell(sightings: Sequence[Sighting], rate: float) -> float | None:
 
 def _of_pulses(sightings: Sequence[Sighting], rate: float) -> Rhythm:
     seen = [(span, timing.pulses) for span, timing in sightings if timing.pulses is not None]
-    if not seen:
+    if not seen or len(seen) < LEAST_SHARE_MEASURED * len(sightings):
         return Rhythm()
     origin = seen[0][0].start
     offsets = np.array([span.start - origin for span, _ in seen]) / rate

@@ -10,6 +10,8 @@ FEWEST_INTERVALS = 3
 SHORT_QUANTILE = 0.15  # an interval this short has no missed time in it, and is no stray either
 # Longer intervals count as irregular. Any is near some multiple of a period that is short enough.
 MOST_PERIODS_IN_INTERVAL = 16
+# Half or more of the multiples are odd, whatever is missed. With few, strays gave half the period.
+LEAST_ODD_SHARE = 0.3
 REFINEMENTS = 3
 LARGEST_ERROR = 0.01  # the period's standard error, as a share of it: half of the 2% aimed at
 
@@ -44,6 +46,7 @@ def common_interval(times: np.ndarray, tolerance: float) -> float | None:
             return None
         period = intervals[fits].sum() / multiples[fits].sum()
     standard_error = np.sqrt(np.sum(errors[fits] ** 2)) / multiples[fits].sum()
-    if fits.mean() < REGULAR_SHARE or standard_error > LARGEST_ERROR:
+    odd_share = np.mean(multiples[fits] % 2)
+    if fits.mean() < REGULAR_SHARE or odd_share < LEAST_ODD_SHARE or standard_error > LARGEST_ERROR:
         return None
     return float(period)

@@ -13,31 +13,38 @@ FEWEST_POINTS = 16
 STRAY_SHARE = 0.01  # of the points at each end of the range of frequencies, left out of the extent
 
 STRIDE_RISE = 1 / 12  # slopes are taken over this share of the extent: past noise, short of turns
-STRIDES_TRIED_ON = 4000  # pairs of points
+STRIDES = 1000
+STRIDE_GROWTH = 1.5
 # Halfway in time, a glide is halfway in frequency, and a hopper is at one end or anywhere else.
 HALFWAY_TOLERANCE = 0.25
 GLIDING_SHARE = 0.55  # of the strides. A sweep fails only at its turns, and a hopper on 3 in 4
 ONE_WAY_SHARE = 0.68  # between a triangle's half, and the 3 in 4 of a sawtooth with a slow flyback
+STEEPEST = 2.5  # over the median slope. A steeper stride holds a flyback or a stray
 
 # A pass is one crossing of the extent.
 GRID_STEPS_IN_PASS = 32
 MOST_GRID_STEPS = 2**15
 LONGEST_GAP_PASSES = 24  # a sine 6 times as wide as the band has a period of 6π passes
-NEARLY_HIGHEST = 0.5  # missed windows make the peaks uneven, and no false peak is this high
+NEARLY_HIGHEST = 0.35  # missed windows make the peaks uneven, and no false peak is this high
 LEAST_SIMILARITY = 0.3  # with half of the windows missed, it is 0.5 at the period
 
+# The share of a hopper's points that the next step follows. Noise, or two carriers that are on at
+# once, give only scattered points.
+UNBROKEN_SHARE = 0.6
 LEAST_JUMP = 0.08  # as a share of the extent. Smaller hops count as a channel that repeats
 LONGEST_JUMP_GAP_S = 0.005  # the longest dwell. Over a longer gap, the carrier may have drifted
+LONGEST_GAP_RATIO = 4.5  # over the short gaps at other jumps. A missed window would spoil the time
 
 
 class Trace(NamedTuple):
-    """A signal was at `hz` (points,) at the `times` in seconds, which are mostly `step_s` apart.
+    """A signal was at `hz` (points,) at the `times` in seconds, for `steps_s` at each.
 
-    Its frequencies cover `extent_hz`.
+    Its frequencies cover `extent_hz`, and `step_s` is the median step.
     """
 
     times: np.ndarray
     hz: np.ndarray
+    steps_s: np.ndarray
     step_s: float
     extent_hz: float
 
@@ -53,48 +60,43 @@ def join_traces(sightings: Sequence[tuple[range, Timing]], rate: float) -> Trace
     starts = np.array([span.start - seen[0][0].start for span, _ in seen])
     steps = np.array([len(span) for span, _ in seen]) / np.maximum(counts, 1)
     index_in_window = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    samples = np.repeat(starts, counts) + (index_in_window + 0.5) * np.repeat(steps, counts)
+    steps = np.repeat(steps, counts)
+    samples = np.repeat(starts, counts) + (index_in_window + 0.5) * steps
     hz = np.concatenate([trace for _, trace in seen]).astype(float)
 
-    is_on = np.isfinite(hz)
-    samples, first_at_each_time = np.unique(samples[is_on], return_index=True)
-    if len(samples) < FEWEST_POINTS:
+    on = np.flatnonzero(np.isfinite(hz))
+    _, in_order = np.unique(samples[on], return_index=True)  # windows may overlap
+    points = on[in_order]
+    if len(points) < FEWEST_POINTS:
         return None
-    times = samples[1:-1] / rate
-    hz = _median_of_three(hz[is_on][first_at_each_time])
+    times = samples[points[1:-1]] / rate
+    steps_s = steps[points[1:-1]] / rate
+    hz = _median_of_three(hz[points])
     low, high = np.quantile(hz, [STRAY_SHARE, 1 - STRAY_SHARE])
     if low == high:
         return None
-    return Trace(times, hz, float(np.median(np.diff(times))), float(high - low))
+    return Trace(times, hz, steps_s, float(np.median(steps_s)), float(high - low))
 
 
 def glide(trace: Trace) -> float | None:
     """The slope in Hz/s of a frequency that glides: the rising one, if it goes both ways."""
-    count = len(trace.times)
-    half = 1
-    while True:
-        if 2 * half >= count:
-            return None
-        first = np.arange(0, count - 2 * half, 1 + count // STRIDES_TRIED_ON)
-        last = first + 2 * half
-        rises = trace.hz[last] - trace.hz[first]
-        is_moving = np.abs(rises) >= STRIDE_RISE * trace.extent_hz
-        if is_moving.mean() >= 0.5:
-            break
-        half += 1 + half // 2
-
+    strides = _strides(trace)
+    if strides is None:
+        return None
+    first, middle, last = strides
+    rises = trace.hz[last] - trace.hz[first]
+    is_moving = np.abs(rises) >= STRIDE_RISE * trace.extent_hz
     durations = trace.times[last] - trace.times[first]
     slopes = rises / durations
-    middle = first + half
     on_line = trace.hz[first] + slopes * (trace.times[middle] - trace.times[first])
     is_straight = np.abs(trace.hz[middle] - on_line) < HALFWAY_TOLERANCE * np.abs(rises)
     if is_straight[is_moving].mean() < GLIDING_SHARE:
         return None
     slopes = slopes[is_straight]
     is_falling = slopes < 0
-    if is_falling.mean() > ONE_WAY_SHARE:
-        return float(np.median(slopes[is_falling]))
-    return float(np.median(slopes[~is_falling]))
+    slopes = slopes[is_falling] if is_falling.mean() > ONE_WAY_SHARE else slopes[~is_falling]
+    is_typical = slopes / np.median(slopes) < STEEPEST
+    return float(slopes[is_typical].mean())
 
 
 def sweep_period(trace: Trace, slope: float) -> float | None:
@@ -128,14 +130,39 @@ def sweep_period(trace: Trace, slope: float) -> float | None:
 
 def jumps(trace: Trace) -> np.ndarray:
     """The times at which the frequency leaves one rest for another."""
+    is_unbroken = np.diff(trace.times) < 1.5 * trace.steps_s[1:]
+    if is_unbroken.mean() < UNBROKEN_SHARE:
+        return np.empty(0)
     changes = np.abs(np.diff(trace.hz))
     least = LEAST_JUMP * trace.extent_hz
-    is_resting = changes < least / 2
+    is_resting = is_unbroken & (changes < least / 2)
     is_jump = (changes[1:-1] > least) & is_resting[:-2] & is_resting[2:]
     before = trace.times[1:-2][is_jump]
     after = trace.times[2:-1][is_jump]
-    is_timed = after - before <= LONGEST_JUMP_GAP_S
+    gaps = after - before
+    if not len(gaps):
+        return gaps
+    is_timed = gaps <= min(LONGEST_JUMP_GAP_S, LONGEST_GAP_RATIO * np.quantile(gaps, 0.25))
     return (before[is_timed] + after[is_timed]) / 2
+
+
+def _strides(trace: Trace) -> np.ndarray | None:
+    """(3, strides): the points at the start, middle and end of stretches that mostly move.
+
+    They are even in the time for which the signal was seen, since windows differ in their steps.
+    """
+    seen_s = np.cumsum(trace.steps_s)
+    half_s = trace.step_s
+    while 2 * half_s < seen_s[-1] - seen_s[0]:
+        starts_s = np.linspace(seen_s[0], seen_s[-1] - 2 * half_s, STRIDES, endpoint=False)
+        strides = np.searchsorted(seen_s, starts_s + half_s * np.arange(3)[:, None])
+        first, middle, last = strides
+        moves = np.abs(trace.hz[last] - trace.hz[first]) >= STRIDE_RISE * trace.extent_hz
+        is_whole = (first < middle) & (middle < last)
+        if np.mean(moves & is_whole) >= 0.5:
+            return strides[:, is_whole]
+        half_s *= STRIDE_GROWTH
+    return None
 
 
 def _median_of_three(values: np.ndarray) -> np.ndarray:
