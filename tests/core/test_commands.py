@@ -46,7 +46,7 @@ def test_the_demo_finds_what_it_simulated_and_writes_a_page_that_needs_nothing_e
 
     links = re.findall(r'(?:src|href)="([^"]*)', page)
     assert links
-    assert all(link.startswith("data:image/") for link in links)
+    assert all(link.startswith(("data:image/", "#")) for link in links)
 
     (evaluation,) = run("evaluate --model radar --data here --json").rows
     assert evaluation["accuracy"] > 0.85

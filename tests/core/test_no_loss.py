@@ -255,10 +255,10 @@ def test_a_file_that_goes_during_the_run_costs_only_its_pictures(run, bursts, mo
 
     monkeypatch.setattr(jamscope.Verdict, "as_dict", damaging)
     run(f"recognize x.cf32 y.cf32 {bursts} --json --report r.html")
-    _, lost, whole = Path("r.html").read_text("utf-8").split("<section>")
-    assert [section.count("<td>tone</td>") for section in (lost, whole)] == [4, 4]
+    _, lost, whole = Path("r.html").read_text("utf-8").split("<section ")
+    assert [section.count(": tone</h3>") for section in (lost, whole)] == [4, 4]
     assert "could not be read again" in lost
-    assert whole.count("Plot of this row") == 4
+    assert whole.count('aria-label="Spectrogram"') == 4
 
 
 def test_a_model_saved_in_the_working_directory_is_in_it(run, tiny, tmp_path, monkeypatch):

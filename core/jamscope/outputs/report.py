@@ -4,14 +4,16 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jamscope.engine.scan import Scan
 from jamscope.io.spool import Spool
+from jamscope.io.text import counted
 from jamscope.io.writing import FileKind, check_output, writing
+from jamscope.outputs import units
 from jamscope.outputs.plots.evaluation import confusion_picture, scores_picture
 from jamscope.outputs.plots.examples import thumbnail
-from jamscope.outputs.plots.overview import overview
+from jamscope.outputs.report_events import EventReport
 from jamscope.types.errors import JamscopeError, describe
 from jamscope.workflows.discover import Discovery
 from jamscope.workflows.metrics import Evaluation
@@ -20,42 +22,57 @@ log = logging.getLogger(__name__)
 REPORT = FileKind("report", (".html", ".htm"), rb"<title>jamscope: ")
 PIECES_AT_ONCE = 1000  # of a page's text: some tens of rows
 GALLERY_SIZE = 8  # examples of a group: two rows on a laptop
+# So many of a page's events get a section with pictures, of about 30 kB. Once they are used up,
+# each further file still gets the second number.
+MOST_SECTIONS, FEWEST_SECTIONS = 1000, 12
+
+
+class FileLine(NamedTuple):
+    """What the top of a page says of each of several files."""
+
+    name: str
+    start: str
+    headline: str
 
 
 class ScanReport:
-    """A page with a section for each scan, which is drawn as soon as the scan is added."""
+    """A page with a part for each scan, which is drawn as soon as the scan is added."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        self.files: list[str] = []
+        self.files: list[FileLine] = []
         self._html = Spool[str]()
         self._failure: OSError | None = None
+        self._sections_left = MOST_SECTIONS
+        self._has_timeline = False
         check_output(self.path, REPORT)
 
     def add(self, scan: Scan) -> None:
-        """If the recording can no longer be read, its section has what was found, undrawn."""
-        notes = list(scan.notices.notes)
+        """If the recording can no longer be read, its part has what was found, undrawn."""
+        timeline = scan.recording.timeline
+        number = len(self.files) + 1
+        start = ""
+        if timeline is None:
+            html = _render_lists(scan, number)
+        else:
+            report = EventReport(scan, timeline, max(self._sections_left, FEWEST_SECTIONS))
+            self._sections_left -= len(report.section_ids)
+            self._has_timeline = True
+            html = _render("events.html", scan=scan, report=report, number=number)
+            if timeline.utc_at(0):
+                start = units.moment(timeline, 0)
         try:
-            pictures = _row_pictures(scan)
-            whole = overview(scan, spectrogram=not scan.recording.live)
-        except (JamscopeError, OSError) as error:
-            notes.append(f"it could not be read again for its pictures ({describe(error)})")
-            log.warning("%s: %s", scan.file, notes[-1])
-            pictures = {}
-            whole = overview(scan, spectrogram=False)
-        rows = (row.cells for row in scan.summary.table())
-        values = {"scan": scan, "notes": notes, "overview": whole}
-        try:
-            for text in _render("scan.html", rows=rows, pictures=pictures, **values):
+            for text in html:
                 self._html.append(text)
         except OSError as error:  # it is raised on saving, so that the other outputs go on
             self._failure = OSError(error.errno, f"{error.strerror}, in TMPDIR", str(self.path))
-        self.files.append(scan.file)
+        self.files.append(FileLine(scan.file, start, scan.summary.headline()))
 
     def save(self) -> None:
         if self._failure:
             raise self._failure
-        _save(self.path, _render("scans.html", files=self.files, sections=self._html))
+        values = {"files": self.files, "parts": self._html, "has_timeline": self._has_timeline}
+        _save(self.path, _render("scans.html", **values))
 
 
 def write_report(result: Evaluation | Discovery | Sequence[Scan], path: str | Path) -> None:
@@ -72,6 +89,19 @@ def write_report(result: Evaluation | Discovery | Sequence[Scan], path: str | Pa
         for scan in result:
             report.add(scan)
         report.save()
+
+
+def _render_lists(scan: Scan, number: int) -> Iterator[str]:
+    notes = list(scan.notices.notes)
+    try:
+        pictures = _row_pictures(scan)
+    except (JamscopeError, OSError) as error:
+        notes.append(f"it could not be read again for its pictures ({describe(error)})")
+        log.warning("%s: %s", scan.file, notes[-1])
+        pictures = {}
+    rows = (row.cells for row in scan.summary.table())
+    values = {"scan": scan, "number": number, "notes": notes}
+    return _render("lists.html", rows=rows, pictures=pictures, **values)
 
 
 def _row_pictures(scan: Scan) -> dict[int, str]:
@@ -96,7 +126,9 @@ def _templates() -> Any:
     import jinja2
 
     loader = jinja2.PackageLoader("jamscope.outputs")
-    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    templates.globals.update(units=units, counted=counted)
+    return templates
 
 
 def _save(path: Path, html: Iterable[str]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from jamscope.types.window import Window
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+COLOURS = "bone_r"  # a report's, from white to black, which keeps its order when printed in grey
+UPRIGHT: Any = {"origin": "lower", "aspect": "auto"}
 WINDOW_COLUMNS = 1000
 WINDOW_DEPTH_DB = 45  # at most, under the peak; any deeper shows the taper's leakage
 # A recording's picture reads at most the product of these three, however long the recording is.
 COLUMNS, BINS, FRAMES_PER_COLUMN = 1400, 256, 32
-# Its colours span at most so much, and at least so much, so that noise alone stays dark.
+# Its colours span at most so much, and at least so much, so that noise alone stays pale.
 MOST_DEPTH_DB, LEAST_DEPTH_DB = 50, 20
 
 
@@ -30,7 +32,7 @@ def plot_window(window: Window, axes: Axes) -> None:
     bottom = (window.middle + (window.centre or 0)) / 1e6 - rate_mhz / 2
     top = bottom + rate_mhz
     extent = (0, len(window) / rate_mhz, bottom, top)
-    _show(axes, decibels, extent, (noise_db, 0))
+    axes.imshow(decibels, extent=extent, clim=(noise_db, 0), cmap="magma", **UPRIGHT)
     strong_rows = np.flatnonzero(decibels.max(axis=1) > noise_db / 3)
     low, high = bottom + strong_rows[[0, -1]] / frame * rate_mhz
     margin = max((high - low) / 2, rate_mhz / 30)
@@ -53,7 +55,7 @@ def plot_recording(recording: IQRecording, axes: Axes) -> None:
     noise_db, peak_db = np.quantile(decibels, [0.2, 0.999])
     shades = (max(noise_db, peak_db - MOST_DEPTH_DB), max(peak_db, noise_db + LEAST_DEPTH_DB))
     extent = (0, len(recording) / recording.rate, *axes.get_ylim())
-    _show(axes, decibels, extent, shades)
+    axes.imshow(decibels, extent=extent, clim=shades, cmap=COLOURS, **UPRIGHT)
 
 
 def _spectrogram(window: Window, frame: int, hop: int) -> np.ndarray:
@@ -61,12 +63,3 @@ def _spectrogram(window: Window, frame: int, hop: int) -> np.ndarray:
     frames = np.lib.stride_tricks.sliding_window_view(window.samples, frame)[::hop]
     spectra = np.fft.fftshift(np.fft.fft(frames * np.hanning(frame)), axes=1)
     return np.abs(spectra.T).astype(np.float64) ** 2
-
-
-def _show(
-    axes: Axes,
-    decibels: np.ndarray,
-    extent: tuple[float, float, float, float],
-    shades: tuple[float, float],
-) -> None:
-    axes.imshow(decibels, origin="lower", aspect="auto", extent=extent, clim=shades, cmap="magma")

@@ -1,84 +1,110 @@
-"""A whole recording: its spectrogram with the events boxed, over a timeline of each label."""
+"""A whole recording: its events in lanes, and its spectrogram on the same axis of time."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
-import itertools
-from typing import TYPE_CHECKING
+import attrs
 
-from jamscope.engine.scan import Scan
+from jamscope.contracts.data import Recording
+from jamscope.outputs.plots.chart import (
+    BOTTOM,
+    LETTER,
+    TOP,
+    Chart,
+    frequency_axis,
+    number_axis,
+    time_axis,
+)
 from jamscope.outputs.plots.examples import plot_recording
 from jamscope.outputs.plots.figures import embed, figure
 from jamscope.types.event import Event
-from jamscope.types.labels import UNKNOWN
 from jamscope.types.timeline import Timeline
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-MOST_BOXES = 40  # the longest events get one; more would hide the spectrogram
-FINEST_GAP = 1 / 1000  # of the recording, or about a pixel: bars that are closer are drawn as one
-COLOURS = ["#4c9be8", "#2ca02c", "#17becf", "#b085e0", "#bcbd22", "#ff9f40", "#e377c2", "#8fd3a0"]
-UNKNOWN_COLOUR = "#f0484f"
-SPECTROGRAM_INCHES, LANE_INCHES, MARGIN_INCHES = 3.4, 0.17, 0.4
+# In pixels. The left margin holds a label of LONGEST_NAME letters.
+WIDTH, LEFT, SPECTROGRAM_HEIGHT, LANE_HEIGHT = 860, 130, 230, 18
+LONGEST_NAME = 15
+THINNEST_BAR = 2
+MOST_LANES = 36  # fit on one sheet of paper
 
 
-def overview(scan: Scan, spectrogram: bool) -> str | None:
-    """A data: URL, if the recording has a timeline. Only the `spectrogram` reads it again."""
-    timeline = scan.recording.timeline
-    if timeline is None:
-        return None
-    bars = _bars(scan)
-    colours = dict(zip(bars, itertools.cycle(COLOURS))) | {UNKNOWN: UNKNOWN_COLOUR}
-    heights = [SPECTROGRAM_INCHES, MARGIN_INCHES + LANE_INCHES * len(bars)]
-    with figure(11, sum(heights) + MARGIN_INCHES) as canvas:
-        picture, lanes = canvas.subplots(2, sharex=True, height_ratios=heights)
-        _set_frequency_axis(picture, timeline)
-        if spectrogram:
-            plot_recording(scan.recording, picture)
-        for event in scan.summary.events.longest(MOST_BOXES):
-            _draw_box(picture, event, timeline, colours[event.label])
-        for lane, (label, spans) in enumerate(bars.items()):
-            seconds = [(span.start / timeline.rate, len(span) / timeline.rate) for span in spans]
-            lanes.broken_barh(seconds, (lane - 0.35, 0.7), color=colours[label], linewidth=0.8)
-        lanes.set_yticks(range(len(bars)), list(bars))
-        duration = len(scan.recording) / timeline.rate
-        lanes.set(xlabel="seconds", xlim=(0, duration), ylim=(len(bars) - 0.5, -0.5))
-        lanes.grid(axis="y", alpha=0.25)
-        return embed(canvas, "jpeg")
+@attrs.define
+class Bar:
+    """An event, from pixel `left` to `right`, and how many `more` its bar hides."""
+
+    left: float
+    right: float
+    id: int | None
+    more: int = 0
+
+    @property
+    def fits_its_id(self) -> bool:
+        return not self.more and self.right - self.left >= LETTER * (len(str(self.id)) + 1)
 
 
-def _bars(scan: Scan) -> dict[str, list[range]]:
-    """The samples that each label's events cover."""
-    bars: dict[str, list[range]] = {label: [] for label in [*scan.model.labels, UNKNOWN]}
-    finest_gap = FINEST_GAP * len(scan.recording)
-    for event in scan.summary.events:
-        spans = bars.setdefault(event.label, [])
-        if spans and event.start - spans[-1].stop < finest_gap:
-            spans[-1] = range(spans[-1].start, max(spans[-1].stop, event.end))
-        else:
-            spans.append(range(event.start, event.end))
-    return bars
+@attrs.define
+class Lane:
+    """Events of one label that do not overlap, up to the sample `end`."""
+
+    name: str
+    end: int = 0
+    bars: list[Bar] = attrs.field(factory=list)
+
+    def add(self, event: Event, left: float, right: float) -> None:
+        """A lane holds no more bars than fit in its width, however many events it is given."""
+        self.end = max(self.end, event.end)
+        if self.bars and right <= self.bars[-1].right:
+            self.bars[-1].more += 1
+            return
+        if self.bars:
+            left = max(left, self.bars[-1].right)
+        self.bars.append(Bar(left, round(max(right, left + THINNEST_BAR), 1), event.id))
 
 
-def _set_frequency_axis(axes: Axes, timeline: Timeline) -> None:
-    bottom, top = (((timeline.centre or 0) + edge) / 1e6 for edge in timeline.band)
-    axes.set(ylim=(bottom, top), ylabel="MHz from the centre" if bottom == -top else "MHz")
-    axes.ticklabel_format(axis="y", useOffset=False)
+@attrs.frozen
+class Lanes:
+    """`crowded` counts the events that overlap another in their lane, for lack of more lanes."""
+
+    chart: Chart
+    lanes: list[Lane]
+    crowded: int
+    lane_height = LANE_HEIGHT
 
 
-def _draw_box(axes: Axes, event: Event, timeline: Timeline, colour: str) -> None:
-    bottom, top = axes.get_ylim()
-    low, high = bottom, top
-    if band := event.band(timeline.centre):
-        low, high = (edge / 1e6 for edge in band)
-    start = event.start / timeline.rate
-    end = event.end / timeline.rate
-    xs = [start, end, end, start]
-    ys = [low, low, high, high]
-    axes.fill(xs, ys, fill=False, color=colour, linewidth=1.2)
-    highest_tag = top - 0.06 * (top - bottom)  # which leaves room for one line of text
-    tag = {"facecolor": colour, "edgecolor": "none", "pad": 1.5}
-    axes.text(
-        start, min(high, highest_tag), event.label, va="bottom", size=8, bbox=tag, clip_on=True
-    )
-    axes.set_ylim(bottom, top)
+def lay_out_lanes(events: Iterable[Event], timeline: Timeline, length: int) -> Lanes:
+    """Each of the events, which come by their start, takes its label's first free lane."""
+    time = time_axis(timeline, range(length))
+    chart = Chart(time, number_axis(0, 1, ""), width=WIDTH, left=LEFT)
+    by_label: dict[str, list[Lane]] = {}
+    lane_count = crowded = 0
+    for event in events:
+        own = by_label.setdefault(event.label, [])
+        lane = next((lane for lane in own if lane.end <= event.start), None)
+        if lane is None and own and lane_count >= MOST_LANES:
+            lane = own[-1]
+            crowded += 1
+        elif lane is None:
+            lane = Lane(_shortened(event.label))
+            own.append(lane)
+            lane_count += 1
+        lane.add(event, *chart.x_of([event.start, event.end]).tolist())
+    chart.height = TOP + LANE_HEIGHT * lane_count + BOTTOM
+    return Lanes(chart, [lane for own in by_label.values() for lane in own], crowded)
+
+
+def overview(recording: Recording, timeline: Timeline) -> Chart:
+    """It reads the recording again. A retuned one's frequencies are from the centre of the time."""
+    bottom, top = timeline.band
+    with figure(10, 2.4) as canvas:
+        canvas.set_layout_engine("none")
+        axes = canvas.add_axes((0, 0, 1, 1))
+        axes.set_axis_off()
+        axes.set_ylim(*(((timeline.centre or 0) + edge) / 1e6 for edge in timeline.band))
+        axes.set_xlim(0, len(recording) / timeline.rate)
+        plot_recording(recording, axes)
+        image = embed(canvas, "jpeg")
+    time = time_axis(timeline, range(len(recording)))
+    frequency = frequency_axis(timeline, timeline.centre, bottom, top)
+    return Chart(time, frequency, image, width=WIDTH, height=SPECTROGRAM_HEIGHT, left=LEFT)
+
+
+def _shortened(label: str) -> str:
+    return label if len(label) <= LONGEST_NAME else f"{label[: LONGEST_NAME - 1]}…"

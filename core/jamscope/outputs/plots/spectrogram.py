@@ -1,0 +1,94 @@
+"""An event's spectrogram, as a small raster."""
+
+import io
+import math
+from functools import cache
+
+import numpy as np
+
+from jamscope.outputs.plots.figures import data_url
+from jamscope.outputs.plots.frames import BLOCK, bin_frequencies, frame_spectra
+from jamscope.outputs.plots.iq import COLOURS
+from jamscope.outputs.plots.zoom import View
+from jamscope.types.iq_recording import IQRecording
+
+COLUMNS, ROWS, SHADES = 326, 134, 16  # a picture is then at most 22 kB, and 29 kB in a page
+MOST_FRAMES_PER_COLUMN = 4  # but every frame is needed where a pulse could fall between two
+THINNEST_PULSE = 3  # columns
+# The shades span at least so much, so that noise stays pale, and at most so much, because any
+# deeper shows the taper's leakage.
+LEAST_DEPTH_DB, MOST_DEPTH_DB = 15, 40
+
+
+def spectrogram(view: View, recording: IQRecording) -> np.ndarray:
+    """Power (ROWS, COLUMNS), from the lowest frequency up."""
+    import scipy.fft
+    import scipy.ndimage
+
+    needed = math.ceil(ROWS * recording.rate / (view.high_hz - view.low_hz))
+    bins = scipy.fft.next_fast_len(max(view.frame, needed))
+    row_edges = np.linspace(view.low_hz, view.high_hz, ROWS + 1)
+    first_bins = np.searchsorted(bin_frequencies(recording, bins), row_edges)
+
+    per_column = math.ceil(2 * len(view.span) / COLUMNS / view.frame)  # which overlap by half
+    if not view.pulse_length:
+        per_column = min(per_column, MOST_FRAMES_PER_COLUMN)
+    starts = _frame_starts(view, COLUMNS * per_column).reshape(COLUMNS, per_column)
+    if view.pulse_length:  # a mean would dilute a pulse, so each column shows its loudest frame
+        starts = np.array([[_loudest_frame(recording, column, view)] for column in starts])
+
+    columns = []
+    for block in np.array_split(starts, min(math.ceil(starts.size * bins / BLOCK), COLUMNS)):
+        spectra = frame_spectra(recording, block.ravel(), view.frame, bins)
+        power = spectra.reshape(*block.shape, bins).mean(axis=1)
+        shown = power[:, : first_bins[-1] + 1]
+        columns.append(np.maximum.reduceat(shown, np.minimum(first_bins[:-1], bins - 1), axis=1))
+    power = np.concatenate(columns).T
+    return scipy.ndimage.maximum_filter1d(power, THINNEST_PULSE) if is_widened(view) else power
+
+
+def is_widened(view: View) -> bool:
+    """Whether its pulses are too brief to be seen at their true width."""
+    thinnest = THINNEST_PULSE * len(view.span) / COLUMNS
+    return view.pulse_length is not None and view.pulse_length < thinnest
+
+
+def as_picture(power: np.ndarray) -> tuple[str, float]:
+    """A data: URL, and the decibels from its white to its black."""
+    from PIL import Image
+
+    decibels = 10 * np.log10(power[::-1] + 1e-30)
+    noise_db, peak_db = np.quantile(decibels, [0.4, 0.9995])
+    depth_db = float(np.clip(peak_db - noise_db, LEAST_DEPTH_DB, MOST_DEPTH_DB))
+    white_db = max(noise_db, peak_db - depth_db)
+    shades = np.clip((decibels - white_db) / depth_db * SHADES, 0, SHADES - 1).astype(np.uint8)
+    image = Image.fromarray(shades)
+    image.putpalette(_palette())
+    file = io.BytesIO()
+    image.save(file, "png", bits=4)
+    return data_url(file.getvalue(), "png"), depth_db
+
+
+def _frame_starts(view: View, count: int) -> np.ndarray:
+    """Each frame is centred on its own moment, so that times can be read off the picture."""
+    middles = view.span.start + (np.arange(count) + 0.5) * len(view.span) / count
+    starts = np.round(middles - view.frame / 2).astype(np.int64)
+    return np.clip(starts, view.stretch.start, view.stretch.stop - view.frame)
+
+
+def _loudest_frame(recording: IQRecording, starts: np.ndarray, view: View) -> int:
+    """The start of the one with the most power in the view's band."""
+    if len(starts) == 1:
+        return int(starts[0])
+    frequencies = bin_frequencies(recording, view.frame)
+    is_shown = (view.low_hz <= frequencies) & (frequencies <= view.high_hz)
+    spectra = frame_spectra(recording, starts, view.frame, view.frame)
+    return int(starts[spectra[:, is_shown].sum(axis=1).argmax()])
+
+
+@cache
+def _palette() -> bytes:
+    import matplotlib
+
+    colours = matplotlib.colormaps[COLOURS](np.linspace(0, 1, SHADES), bytes=True)
+    return colours[:, :3].tobytes()
