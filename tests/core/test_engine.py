@@ -160,6 +160,12 @@ def test_each_signal_gets_its_own_label_and_the_strongest_comes_first(
     assert (neither.label, neither.source, neither.signals) == ("clear", "halves", ())
     assert [signal.nearest for signal in one.signals] == ["narrowband"]
 
+    site = np.tile(np.concatenate([quiet.samples[:512], strong.samples[:512]]), 16)
+    [beside] = model.with_baseline(site, jamscope.ReadOptions(1e6)).recognize(samples[:1024], 1e6)
+    assert [signal.span.start for signal in beside.signals] == [0]
+    assert beside.score == pytest.approx(both.signals[1].score, abs=1e-4)
+    assert model.classes[beside.activations.nearest[0]] == "narrowband"
+
 
 def test_engine_toml_swaps_the_detector_and_the_trackers_of_a_trained_model(
     run, write, plugin, visit
@@ -169,7 +175,7 @@ def test_engine_toml_swaps_the_detector_and_the_trackers_of_a_trained_model(
     result = run(f"{line} --events e.csv --report r.html --annotate out")
     assert (result.status, result.rows[0]["source"]) == (0, "halves")
     assert labels_in("e.csv") == ["tone"] + ["'=blip"] * 5
-    assert Path("r.html").read_text("utf-8").count("<td>=blip</td>") == 5
+    assert Path("r.html").read_text("utf-8").count(": =blip</h3>") == 5
     assert Path("out/x.sigmf-meta").read_text().count("=blip") == 5
 
 
@@ -267,7 +273,8 @@ def test_a_streams_ended_events_take_no_memory_and_none_is_lost(write, plugin, v
         outputs.follow(scan)
         gc.collect()
         in_memory = sum(type(item) is jamscope.Event for item in gc.get_objects())
-    assert len(labels_in("e.csv")) == Path("r.html").read_text("utf-8").count("=blip") == 5000
+    table = Path("r.html").read_text("utf-8").split("All events</h3>")[1].split("</table>")[0]
+    assert len(labels_in("e.csv")) == table.count("=blip") == 5000
     assert (len(scan.summary.events), in_memory) == (5000, 0)
 
 

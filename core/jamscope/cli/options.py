@@ -1,6 +1,8 @@
 """The options that commands share."""
 
+import logging
 import re
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +11,9 @@ from typer import BadParameter, Option
 from jamscope.cli.messages import Failures
 from jamscope.types.errors import JamscopeError
 from jamscope.types.read_options import ReadOptions
+from jamscope.types.utc import parse_time, utc_text
 
+log = logging.getLogger(__name__)
 RATE = re.compile(r"(?P<number>(\d+\.?\d*|\.\d+)(e[+-]?\d+)?)\s*(?P<prefix>[kmg]?)(hz|s/s|sps)?")
 PREFIXES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9}
 MOST_EXAMPLES, MOST_JOBS = 1_000_000, 256  # any more is a slip of the finger
@@ -21,6 +25,24 @@ def hertz(text: str) -> float:
     if not match or not float(match["number"]):
         raise BadParameter(f"{text!r} is not a sample rate such as 10e6, 10M or 10MHz")
     return float(match["number"]) * PREFIXES[match["prefix"]]
+
+
+def centre_hertz(text: str) -> float:
+    """As a rate is written, or 0 for frequencies from the centre."""
+    match = RATE.fullmatch(text.strip().lower())
+    if not match:
+        raise BadParameter(f"{text!r} is not a frequency such as 1575.42e6, 1575.42M or 1.57542GHz")
+    return round(float(match["number"]) * PREFIXES[match["prefix"]], 3)  # 1.57542 × 1e9 is inexact
+
+
+def start_time(text: str) -> datetime:
+    try:
+        time = parse_time(text)
+    except JamscopeError as error:
+        raise BadParameter(str(error)) from error
+    if time.tzinfo is None:
+        log.warning("--start has no time zone, so it is taken as UTC: %s", utc_text(time))
+    return time
 
 
 def read_options(
@@ -63,6 +85,24 @@ FirstModel = Annotated[
 # How to read recordings.
 Rate = Annotated[
     float | None, Option(parser=hertz, metavar="HZ", help="The sample rate, such as 10e6 or 10M.")
+]
+Centre = Annotated[
+    float | None,
+    Option(
+        "--centre",
+        "--center",
+        parser=centre_hertz,
+        metavar="HZ",
+        help="The centre frequency, such as 1575.42M.",
+    ),
+]
+Start = Annotated[
+    datetime | None,
+    Option(
+        parser=start_time,
+        metavar="TIME",
+        help="When the first sample was taken, such as 2025-03-01T14:30Z. UTC, if it has no zone.",
+    ),
 ]
 Format = Annotated[
     str | None,

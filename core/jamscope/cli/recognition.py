@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import attrs
 import typer
 
 from jamscope.cli import options as opt
@@ -23,6 +24,10 @@ Events = Annotated[
 ]
 Annotate = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Also write them as SigMF annotations.")
+]
+Baseline = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A quiet recording from the same receiver and site."),
 ]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace earlier predictions, or a stream's log.")
@@ -53,6 +58,9 @@ def recognize(
     channel: opt.Channel = None,
     variable: opt.Variable = None,
     columns: opt.Columns = None,
+    centre: opt.Centre = None,
+    start: opt.Start = None,
+    baseline: Baseline = None,
     json: opt.Json = False,
     events: Events = None,
     report: opt.Report = None,
@@ -66,10 +74,13 @@ def recognize(
     """Tell what is jamming each recording, or label each pulse list."""
     failures = Failures()
     options = opt.read_options(rate, format, channel, columns, variable, failures)
+    options = attrs.evolve(options, centre=centre, start=start)
     with ScanOutputs(
         files, json=json, events=events, report=report, annotate=annotate, force=force
     ) as outputs:
         recognizer = Recognizer(model, Config(config, plugin or ()))
+        if baseline:
+            recognizer = recognizer.with_baseline(baseline, options)
         for scan in recognizer.scans(files, options, Workers(jobs, scheduler)):
             with failures.caught():
                 if not isinstance(scan, Scan):

@@ -1,13 +1,17 @@
 """The main job: files in, and a scan of each recording out."""
 
+import copy
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import attrs
 
 from jamscope.config.config import Config
 from jamscope.contracts.data import Recording
 from jamscope.engine.scan import Scan
 from jamscope.engine.scheduling import Job, run_jobs
+from jamscope.io.baseline import open_baseline
 from jamscope.io.files import expand, open_recording, open_recordings
 from jamscope.model.model import Model
 from jamscope.model.store import load, read, shipped_models
@@ -31,6 +35,17 @@ class Recognizer:
         else:
             self.models = [load(model, self.config)]
 
+    def with_baseline(self, file: str | Path, options: ReadOptions = ReadOptions()) -> "Recognizer":
+        """One that uses `Model.with_baseline`, and only the model that can take this quiet file."""
+        quiet = open_baseline(file, options, self.config.registry)
+        try:
+            model = self._first_model_for(quiet)
+        except JamscopeError as error:
+            raise JamscopeError(f"the baseline cannot be used: {error}") from error
+        recognizer = copy.copy(self)
+        recognizer.models = [model.with_baseline(quiet)]
+        return recognizer
+
     def open(self, file: str | Path, options: ReadOptions = ReadOptions()) -> Scan:
         """Of a file that holds one recording."""
         recording = open_recording(file, options, self.config.registry)
@@ -45,27 +60,36 @@ class Recognizer:
     ) -> Iterator[Scan | Failure]:
         """For each recording in the files and folders, its scan, or why it has none.
 
-        Finish each scan before taking the next.
+        Finish each scan before taking the next. The options' `start` is the first recording's.
         """
         return run_jobs(self._jobs(files, options), self.models, workers)
 
     def _jobs(self, files: Iterable[str | Path], options: ReadOptions) -> Iterator[Job | Failure]:
         """A pair of files is one recording, even if both are named."""
-        takes = object if self._chooses else self.models[0].pipeline.segmenter.takes
         first_files: dict[str, str] = {}  # by the recording's name
+        later = attrs.evolve(options, start=None)
+        for number, file in enumerate(self._files(files, options)):
+            if not isinstance(file, str):
+                yield file
+                continue
+            for job in self._jobs_in(file, later if number else options):
+                if isinstance(job, Job):
+                    is_later = bool(number or first_files)
+                    if first_files.setdefault(job.recording.name, file) != file:
+                        continue
+                    if options.start and is_later:
+                        log.warning("--start is for the first recording, and not for %s", job.file)
+                yield job
+
+    def _files(self, files: Iterable[str | Path], options: ReadOptions) -> Iterator[str | Failure]:
+        takes = object if self._chooses else self.models[0].pipeline.segmenter.takes
         for given in files:
-            inside = [str(given)]
-            if Path(given).is_dir():
-                inside = list(map(str, expand(Path(given), takes, options, self.config.registry)))
-            if not inside:
+            if not Path(given).is_dir():
+                yield str(given)
+            elif inside := expand(Path(given), takes, options, self.config.registry):
+                yield from map(str, inside)
+            else:
                 yield JamscopeError(f"the folder {given} holds no recordings")
-            for file in inside:
-                for job in self._jobs_in(file, options):
-                    first = file
-                    if isinstance(job, Job):
-                        first = first_files.setdefault(job.recording.name, file)
-                    if first == file:
-                        yield job
 
     def _jobs_in(self, file: str, options: ReadOptions) -> Iterator[Job | Failure]:
         try:
@@ -81,17 +105,21 @@ class Recognizer:
                 yield error
 
     def _model_for(self, file: str, recording: Recording) -> Model:
+        model = self._first_model_for(recording)
+        if self._chooses and model is not self._last_named:
+            log.info("%s: using the %s model", file, model.name)
+        self._last_named = model
+        return model
+
+    def _first_model_for(self, recording: Recording) -> Model:
         refusal: JamscopeError = Unfit("no shipped model is installed: pass --model")
         for model in self.models:
             try:
-                model.pipeline.segmenter.check(recording)
+                model.check(recording)
             except JamscopeError as error:
                 # "Too short" helps more than "of another kind", whichever model said it.
                 if isinstance(refusal, Unfit) or not isinstance(error, Unfit):
                     refusal = error
                 continue
-            if self._chooses and model is not self._last_named:
-                log.info("%s: using the %s model", file, model.name)
-            self._last_named = model
             return model
         raise refusal

@@ -1,15 +1,16 @@
 """What a scan has found, in the words that the terminal and the report both show."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
 from jamscope.contracts.data import Recording
+from jamscope.engine.event_cells import HEADINGS, EventCells, event_cells
 from jamscope.engine.event_log import EventLog
 from jamscope.io.text import counted
-from jamscope.types.event import Event
 from jamscope.types.labels import CLEAR, NOISE_FLOOR
 from jamscope.types.place import Place
 from jamscope.types.timeline import Timeline
@@ -17,8 +18,8 @@ from jamscope.types.verdict import Verdict
 
 # So many rows get a picture, which keeps a report to a few megabytes.
 MOST_EVENT_PICTURES, MOST_LIST_PICTURES = 12, 5000
-# So many labels fit on a line.
-MOST_VOTES_SHOWN, MOST_LABELS_SHOWN = 4, 12
+MOST_LABELS_SHOWN = 12  # so many fit on a line
+OPTIONAL_CELLS = ("start_utc", "period", "same_as")  # get a column only if an event has one
 
 
 @attrs.frozen
@@ -35,7 +36,10 @@ class Summary:
 
     recording: Recording
     events: EventLog
-    headings: ClassVar[tuple[str, ...]]
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        raise NotImplementedError
 
     @property
     def legend(self) -> str:
@@ -55,15 +59,6 @@ class Summary:
         return [list(row.cells) for row in self.table()]
 
 
-class EventCells(NamedTuple):
-    start_s: str
-    length_ms: str
-    label: str
-    band_mhz: str
-    level_db: str
-    windows: str
-
-
 @attrs.define
 class EventSummary(Summary):
     """For a recording with a timeline: a row for each event."""
@@ -72,7 +67,10 @@ class EventSummary(Summary):
     windows: int = 0
     clear: int = 0
     _reached: int = 0  # the sample at which the last window ends
-    headings = ("start (s)", "length (ms)", "label", "band (MHz)", "level (dB)", "windows")
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return tuple(itertools.compress(HEADINGS, self._shown_columns()))
 
     @property
     def legend(self) -> str:
@@ -94,52 +92,26 @@ class EventSummary(Summary):
         duration = f"{len(self.recording) / rate:.4g} s"
         if self._reached < len(self.recording):
             duration = f"the first {self._reached / rate:.4g} s of {duration}"
+        began = self.timeline.utc_at(0)
+        since = f", from {began:%Y-%m-%d %H:%M:%S} UTC" if began else ""
         return (
-            f"{counted(len(self.events), 'event')} in {duration} at {rate / 1e6:g} MS/s; "
+            f"{counted(len(self.events), 'event')} in {duration} at {rate / 1e6:g} MS/s{since}; "
             f"{self.clear:,} of {self.windows:,} windows are clear"
         )
 
     def table(self) -> Iterator[Row]:
         pictured = [] if self.recording.live else self.events.longest(MOST_EVENT_PICTURES)
+        shown = self._shown_columns()
         for event in self.events:
             example = Place(event.example) if event.example and event in pictured else None
-            yield Row(event_cells(event, self.timeline), example)
+            cells = event_cells(event, self.timeline)
+            yield Row(list(itertools.compress(cells, shown)), example)
 
-
-def event_cells(event: Event, timeline: Timeline) -> EventCells:
-    label = event.label
-    if event.parts and event.nearest != event.label:
-        label += f" ({' + '.join(event.parts)})"
-    elif event.nearest not in (None, event.label):
-        label += f" (nearest: {event.nearest})"
-    return EventCells(
-        start_s=f"{event.start / timeline.rate:.6f}",
-        length_ms=f"{event.length / timeline.rate * 1e3:,.2f}",
-        label=label,
-        band_mhz=_band_text(event, timeline),
-        level_db="" if event.level_db is None else f"{event.level_db:.1f}",
-        windows=_votes_text(event),
-    )
-
-
-def _band_text(event: Event, timeline: Timeline) -> str:
-    centre = timeline.centre_at(event.start)
-    band = event.band(centre)
-    if band is None:
-        return ""
-    sign = "" if centre else "+"
-    decimals = 2 if timeline.rate >= 1e6 else 4
-    return " to ".join(f"{edge / 1e6:{sign}.{decimals}f}" for edge in band)
-
-
-def _votes_text(event: Event) -> str:
-    counts = []
-    if event.label in event.votes:
-        counts.append(f"{event.votes[event.label]} of {event.windows}")
-    for label, count in Counter(event.votes).most_common(MOST_VOTES_SHOWN):
-        if label != event.label:
-            counts.append(f"{label} {count}")
-    return "; ".join(counts)
+    def _shown_columns(self) -> list[bool]:
+        filled: set[str] = set()
+        for event in self.events:
+            filled.update(itertools.compress(EventCells._fields, event_cells(event, self.timeline)))
+        return [name in filled or name not in OPTIONAL_CELLS for name in EventCells._fields]
 
 
 class Answer(NamedTuple):
@@ -171,7 +143,10 @@ class ListSummary(Summary):
     """For a recording without a timeline: a row for each list."""
 
     _runs: list[Run] = attrs.field(factory=list)
-    headings = ("list", "label", "RF", "PRI", "answered by", "note")
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return ("list", "label", "RF", "PRI", "answered by", "note")
 
     @property
     def legend(self) -> str:

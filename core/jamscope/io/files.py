@@ -8,6 +8,7 @@ import attrs
 
 from jamscope.contracts.data import Reader, Recording, Segmenter
 from jamscope.contracts.registry import Registry
+from jamscope.io.placing import placed
 from jamscope.types.errors import JamscopeError, suggest
 from jamscope.types.read_options import ReadOptions
 
@@ -48,7 +49,12 @@ def open_recordings(file: str | Path, options: ReadOptions, registry: Registry) 
             f"{path}: its name gives no known format: pass --format, with one of {formats}"
         )
     opened = reader.open(path, options)
-    return opened if isinstance(opened, list) else [opened]
+    recordings = opened if isinstance(opened, list) else [opened]
+    later = attrs.evolve(options, start=None)  # which is only the first recording's
+    return [
+        placed(recording, later if number else options)
+        for number, recording in enumerate(recordings)
+    ]
 
 
 def expand(root: Path, takes: type, options: ReadOptions, registry: Registry) -> list[Path]:

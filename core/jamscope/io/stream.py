@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+from datetime import UTC, datetime
 
 import attrs
 import numpy as np
@@ -18,9 +19,11 @@ class Pipe:
     """Drains a file descriptor on a thread of its own. Samples are read once, in order.
 
     A sample is `width` values of the type `dtype`: two for I and Q, or one if it is real.
+    `began` is the computer's time when the first bytes came.
     """
 
     def __init__(self, descriptor: int, dtype: np.dtype, width: int) -> None:
+        self.began: datetime | None = None
         self._dtype = dtype
         self._width = width
         self._sample_bytes = dtype.itemsize * width
@@ -58,6 +61,7 @@ class Pipe:
         try:
             while data := os.read(descriptor, READ_BYTES):
                 with self._changed:
+                    self.began = self.began or datetime.now(UTC)
                     self._buffer += data
                     self._changed.notify_all()
                     self._changed.wait_for(self._needs_more)

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -74,6 +75,19 @@ class Windowing:
             else:
                 yield item
         notices.close()
+
+    def spread(self, recording: IQRecording, count: int) -> Iterator[Window]:
+        """Up to `count` windows, at equal steps through the recording, without those in a gap."""
+        length = self._length_in(recording)
+        step = length * math.ceil(len(recording) / length / count)
+        starts = (
+            start
+            for stretch in recording.stretches
+            for start in range(stretch.start, stretch.stop - length + 1, step)
+        )
+        for item in _read_windows(recording, itertools.islice(starts, count), length):
+            if isinstance(item, Window):
+                yield item
 
     def pieces(self, recording: IQRecording) -> Iterator[Piece | None]:
         length = self._length_in(recording)

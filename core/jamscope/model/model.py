@@ -17,11 +17,13 @@ from jamscope.contracts.data import Example, Piece, Recording
 from jamscope.contracts.pipeline import Inspector, Pipeline
 from jamscope.contracts.settings import settings_of
 from jamscope.contracts.stages import Network
+from jamscope.io.baseline import QuietWindows, check_fit, open_baseline
 from jamscope.io.files import open_recording
 from jamscope.io.notices import Notices
 from jamscope.model import stages
 from jamscope.model.gates import apply_gates
 from jamscope.model.pieces import PieceResult, verdicts_in
+from jamscope.model.site_signals import BASELINE, bin_width, joined, new_signals
 from jamscope.parallel.workers import Workers
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Arrays
@@ -29,7 +31,7 @@ from jamscope.types.baseline import Baseline
 from jamscope.types.dataset import HIDDEN, Vocabulary
 from jamscope.types.errors import JamscopeError
 from jamscope.types.iq_recording import IQRecording
-from jamscope.types.labels import UNKNOWN
+from jamscope.types.labels import CLEAR, UNKNOWN
 from jamscope.types.notice import Notice
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.verdict import Verdict
@@ -111,6 +113,35 @@ class Model:
         """The same model, with these components in its pipeline, as in `using(decider=...)`."""
         return attrs.evolve(self, pipeline=attrs.evolve(self.pipeline, **components))
 
+    def with_baseline(
+        self, quiet: np.ndarray | str | Path | Recording, options: ReadOptions = ReadOptions()
+    ) -> "Model":
+        """The same model, to which the spectrum and the signals of a `quiet` recording are normal.
+
+        Samples need the options' rate. A file takes those of the `options` that it needs.
+        """
+        if isinstance(quiet, np.ndarray):
+            quiet = IQRecording.of(quiet, options.rate)
+        elif isinstance(quiet, str | Path):
+            quiet = open_baseline(quiet, options, self.config.registry)
+        windows = QuietWindows.of(quiet, self.pipeline.segmenter)
+        baseline = Baseline(name=quiet.name, spectrum=windows.spectrum(), timeline=quiet.timeline)
+        # A detector that knows the spectrum may see what comes and goes in another shape.
+        signals = [
+            signal
+            for known in (None, baseline)
+            for verdict in attrs.evolve(self, baseline=known).judge(windows)
+            for signal in verdict.signals
+        ]
+        baseline = attrs.evolve(baseline, signals=joined(signals, bin_width(baseline)))
+        return attrs.evolve(self, baseline=baseline)
+
+    def check(self, recording: Recording) -> None:
+        """Raises unless it can judge the recording: Unfit, if that is of another kind."""
+        if self.baseline:
+            check_fit(self.baseline, recording)
+        self.pipeline.segmenter.check(recording)
+
     def recognize(
         self,
         source: np.ndarray | str | Path,
@@ -130,12 +161,12 @@ class Model:
 
     def judge_recording(self, recording: Recording, file: str | None = None) -> Iterator[Verdict]:
         """`file` is the name that the verdicts carry."""
-        self.pipeline.segmenter.check(recording)
+        self.check(recording)
         results = self.judge_pieces(recording, file)
         return verdicts_in(results, recording, Notices(recording.name, recording.live))
 
     def judge_pieces(self, recording: Recording, file: str | None) -> Iterator[PieceResult]:
-        """In order, on a thread for each core. The segmenter must have passed the recording."""
+        """In order, on a thread for each core. `check` must have passed the recording."""
         pieces = self.pipeline.segmenter.pieces(recording)
         return Workers().map(partial(self.judge_piece, file=file), pieces)
 
@@ -160,7 +191,7 @@ class Model:
     def judge(self, examples: Iterable[Example], file: str | None = None) -> Iterator[Verdict]:
         """A verdict for each example, in order."""
         origin = {"file": file, "model": self.name, "decider": self.pipeline.decider.name}
-        for batch in stages.padded_batches(examples, self.backend):
+        for batch in stages.padded_batches(examples, self.backend, self.baseline):
             verdicts = stages.run_detector(self.pipeline.detector, batch, **origin)
             verdicts = stages.run_inspectors(self._before, batch, verdicts)
             verdicts = self._classify(batch, verdicts)
@@ -214,11 +245,15 @@ class Model:
                 attrs.evolve(signal, **namings[index])
                 for index, signal in enumerate(signals, first)
             ]
-            own = activations[first : first + 1]
-            fields = self._other_targets(own) | namings[first]
-            fields["source"] = self.pipeline.decider.name
-            fields["activations"] = own
-            fields["found"] = tuple(named)
+            new = new_signals(named, self.baseline) if self.baseline else list(enumerate(named))
+            if new:
+                strongest = first + new[0][0]
+                own = activations[strongest : strongest + 1]
+                fields = self._other_targets(own) | namings[strongest]
+                fields |= {"source": self.pipeline.decider.name, "activations": own}
+            else:
+                fields = {"label": CLEAR, "source": BASELINE}
+            fields |= stages.signal_fields([signal for _, signal in new])
             verdicts[row] = verdicts[row].adding(fields)
             first += len(signals)
         return verdicts

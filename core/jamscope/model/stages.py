@@ -18,15 +18,18 @@ from jamscope.contracts.pipeline import Inspector
 from jamscope.contracts.stages import Detector, Network, Transform
 from jamscope.types.activations import Activations
 from jamscope.types.arrays import Array
+from jamscope.types.baseline import Baseline
 from jamscope.types.errors import JamscopeError, Unfit
 from jamscope.types.labels import CLEAR
 from jamscope.types.signal import Detection, Signal
 from jamscope.types.verdict import Verdict
 
 
-def padded_batches(examples: Iterable[Example], backend: Backend) -> Iterator[Batch]:
+def padded_batches(
+    examples: Iterable[Example], backend: Backend, baseline: Baseline | None = None
+) -> Iterator[Batch]:
     for batch in batches(examples, backend):
-        yield batch.select(range(batch.size))
+        yield attrs.evolve(batch, baseline=baseline).select(range(batch.size))
 
 
 def run_detector(detector: Detector | None, batch: Batch, **origin: Any) -> list[Verdict]:
@@ -93,6 +96,17 @@ def in_blocks(features: Array, backend: Backend) -> list[Array]:
     return [features[start : start + step] for start in range(0, len(features), step)]
 
 
+def signal_fields(signals: Sequence[Signal]) -> dict[str, Any]:
+    """A verdict's fields for these signals, of which the first is the strongest."""
+    strongest = signals[0] if signals else Signal()
+    return {
+        "low_hz": strongest.low_hz,
+        "high_hz": strongest.high_hz,
+        "level_db": strongest.level_db,
+        "found": tuple(signals),
+    }
+
+
 def _place_fields(example: Example) -> dict[str, Any]:
     span, list_id = example.place
     if span is None:
@@ -105,14 +119,7 @@ def _detection_fields(detection: Detection, detector: str) -> dict[str, Any]:
     if not detection.signals:
         return {**noise, "label": CLEAR, "source": detector}
     signals = sorted(detection.signals, key=_level, reverse=True)
-    strongest = signals[0]
-    return {
-        **noise,
-        "low_hz": strongest.low_hz,
-        "high_hz": strongest.high_hz,
-        "level_db": strongest.level_db,
-        "found": tuple(attrs.evolve(signal, label=None) for signal in signals),
-    }
+    return noise | signal_fields([attrs.evolve(signal, label=None) for signal in signals])
 
 
 def _level(signal: Signal) -> float:

@@ -11,9 +11,12 @@ from typing import Any
 from jamscope.engine.summary import Summary
 from jamscope.io.text import counted
 from jamscope.io.writing import check_replaceable, check_writable, creating, staging
+from jamscope.outputs.measurements import measurements
+from jamscope.types.baseline import Baseline
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.sigmf import (
+    EXTENSION,
     GENERATOR,
     SIGMF_DATA,
     SIGMF_META,
@@ -21,6 +24,7 @@ from jamscope.types.sigmf import (
     as_prediction,
     core_fields,
     is_prediction,
+    prediction_identity,
 )
 from jamscope.types.timeline import Timeline
 
@@ -52,8 +56,8 @@ class Annotator:
         self._stem_counts = Counter[str]()
         check_writable(self.folder)
 
-    def write(self, summary: Summary) -> Path:
-        """Of a finished scan. Returns the metadata's path."""
+    def write(self, summary: Summary, baseline: Baseline | None = None) -> Path:
+        """Of a finished scan, and never over its `baseline`. Returns the metadata's path."""
         recording = summary.recording
         source = recording.sigmf
         if source is None or recording.timeline is None:
@@ -66,8 +70,13 @@ class Annotator:
             data = self.folder / (stem + Path(dataset).suffix)
             metadata["global"]["core:dataset"] = data.name
         self._check(meta, data, source)
+        if baseline and _is_same_entry(Path(baseline.name), data):
+            raise JamscopeError(
+                f"{meta} is the baseline, which is never changed: choose another folder"
+            )
+        _declare_extension(metadata["global"])
         if meta.exists():
-            _keep_edits(meta, metadata)
+            _keep_edits(meta, metadata, source.given_keys)
         offset = metadata["global"].get("core:offset", 0)
         predictions = [_annotation(event, recording.timeline, offset) for event in summary.events]
         metadata["annotations"] = _merged(metadata["annotations"], predictions)
@@ -117,6 +126,17 @@ class Annotator:
             )
 
 
+def _is_same_entry(first: Path, second: Path) -> bool:
+    """Two links to one file are not."""
+    return (first.parent.resolve(), first.name) == (second.parent.resolve(), second.name)
+
+
+def _declare_extension(fields: Fields) -> None:
+    extensions = fields.setdefault("core:extensions", [])
+    if all(extension["name"] != EXTENSION["name"] for extension in extensions):
+        extensions.append(dict(EXTENSION))
+
+
 def _link(source: SigMFSource, path: Path) -> bool:
     if not source.is_whole_file:
         return False
@@ -137,18 +157,26 @@ def _annotation(event: Event, timeline: Timeline, offset: int) -> Fields:
         comment += f"; {event.votes[event.label]} of {event.windows} windows"
     if event.level_db is not None:
         comment += f"; {event.level_db:.1f} dB"
-    return as_prediction(annotation | {"core:comment": comment})
+    annotation["core:comment"] = comment
+    for name, value in measurements(event, timeline)._asdict().items():
+        if value is not None:
+            annotation[f"{GENERATOR}:{name}"] = value
+    return as_prediction(annotation)
 
 
-def _keep_edits(meta: Path, metadata: Fields) -> None:
-    """Adds to `metadata` all that people may have written in the earlier file `meta`."""
+def _keep_edits(meta: Path, metadata: Fields, given_keys: tuple[str, ...]) -> None:
+    """Adds to `metadata` all that people may have written in the earlier file `meta`.
+
+    Only the captures' `given_keys` win over that, as flags do over any file.
+    """
     try:
         earlier = json.loads(meta.read_bytes())
+        _declare_extension(earlier["global"])
         metadata["global"] = _with_edits(metadata["global"], earlier["global"], meta)
         captures = {capture["core:sample_start"]: capture for capture in earlier["captures"]}
         for capture in metadata["captures"]:
             start = capture["core:sample_start"]
-            captures[start] = _with_edits(capture, captures.get(start, {}), meta)
+            captures[start] = _with_edits(capture, captures.get(start, {}), meta, given_keys)
         metadata["captures"] = [captures[start] for start in sorted(captures)]
         source_count = len(metadata["annotations"])
         in_source = set(map(_canonical, metadata["annotations"]))
@@ -166,9 +194,14 @@ def _keep_edits(meta: Path, metadata: Fields) -> None:
         ) from error
 
 
-def _with_edits(fields: Fields, earlier: Fields, meta: Path) -> Fields:
+def _with_edits(
+    fields: Fields, earlier: Fields, meta: Path, given_keys: tuple[str, ...] = ()
+) -> Fields:
     """The earlier file's values win, except those that say how the samples are stored."""
     kept = {key: value for key, value in earlier.items() if key not in LAYOUT_KEYS}
+    for key in given_keys:
+        if kept.pop(key, fields[key]) != fields[key]:
+            log.warning("%s had another %s, but the flag wins", meta, key)
     for key in kept.keys() & fields.keys():
         if kept[key] != fields[key]:
             log.warning("%s keeps its own %s, which differs from the recording's", meta, key)
@@ -177,7 +210,7 @@ def _with_edits(fields: Fields, earlier: Fields, meta: Path) -> Fields:
 
 def _merged(kept: list[Fields], predictions: list[Fields]) -> list[Fields]:
     """A prediction is left out if it is there already, as it was or as someone corrected it."""
-    checksums = {annotation.get("core:uuid") for annotation in kept}
+    identities = set(map(prediction_identity, kept))
     spans_without_checksum = {
         _span(annotation)
         for annotation in kept
@@ -186,7 +219,7 @@ def _merged(kept: list[Fields], predictions: list[Fields]) -> list[Fields]:
     new = [
         prediction
         for prediction in predictions
-        if prediction["core:uuid"] not in checksums
+        if prediction_identity(prediction) not in identities
         and _span(prediction) not in spans_without_checksum
     ]
     return sorted(kept + new, key=_start)

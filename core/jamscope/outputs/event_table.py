@@ -1,29 +1,20 @@
 """Events as CSV."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import attrs
+import numpy as np
 
 from jamscope.contracts.data import Recording
 from jamscope.io.files import is_stream
 from jamscope.io.text import csv_lines, spreadsheet_text
-from jamscope.io.writing import append, check_output, csv_kind, writing
+from jamscope.io.writing import append, check_output, writing
+from jamscope.outputs.event_columns import EVENT_TABLE, HEADINGS, highest_id, upgrade
+from jamscope.outputs.measurements import measurements
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
-
-HEADINGS = (
-    "file",
-    "start_s",
-    "duration_s",
-    "low_hz",
-    "high_hz",
-    "centre_hz",
-    "level_db",
-    "label",
-    "nearest",
-    "parts",
-)
-EVENT_TABLE = csv_kind("table of events", HEADINGS)
 
 
 class EventTable:
@@ -31,6 +22,7 @@ class EventTable:
 
     A stream cannot be run again, so only `force` replaces a table that holds its events.
     The band is absolute where `centre_hz` is known, and otherwise from the centre.
+    Events whose ids the table has used already are counted on from its last.
     """
 
     def __init__(self, path: str | Path, *, append: bool = False, force: bool = False) -> None:
@@ -38,7 +30,18 @@ class EventTable:
         self._appends = append
         self._force = force
         self._unsaved: bytearray | None = None
+        self._last_id = 0
+        self._id_shift = 0
+        self._knows_earlier_ids = False
         check_output(self._path, EVENT_TABLE)
+
+    def last_id(self, recording: Recording) -> int:
+        """The highest among the rows that this recording's will follow."""
+        self._appends |= recording.live
+        if self._appends and not self._knows_earlier_ids:
+            self._last_id = max(self._last_id, highest_id(self._path))
+            self._knows_earlier_ids = True
+        return self._last_id
 
     def check_no_stream_is_lost(self) -> None:
         if self._appends or self._force or not self._path.exists():
@@ -60,9 +63,13 @@ class EventTable:
         """Adds a row for each event, for `save` to write."""
         timeline = recording.timeline
         assert timeline, "only a recording with a timeline has events"
-        self._appends |= recording.live
+        if isinstance(events, Iterator):  # they are read twice
+            events = list(events)
+        next_id = self.last_id(recording) + 1
+        if lowest_id := min((event.id for event in events if event.id), default=None):
+            self._id_shift = max(self._id_shift, next_id - lowest_id)
         self._unsaved = self._unsaved or bytearray()
-        self._unsaved += csv_lines(_row(file, timeline, event) for event in events)
+        self._unsaved += csv_lines(_row(file, timeline, self._numbered(event)) for event in events)
 
     def save(self) -> None:
         """Writes all rows since the last call, or none. Before any `add`, it does nothing."""
@@ -70,12 +77,19 @@ class EventTable:
             return
         lines, self._unsaved = bytes(self._unsaved), None
         if self._appends:
+            upgrade(self._path)
             append(self._path, EVENT_TABLE, csv_lines([HEADINGS]), lines)
             return
         self.check_no_stream_is_lost()
         with writing(self._path, EVENT_TABLE) as file:
             file.write(csv_lines([HEADINGS]) + lines)
         self._appends = True
+
+    def _numbered(self, event: Event) -> Event:
+        number = event.id + self._id_shift if event.id else self._last_id + 1
+        self._last_id = max(self._last_id, number)
+        same_as = event.same_as and event.same_as + self._id_shift
+        return attrs.evolve(event, id=number, same_as=same_as)
 
 
 def _row(file: str, timeline: Timeline, event: Event) -> list[str]:
@@ -92,7 +106,16 @@ def _row(file: str, timeline: Timeline, event: Event) -> list[str]:
         spreadsheet_text(event.label),
         spreadsheet_text(event.nearest or ""),
         spreadsheet_text("+".join(event.parts)),
+        *map(_cell, measurements(event, timeline)),
     ]
+
+
+def _cell(value: str | float | None) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return np.format_float_positional(value, trim="-")
+    return "" if value is None else str(value)
 
 
 def _number(value: float | None, decimals: int) -> str:

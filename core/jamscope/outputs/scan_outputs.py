@@ -7,8 +7,8 @@ from typing import Self
 
 import attrs
 
+from jamscope.engine.event_cells import event_cells
 from jamscope.engine.scan import Listener, Scan
-from jamscope.engine.summary import event_cells
 from jamscope.io.files import is_stream
 from jamscope.outputs.annotations import NO_SAMPLES, Annotator
 from jamscope.outputs.event_table import EventTable
@@ -50,6 +50,7 @@ class ScanOutputs:
         self._report = ScanReport(report) if report else None
         self._annotator = Annotator(annotate, force) if annotate else None
         self._caveats: set[str] = set()
+        self._last_id = 0
 
     def __enter__(self) -> Self:
         return self
@@ -70,13 +71,18 @@ class ScanOutputs:
     def follow(self, scan: Scan) -> None:
         """Runs the scan. If that fails part way, the outputs still get what it found."""
         self._has_stream |= scan.recording.live
+        if self._table:
+            self._last_id = max(self._last_id, self._table.last_id(scan.recording))
+        scan.numbering.continue_after(self._last_id)
         try:
             scan.run(_Follower(scan, self._json, self._table))
         finally:
+            self._last_id = scan.numbering.last_id
             if scan.verdict_count:
                 self._finish(scan)
         if self._annotator and scan.recording.timeline:
-            log.info("the annotations are %s", self._annotator.write(scan.summary))
+            meta = self._annotator.write(scan.summary, scan.model.baseline)
+            log.info("the annotations are %s", meta)
 
     def _finish(self, scan: Scan) -> None:
         summary = scan.summary
@@ -132,4 +138,12 @@ class _Follower(Listener):
             line += f", {cells.band_mhz} MHz"
         if cells.level_db:
             line += f", {cells.level_db} dB"
+        if cells.period:
+            line += f", period {cells.period}"
+        if cells.start_utc:
+            line += f", from {cells.start_utc} UTC"
+        if cells.id:
+            line += f"; event {cells.id}"
+        if cells.same_as:
+            line += f", the same as {cells.same_as}"
         print_line(line)

@@ -31,7 +31,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> No
     console = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH)
     remaining = iter(rows)
     while page := list(itertools.islice(remaining, PAGE_ROWS)):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for heading in headings:
             table.add_column(heading, overflow="fold")
         for row in page:

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from jamscope.types.signal import Signal
+from jamscope.types.timeline import Timeline
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -12,9 +13,10 @@ class Baseline:
 
     It runs from the lowest frequency up, in the file's own units, and its mean is the windows' mean
     power. `signals` are those that the model found in it, each at its widest and strongest.
-    `name` is its file.
+    `name` is its file, and `timeline` has its rate and tuning, if it was measured from one.
     """
 
     name: str = "samples"
     spectrum: np.ndarray
     signals: tuple[Signal, ...] = ()
+    timeline: Timeline | None = None

@@ -34,7 +34,7 @@ class Event:
     period_s: float | None = measurement()
     width_s: float | None = measurement()
     sweep_hz_per_s: float | None = measurement()
-    beyond_band: bool | None = None
+    beyond_band: bool | None = attrs.field(default=None, converter=attrs.converters.optional(bool))
     votes: Mapping[str, int] = attrs.field(factory=dict)
     example: range | None = None
     source: str | None = None

@@ -1,12 +1,30 @@
 """What the user says about a file."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 
 import attrs
+
+from jamscope.types.errors import JamscopeError
+from jamscope.types.utc import as_utc, parse_time
+
+HIGHEST_CENTRE_HZ = 1e12  # which is SigMF's limit
 
 
 def _lower(name: str | None) -> str | None:
     return name and name.lower()
+
+
+def _centre(hertz: float | None) -> float | None:
+    if hertz is not None and not 0 <= hertz <= HIGHEST_CENTRE_HZ:
+        raise JamscopeError(f"--centre must be from 0 to 1000 GHz, not {hertz:g} Hz")
+    return None if hertz is None else float(hertz)
+
+
+def _utc(time: datetime | str | None) -> datetime | None:
+    if isinstance(time, str):
+        time = parse_time(time)
+    return None if time is None else as_utc(time)
 
 
 @attrs.frozen
@@ -15,6 +33,7 @@ class ReadOptions:
 
     `columns` maps a table's heading to its meaning, such as toa_ns, and `variable` names one array
     of several. With `on_failure`, a bad file among many is reported to it, and the rest are read.
+    `centre` is in hertz. `start` is the time of the first sample, and is UTC if it has no zone.
     """
 
     rate: float | None = None
@@ -23,3 +42,5 @@ class ReadOptions:
     columns: Mapping[str, str] = attrs.field(factory=dict)
     variable: str | None = None
     on_failure: Callable[[Exception], None] | None = None
+    centre: float | None = attrs.field(default=None, converter=_centre, kw_only=True)
+    start: datetime | None = attrs.field(default=None, converter=_utc, kw_only=True)

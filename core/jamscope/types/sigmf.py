@@ -12,6 +12,8 @@ SIGMF_META = ".sigmf-meta"
 SIGMF_DATA = ".sigmf-data"
 SIGMF_VERSION = "1.2.0"
 GENERATOR = "jamscope"
+EXTENSION = {"name": GENERATOR, "version": "1.0.0", "optional": True}
+IDENTITY_LENGTH = 18  # characters: the first half of a UUID
 COPY_BLOCK = 1 << 20  # bytes or samples at a time, so that a copy takes little memory
 
 
@@ -20,13 +22,15 @@ class SigMFSource:
     """The `metadata` that describes a recording, and the file that holds its `data`.
 
     In an archive, the data is only the bytes `member` of that file. Where SigMF has no datatype
-    for the file, `decode` gives the samples in the datatype that the metadata names.
+    for the file, `decode` gives the samples in the datatype that the metadata names. The captures'
+    `given_keys` come from the user's flags.
     """
 
     metadata: dict[str, Any]
     data: Path
     member: range | None = None
     decode: Callable[[], Iterator[bytes]] | None = None
+    given_keys: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -87,7 +91,18 @@ def is_prediction(annotation: Mapping[str, Any]) -> bool:
     return "core:uuid" not in annotation or annotation["core:uuid"] == _checksum(annotation)
 
 
+def prediction_identity(annotation: Mapping[str, Any]) -> str:
+    """What a corrected prediction shares with its original, even one of a run with other ids."""
+    return str(annotation.get("core:uuid", ""))[:IDENTITY_LENGTH]
+
+
 def _checksum(annotation: Mapping[str, Any]) -> str:
+    """Its first half is of the core fields alone, and its second of all."""
+    core = {key: value for key, value in annotation.items() if key.startswith("core:")}
+    return _uuid(core)[:IDENTITY_LENGTH] + _uuid(annotation)[IDENTITY_LENGTH:]
+
+
+def _uuid(annotation: Mapping[str, Any]) -> str:
     """Of the values and not of their spelling, since an editor may save 2e6 as 2000000."""
     values = []
     for key, value in sorted(annotation.items()):

@@ -6,7 +6,15 @@ from pathlib import Path
 
 import attrs
 
-from jamscope.plugin import IQRecording, IQStream, JamscopeError, Pipe, ReadOptions, SigMFSource
+from jamscope.plugin import (
+    IQRecording,
+    IQStream,
+    JamscopeError,
+    Pipe,
+    ReadOptions,
+    SigMFSource,
+    utc_text,
+)
 from jamscope_plugins.readers.iq.flags import (
     RAW_FORMATS,
     choose_channel,
@@ -22,15 +30,12 @@ from jamscope_plugins.readers.iq.samples import (
     value_dtype,
     values_per_sample,
 )
+from jamscope_plugins.readers.iq.start_times import start_in_name
 
 GQRX_NAME = re.compile(
-    r"gqrx_(?P<year>\d{4})_?(?P<month>\d\d)_?(?P<day>\d\d)"
-    r"_(?P<hour>\d\d)_?(?P<minute>\d\d)_?(?P<second>\d\d)"
-    r"_(?P<centre>\d+)_(?P<rate>\d+)_fc",
-    re.IGNORECASE,
+    r"gqrx_\d{4}_?\d\d_?\d\d_\d\d_?\d\d_?\d\d_(?P<centre>\d+)_(?P<rate>\d+)_fc", re.IGNORECASE
 )
 GQRX_DATATYPE = "cf32_le"
-ISO_TIME = "{year}-{month}-{day}T{hour}:{minute}:{second}Z"
 
 STANDARD_INPUT = 0
 ENDLESS = range(1 << 62)  # a stream has no known end, and len() must still fit in 63 bits
@@ -67,7 +72,8 @@ class Raw:
         count = file.count_samples(path)
         check_file(path, file, count)
         centre = float(gqrx["centre"]) if gqrx else None
-        time = ISO_TIME.format_map(gqrx.groupdict()) if gqrx else None
+        began = start_in_name(path)
+        time = began and utc_text(began)
         return IQRecording(
             str(path),
             rate,
@@ -77,6 +83,7 @@ class Raw:
             real=file.real,
             shared=True,
             source=SigMFSource.of(path, datatype, rate, frequency=centre, datetime=time),
+            clock=[(0, began)] if began else [],
         )
 
 
@@ -100,4 +107,6 @@ def _open_stream(path: Path, datatype: str, rate: float) -> IQStream:
     probe_samples = STREAM_PROBE_BYTES // (dtype.itemsize * width)
     if pipe.wait(probe_samples) >= probe_samples:
         check_bytes(path, [pipe(0, probe_samples).tobytes()], datatype)
-    return IQStream(str(path), rate, [ENDLESS], pipe, real=is_real(datatype), pipe=pipe)
+    clock = [(0, pipe.began)] if pipe.began else []
+    real = is_real(datatype)
+    return IQStream(str(path), rate, [ENDLESS], pipe, real=real, clock=clock, pipe=pipe)

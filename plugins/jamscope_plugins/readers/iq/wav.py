@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 import attrs
 
-from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource
+from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, utc_text
 from jamscope_plugins.readers.iq.flags import (
     choose_channel,
     choose_datatype,
@@ -29,6 +29,7 @@ from jamscope_plugins.readers.iq.samples import (
     value_dtype,
     values_per_sample,
 )
+from jamscope_plugins.readers.iq.start_times import start_in_auxi, start_in_name
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ FMT_SUBFORMAT = struct.Struct("<24xH")  # the true encoding of an extensible fil
 DS64_CHUNK = struct.Struct("<8xQ")  # RF64's length of the data chunk
 AUXI_CHUNK = struct.Struct("<32xI")  # after two times of 16 bytes, the centre frequency in Hz
 LENGTH_IS_IN_DS64 = 0xFFFFFFFF
-HEAD_BYTES = 64  # of a fmt or auxi chunk, which covers the fields above
+HEAD_BYTES = 1 << 14  # of a fmt or auxi chunk, which covers the fields above, or SDR Console's XML
 
 PCM = 1
 FLOAT = 3
@@ -106,12 +107,16 @@ class Wav:
             check_file(path, file, count)
         rate = choose_rate(path, options, header.rate or None)
         centre = _centre_from_auxi(header.auxi) or _centre_from_name(path)
+        began = start_in_auxi(header.auxi) or start_in_name(path)
 
         source = None
         if len(segments) == 1 and is_sigmf_datatype:
             start = segments[0].byte_offset
             sample_bytes = range(start, start + count * file.stride)
-            source = SigMFSource.of(path, datatype, rate, sample_bytes, channels, frequency=centre)
+            time = began and utc_text(began)
+            source = SigMFSource.of(
+                path, datatype, rate, sample_bytes, channels, frequency=centre, datetime=time
+            )
         return IQRecording(
             str(path),
             rate,
@@ -121,6 +126,7 @@ class Wav:
             real=file.real,
             shared=True,
             source=source,
+            clock=[(0, began)] if began else [],
         )
 
 

@@ -1,0 +1,96 @@
+"""An event in a few words and numbers, for people."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from jamscope.types.event import Event
+from jamscope.types.timeline import Timeline
+
+MOST_VOTES_SHOWN = 4  # so many labels fit on a line
+
+
+class EventCells(NamedTuple):
+    """`same_as` is empty for the first event with a signature."""
+
+    id: str
+    start_s: str
+    start_utc: str
+    length_ms: str
+    label: str
+    band_mhz: str
+    level_db: str
+    period: str
+    same_as: str
+    windows: str
+
+
+HEADINGS = EventCells(
+    id="id",
+    start_s="start (s)",
+    start_utc="UTC",
+    length_ms="length (ms)",
+    label="label",
+    band_mhz="band (MHz)",
+    level_db="level (dB)",
+    period="period",
+    same_as="same as",
+    windows="windows",
+)
+
+
+def event_cells(event: Event, timeline: Timeline) -> EventCells:
+    label = event.label
+    if event.parts and event.nearest != event.label:
+        label += f" ({' + '.join(event.parts)})"
+    elif event.nearest not in (None, event.label):
+        label += f" (nearest: {event.nearest})"
+    return EventCells(
+        id=str(event.id or ""),
+        start_s=f"{event.start / timeline.rate:.6f}",
+        start_utc=_utc_text(event, timeline),
+        length_ms=f"{event.length / timeline.rate * 1e3:,.2f}",
+        label=label,
+        band_mhz=_band_text(event, timeline),
+        level_db="" if event.level_db is None else f"{event.level_db:.1f}",
+        period=_period_text(event.period_s),
+        same_as="" if event.same_as in (None, event.id) else str(event.same_as),
+        windows=_votes_text(event),
+    )
+
+
+def _band_text(event: Event, timeline: Timeline) -> str:
+    centre = timeline.centre_at(event.start)
+    band = event.band(centre)
+    if band is None:
+        return ""
+    sign = "" if centre else "+"
+    decimals = 2 if timeline.rate >= 1e6 else 4
+    return " to ".join(f"{edge / 1e6:{sign}.{decimals}f}" for edge in band)
+
+
+def _votes_text(event: Event) -> str:
+    counts = []
+    if event.label in event.votes:
+        counts.append(f"{event.votes[event.label]} of {event.windows}")
+    for label, count in Counter(event.votes).most_common(MOST_VOTES_SHOWN):
+        if label != event.label:
+            counts.append(f"{label} {count}")
+    return "; ".join(counts)
+
+
+def _utc_text(event: Event, timeline: Timeline) -> str:
+    """To the millisecond, and with its date unless the recording began on that day."""
+    time = timeline.utc_at(event.start)
+    if time is None:
+        return ""
+    began = timeline.utc_at(0)
+    date, time_of_day = time.replace(tzinfo=None).isoformat(" ", "milliseconds").split()
+    return time_of_day if began and began.date() == time.date() else f"{date} {time_of_day}"
+
+
+def _period_text(period_s: float | None) -> str:
+    if period_s is None:
+        return ""
+    if period_s < 1e-3:
+        return f"{period_s * 1e6:.4g} µs"
+    return f"{period_s * 1e3:.4g} ms" if period_s < 1 else f"{period_s:.4g} s"
