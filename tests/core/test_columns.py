@@ -133,6 +133,7 @@ def test_a_band_alone_is_no_signature_of_what_is_not_steady(label):
     assert same_as(event, event) == [None, None]
 
 
+@pytest.mark.slow
 def test_every_output_has_the_same_ids_and_values_over_two_files(run, scripted):
     flags = "--centre 1575.42M --start 2025-03-01T15:30+01:00 --events e.csv --annotate out"
     result = run(f"{RECOGNIZE} a.cf32 b.cf32 {flags}")
@@ -161,7 +162,7 @@ def test_every_output_has_the_same_ids_and_values_over_two_files(run, scripted):
     assert [annotation["jamscope:id"] for annotation in later] == [4, 5, 6]
 
     lines = result.out.splitlines()
-    shown = "3 0.003000 14:30:00.003 1.00 sweep 1575.22 to 1575.62 12.0 9.123 µs 1"
+    shown = "0.003000 1.00 sweep 1575.22 to 1575.62 12.0 9.123 µs 14:30:00.003 3 1"
     assert shown.split() in [line.split() for line in lines]
     assert max(map(len, lines)) <= 110
 

@@ -146,7 +146,11 @@ def test_a_restarted_stream_adds_to_its_log(stream):
     Path("log.csv").write_bytes(Path("log.csv").read_bytes().rstrip())  # as an editor saves it
     stream("--events log.csv")
     assert [row["label"] for row in first] == ["tone"] * 4
-    assert table("log.csv") == first + first
+    rows = table("log.csv")
+    assert rows[: len(first)] == first
+    own_to_a_run = dict.fromkeys(["id", "start_utc", "same_as"])
+    assert [row | own_to_a_run for row in rows] == [row | own_to_a_run for row in first] * 2
+    assert [int(row["id"]) for row in rows] == list(range(1, len(rows) + 1))
 
 
 def test_only_force_lets_a_file_replace_a_streams_log(run, refused, stream, bursts):

@@ -202,6 +202,7 @@ def test_annotations_keep_what_was_there_and_yield_to_the_users_own_labels(run, 
     run("recognize x.sigmf-meta --annotate out")
     written = json.loads(Path("out/x.sigmf-meta").read_text())
     first, second, mine = written["annotations"]
+    assert [each["name"] for each in written["global"].pop("core:extensions")][-1] == "jamscope"
     assert written | {"annotations": [mine]} == metadata
     assert first["core:sample_start"] == 500 + 5 * WINDOW
     assert second["core:sample_start"] == 500 + 15 * WINDOW

@@ -12,27 +12,27 @@ MOST_VOTES_SHOWN = 4  # so many labels fit on a line
 class EventCells(NamedTuple):
     """`same_as` is empty for the first event with a signature."""
 
-    id: str
     start_s: str
-    start_utc: str
     length_ms: str
     label: str
     band_mhz: str
     level_db: str
     period: str
+    start_utc: str
+    id: str
     same_as: str
     windows: str
 
 
 HEADINGS = EventCells(
-    id="id",
     start_s="start (s)",
-    start_utc="UTC",
     length_ms="length (ms)",
     label="label",
     band_mhz="band (MHz)",
     level_db="level (dB)",
     period="period",
+    start_utc="start (UTC)",
+    id="id",
     same_as="same as",
     windows="windows",
 )
@@ -45,14 +45,14 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
     elif event.nearest not in (None, event.label):
         label += f" (nearest: {event.nearest})"
     return EventCells(
-        id=str(event.id or ""),
         start_s=f"{event.start / timeline.rate:.6f}",
-        start_utc=_utc_text(event, timeline),
         length_ms=f"{event.length / timeline.rate * 1e3:,.2f}",
         label=label,
         band_mhz=_band_text(event, timeline),
         level_db="" if event.level_db is None else f"{event.level_db:.1f}",
         period=_period_text(event.period_s),
+        start_utc=_utc_text(event, timeline),
+        id=str(event.id or ""),
         same_as="" if event.same_as in (None, event.id) else str(event.same_as),
         windows=_votes_text(event),
     )
