@@ -35,7 +35,7 @@ def isolate(window: Window, signal: Signal) -> Cut:
     middle_bin = round(((low_hz + high_hz) / 2 - window.middle) / bin_hz)
 
     samples = window.samples
-    if not _holds_the_offset(signal, bin_hz):
+    if not (window.real or _holds_the_offset(signal, bin_hz)):
         samples = samples - samples.mean()
     if signal.others:
         samples = samples * _fade(count)

@@ -3,8 +3,9 @@
 import jamscope
 from jamscope_plugins.trackers.noise_floor import NoiseFloor
 from jamscope_plugins.trackers.runs import Runs
+from jamscope_plugins.trackers.visits.tracker import Visits
 
 
 @jamscope.hookimpl
 def jamscope_trackers() -> list[type]:
-    return [Runs, NoiseFloor]
+    return [Visits, Runs, NoiseFloor]

@@ -7,8 +7,9 @@ from jamscope_plugins.transforms.profile import Profile
 from jamscope_plugins.transforms.sequence import Sequence
 from jamscope_plugins.transforms.statistics import Statistics
 from jamscope_plugins.transforms.stft import STFT
+from jamscope_plugins.transforms.zoom import Zoom
 
 
 @jamscope.hookimpl
 def jamscope_transforms() -> list[type]:
-    return [STFT, Statistics, ACF, MFCC, Sequence, Profile]
+    return [STFT, Zoom, Statistics, ACF, MFCC, Sequence, Profile]

@@ -1,0 +1,1 @@
+"""`gnss` on the receivers and incidents of docs/signals.md."""

@@ -1,0 +1,94 @@
+"""The incidents that are run: each is made from its seed and its number alone."""
+
+import itertools
+import zlib
+from collections.abc import Callable
+from functools import partial
+
+import attrs
+import numpy as np
+
+from benchmarks.shared import CONFIG
+from jamscope.plugin import Generator
+from jamscope_plugins.generators.draws import log_uniform
+from jamscope_plugins.scenarios import incidents
+from jamscope_plugins.scenarios.front_end import FrontEnd
+from jamscope_plugins.scenarios.incidents_site import Incident
+
+Maker = Callable[[np.random.Generator, int], Incident]  # from the random numbers and the run's number
+
+WINDOW = 4096
+RATES, BITS = (2.4e6, 10e6, 25e6), (2, 8)
+JAMMER_DB = (10.0, 35.0)
+LONGEST_PERIOD_S, DWELL_S = 50e-3, (3e-6, 5e-3)
+# A jammer stays for so many windows, periods and dwells at least, and the quiet lasts for half of
+# that time to each side.
+FEWEST_WINDOWS, FEWEST_PERIODS, FEWEST_DWELLS = 50, 3.0, 20
+SPARSE_PERIOD = (4000.0, 50_000.0)  # samples: up to 12 empty windows between pulses
+SCENE_RATE, SCENE_SECONDS = 2.4e6, 2.0
+# Level, period and slope are measured where the samples have the bits to show them.
+DEEP = FrontEnd(bits=(16,), steps_16_bit=(4.0, 100.0))
+LEVELS_DB = (0.0, 40.0)
+
+SCENES: dict[str, Callable[..., Incident]] = {
+    "a car passes with a chirp": incidents.passing_car,
+    "a parked chirp at −2 dB": incidents.parked_chirp,
+    "a carrier under automatic gain": incidents.carrier_under_agc,
+    "a 25 dB spur and a 10 dB chirp": incidents.spur_and_chirp,
+    "two jammers together": incidents.two_jammers,
+    "two jammers in turn": partial(incidents.two_jammers, together=False),
+    "a jammer beside the site's own signal": incidents.site_signal,
+    "a raised floor": incidents.raised_floor,
+    "the same chirp twice": incidents.two_chirps,
+    "two chirps a tenth apart": partial(incidents.two_chirps, same=False),
+}
+
+
+def make(maker: Maker, name: str, seed: int, number: int) -> Incident:
+    return maker(np.random.default_rng([seed, zlib.crc32(name.encode()), number]), number)
+
+
+def scene(name: str, rng: np.random.Generator, number: int) -> Incident:
+    return SCENES[name](rng, SCENE_RATE, SCENE_SECONDS)
+
+
+def one_jammer(label: str, rng: np.random.Generator, number: int) -> Incident:
+    """The runs take each rate with each number of bits in turn."""
+    settings = list(itertools.product(RATES, BITS))
+    rate, bits = settings[number % len(settings)]
+    return _visit(label, rate, FrontEnd(bits=(bits,)), rng.uniform(*JAMMER_DB), rng)
+
+
+def measured_jammer(label: str, rng: np.random.Generator, number: int) -> Incident:
+    return _visit(label, RATES[number % len(RATES)], DEEP, rng.uniform(*LEVELS_DB), rng)
+
+
+def _visit(
+    label: str, rate: float, front_end: FrontEnd, level_db: float, rng: np.random.Generator
+) -> Incident:
+    generator, samples = _over_the_whole_range(label, rate, rng)
+    lasting = max(samples, FEWEST_WINDOWS * WINDOW) / rate
+    return incidents.one_jammer(
+        rng, rate, 1.5 * lasting, front_end, generator=generator, level_db=level_db, lasting=lasting
+    )
+
+
+def _over_the_whole_range(
+    label: str, rate: float, rng: np.random.Generator
+) -> tuple[Generator, float]:
+    """The pipeline's generator, also slower than a window; and the samples that it needs."""
+    (signal,) = CONFIG.types([label], CONFIG.pipeline("gnss"))
+    generator = signal.parts[0]
+    if label == "sweep":
+        period = log_uniform(rng, (16, LONGEST_PERIOD_S * rate))
+        return attrs.evolve(generator, period=(period, period)), FEWEST_PERIODS * period
+    if label == "hopper":
+        dwell = log_uniform(rng, DWELL_S) * rate
+        return attrs.evolve(generator, dwell=(dwell, dwell)), FEWEST_DWELLS * dwell
+    if label == "pulsed":
+        return attrs.evolve(generator, sparse_period=SPARSE_PERIOD), 0
+    if label == "tone":
+        return attrs.evolve(generator, centre_offset=(50 / rate, 1e-3)), 0
+    if label == "prn":
+        return attrs.evolve(generator, chip=(0.25e6 / rate, min(10.23e6 / rate, 0.4))), 0
+    return generator, 0

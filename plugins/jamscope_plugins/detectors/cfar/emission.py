@@ -1,0 +1,71 @@
+"""A part of a window's spectrum that comes from one source."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from jamscope_plugins.detectors.cfar.frames import BINS, FREQUENCIES
+from jamscope_plugins.detectors.cfar.lines import Line, covered_by
+
+# What folds round the band's edge is left out of the band, if it is under this share of the power.
+FOLDED_SHARE = 0.35
+
+
+@attrs.frozen(eq=False)
+class Emission:
+    """`density` (bins,) is its power over the background in the `bins` (a mask) that it holds.
+
+    `outline` (bins,) is its height over that background, from which its edges are taken. `margin`
+    is its evidence over the threshold. If it is made of `lines` alone, they are listed.
+    """
+
+    bins: np.ndarray
+    density: np.ndarray
+    outline: np.ndarray
+    margin: float
+    lines: Sequence[Line] = ()
+
+    @classmethod
+    def of_lines(cls, lines: Sequence[Line], margin: float) -> "Emission":
+        density = np.zeros(BINS)
+        for line in lines:
+            density[line.peak_bin] += line.power * BINS
+        return cls(covered_by(lines), density, density, margin, lines)
+
+    @property
+    def power(self) -> float:
+        """As a share of the window's."""
+        return float(self.density.mean())
+
+    def __add__(self, other: "Emission") -> "Emission":
+        return Emission(
+            bins=self.bins | other.bins,
+            density=self.density + other.density,
+            outline=np.maximum(self.outline, other.outline),
+            margin=max(self.margin, other.margin),
+        )
+
+    def edges(self, depth_db: float) -> tuple[float, float]:
+        """Of all that is within so many dB of its peak, in shares of the rate."""
+        if self.lines:
+            frequencies = [line.frequency for line in self.lines]
+            low, high = min(frequencies) - 1 / BINS, max(frequencies) + 1 / BINS
+            return max(low, -0.5), min(high, 0.5)
+        is_inside = self.bins & (self.outline >= self.outline.max() * 10 ** (-depth_db / 10))
+        inside = FREQUENCIES[self._unfolded(is_inside)]
+        return max(inside[0] - 0.5 / BINS, -0.5), inside[-1] + 0.5 / BINS
+
+    def _unfolded(self, is_inside: np.ndarray) -> np.ndarray:
+        """A band across the edge shows at both ends. It lies at the one that has most of it."""
+        outside = np.flatnonzero(~self.bins)
+        is_one_run = len(outside) and outside[-1] - outside[0] + 1 == len(outside)
+        if not (is_one_run and self.bins[0] and self.bins[-1]):
+            return is_inside
+        is_low = np.arange(BINS) < outside[0]
+        low_share = self.outline[is_low].sum() / self.outline.sum()
+        if low_share < FOLDED_SHARE and (is_inside & ~is_low).any():
+            return is_inside & ~is_low
+        if low_share > 1 - FOLDED_SHARE and (is_inside & is_low).any():
+            return is_inside & is_low
+        return is_inside

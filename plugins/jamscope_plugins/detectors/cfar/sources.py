@@ -1,0 +1,98 @@
+"""Which emissions come from one jammer, and which the receiver has made of a stronger one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jamscope_plugins.detectors.cfar.emission import Emission
+from jamscope_plugins.detectors.cfar.frames import BINS, TINY
+from jamscope_plugins.detectors.cfar.lines import Line
+
+IMAGE_DB = 17  # an unbalanced mixer's mirror image is at least so far down
+MIRRORED_SHARE = 0.7  # of an image's power lies in the mirrored band of its source
+# Two bands come and go together, or in turn, if their powers correlate by more than this. Over the
+# frames of one window, those of separate jammers scatter by about 0.15.
+DEPENDENT = 0.45
+ON_AND_OFF = 0.5  # the least deviation of a band's power over its mean, if it comes and goes
+HARMONIC_RATIO = 4  # a band that follows one so many times stronger is its product
+
+
+def without_line_products(lines: Sequence[Line], range_db: float) -> list[Line]:
+    """The lines must be strongest first."""
+    kept: list[Line] = []
+    for line in lines:
+        is_image = any(
+            abs(line.frequency + source.frequency) * BINS < 1
+            and _under_db(line.power, source.power) > IMAGE_DB
+            for source in kept
+        )
+        if not is_image and _under_db(line.power, lines[0].power) < range_db:
+            kept.append(line)
+    return kept
+
+
+def without_products(emissions: Sequence[Emission], range_db: float) -> list[Emission]:
+    """Strongest first."""
+    ordered = sorted(emissions, key=lambda emission: -emission.power)
+    kept: list[Emission] = []
+    for emission in ordered:
+        is_image = any(_is_image(emission, source) for source in kept)
+        if not is_image and _under_db(emission.power, ordered[0].power) < range_db:
+            kept.append(emission)
+    return kept
+
+
+def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
+    """Bands that take turns, as hops do, become one. `cells` is the power (frames, short bins)."""
+    left = sorted(emissions, key=lambda emission: -emission.power)
+    envelopes = [_envelope(emission, cells) for emission in left]
+    for index in range(len(left) - 1, 0, -1):
+        own, stronger = envelopes[index], envelopes[:index]
+        correlations = [_correlation(own, envelope) for envelope in stronger]
+        host = int(np.argmax(np.abs(correlations)))
+        is_weak = left[index].power * HARMONIC_RATIO < left[host].power
+        is_product = correlations[host] > DEPENDENT and is_weak and _varies(own)
+        touches = (np.roll(left[index].bins, 1) | np.roll(left[index].bins, -1)) & left[host].bins
+        is_part = _varies(own) and (
+            _is_tied(own, np.sum(stronger, axis=0)) or (touches.any() and _varies(stronger[host]))
+        )
+        if is_part and not is_product:
+            left[host] += left[index]
+            envelopes[host] = envelopes[host] + own
+        if is_part or is_product:
+            del left[index], envelopes[index]
+    return left
+
+
+def _varies(envelope: np.ndarray) -> bool:
+    return bool(envelope.std() > ON_AND_OFF * envelope.mean())
+
+
+def _is_tied(own: np.ndarray, others: np.ndarray) -> bool:
+    """It rises with the others, or else they fall while it is on."""
+    if abs(_correlation(own, others)) > DEPENDENT:
+        return True
+    others_meanwhile = own**2 @ others / (np.sum(own**2) + TINY)
+    return bool(others_meanwhile < 0.7 * np.mean(others) and np.median(others) > 0.4 * np.mean(others))
+
+
+def _envelope(emission: Emission, cells: np.ndarray) -> np.ndarray:
+    """Its power in each frame, from the bins that hold most of it."""
+    step = BINS // cells.shape[1]
+    outline = np.roll(emission.outline, step // 2).reshape(-1, step).max(axis=1)
+    return cells[:, outline >= outline.max() / 10].sum(axis=1)
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    covariance = np.mean((first - first.mean()) * (second - second.mean()))
+    return float(covariance / (first.std() * second.std() + TINY))
+
+
+def _is_image(emission: Emission, source: Emission) -> bool:
+    mirrored = np.roll(source.bins[::-1], 1)
+    is_mirrored = emission.density[mirrored].sum() > MIRRORED_SHARE * emission.density.sum()
+    return bool(is_mirrored and _under_db(emission.power, source.power) > IMAGE_DB)
+
+
+def _under_db(power: float, stronger: float) -> float:
+    return float(10 * np.log10((stronger + TINY) / (power + TINY)))

@@ -1,0 +1,186 @@
+"""Following the receiver's background, to find the noise that one window takes for a part of it."""
+
+import math
+
+import attrs
+import numpy as np
+
+from jamscope.plugin import NOISE_FLOOR, Timeline, Verdict
+from jamscope_plugins.trackers.visits.rise import STEP_DB, WOBBLE_DB, Rise, find_rise
+from jamscope_plugins.trackers.visits.sighting import Sighting
+
+# Automatic gain with a time constant of 10 ms has come back from a 40 dB jammer in this time.
+SETTLING_S = 0.15
+DRIFT_S = 5.0  # the time constant with which the reference follows, once it is that old
+CONFIRMING = 3  # steady windows make a reference, and so many are evidence of a rise
+EVIDENCE = 2.1
+SAME_CARRIERS_DB = 3
+
+
+@attrs.define
+class Reference:
+    """The mean `spectrum` of so many `windows`, from sample `start` up to `end`.
+
+    They held steady carriers of the power `carriers_db`, which is −∞ for none.
+    """
+
+    spectrum: np.ndarray
+    carriers_db: float
+    start: int
+    end: int
+    windows: int = 1
+    is_baseline: bool = False
+
+    @property
+    def floor_db(self) -> float:
+        return 10 * math.log10(self.spectrum.mean())
+
+    def holds(self, carriers_db: float) -> bool:
+        return carriers_db == self.carriers_db or abs(carriers_db - self.carriers_db) < SAME_CARRIERS_DB
+
+    def follow(self, spectrum: np.ndarray, span: range, most_windows: float) -> None:
+        self.windows += 1
+        self.end = span.stop
+        self.spectrum = self.spectrum + (spectrum - self.spectrum) / min(self.windows, most_windows)
+
+
+@attrs.define
+class BackgroundFollower:
+    """It compares like with like: clear windows, or those under the same steady carriers."""
+
+    timeline: Timeline
+    _references: dict[bool, Reference] = attrs.field(factory=dict)  # by whether they are clear
+    _lower: Reference | None = None  # the latest windows, while they lie under their reference
+    _carriers_db: float | None = None  # in the last window; None for any other signal
+    _calm_since: float = -math.inf  # the sample at which the signals last changed
+    _calm_before: float = -math.inf  # and the same, before the last change
+    _first_signal: int | None = None
+
+    def quiet_floor_db(self, verdict: Verdict) -> float | None:
+        """The floor from before this window's signals came, as far as it is known."""
+        reference = self._references.get(True)
+        if reference is None and (reference := self._references.get(False)):
+            if not reference.holds(_carriers_db(verdict)):
+                return None
+        return reference.floor_db if reference and reference.windows >= CONFIRMING else None
+
+    def update(self, verdict: Verdict) -> list[Sighting]:
+        """Of a rise in this window, or of one that shows now by having ended."""
+        span = verdict.span
+        is_comparable = all(signal.carriers for signal in verdict.signals)
+        carriers_db = _carriers_db(verdict) if is_comparable else None
+        self._note_changes(carriers_db, span)
+        if carriers_db is None or verdict.floor_db is None:
+            return []
+        spectrum = _spectrum(verdict)
+        is_clear = not verdict.signals
+        if verdict.background and verdict.background.normal_db is not None and not self._references:
+            normal = 10 ** (verdict.background.normal_db / 10)
+            self._references[True] = Reference(normal, -math.inf, span.start, span.start, 1 << 20, True)
+
+        now = Reference(spectrum, carriers_db, span.start, span.stop)
+        reference = self._references.get(is_clear)
+        if reference is None or not reference.holds(carriers_db):
+            if self._is_settled(self._calm_since, span.start):
+                self._references[is_clear] = now
+            return []
+        if reference.windows >= CONFIRMING and (rise := find_rise(reference.spectrum, spectrum)):
+            self._lower = None
+            return [self._sighting(rise, span)]
+        if reference.windows >= CONFIRMING and _is_lower(spectrum, reference.spectrum):
+            return self._while_lower(now, is_clear)
+        self._lower = None
+        is_young = not (reference.is_baseline or self._is_settled(reference.start, span.start))
+        if is_young and abs(now.floor_db - reference.floor_db) > WOBBLE_DB / 2:
+            if self._is_settled(self._calm_since, span.start):
+                self._references[is_clear] = now  # the gain is still settling
+        else:
+            reference.follow(spectrum, span, max(DRIFT_S * self.timeline.rate / len(span), 16))
+        return []
+
+    def finish(self) -> list[Sighting]:
+        """A fall that the recording's end cut short counts, unless a signal has just ended."""
+        lower = self._lower
+        if lower is None or lower.windows < CONFIRMING:
+            return []
+        if not self._is_settled(self._calm_before, lower.start) or self._calm_since > lower.start:
+            return []
+        return self._raised_before(lower, lower.carriers_db == -math.inf)
+
+    def _note_changes(self, carriers_db: float | None, span: range) -> None:
+        last, self._carriers_db = self._carriers_db, carriers_db
+        is_first = self._calm_since == -math.inf and not self._references
+        if carriers_db is not None and (is_first or _are_alike(last, carriers_db)):
+            return
+        if carriers_db is not None and last is None:
+            return  # the window before has marked the change
+        self._lower = None
+        gap = span.start - self._calm_since
+        self._calm_before, self._calm_since = self._calm_since, span.stop
+        if self._first_signal is None:
+            self._first_signal = span.start
+        # Bursts hold automatic gain down between them, and may have done so from the start.
+        clear = self._references.get(True)
+        if clear and not clear.is_baseline and not self._is_settled(0, gap):
+            if 0 <= self._first_signal - clear.start < 2 * gap:
+                del self._references[True]
+
+    def _while_lower(self, now: Reference, is_clear: bool) -> list[Sighting]:
+        lower = self._lower
+        if lower is None or abs(now.floor_db - lower.floor_db) > WOBBLE_DB:
+            self._lower = now
+            return []
+        lower.follow(now.spectrum, range(now.start, now.end), math.inf)
+        if not self._is_settled(lower.start, now.end):
+            return []
+        return self._raised_before(lower, is_clear)
+
+    def _raised_before(self, lower: Reference, is_clear: bool) -> list[Sighting]:
+        """A fall with no rise before it shows that the noise was there when the watch began."""
+        earlier, self._references[is_clear] = self._references[is_clear], lower
+        self._lower = None
+        rise = find_rise(lower.spectrum, earlier.spectrum)
+        if rise is None or earlier.is_baseline:
+            return []
+        sighting = self._sighting(rise, range(earlier.start, earlier.end))
+        return [attrs.evolve(sighting, evidence=CONFIRMING * EVIDENCE)]
+
+    def _is_settled(self, since: float, sample: float) -> bool:
+        return sample - since >= SETTLING_S * self.timeline.rate
+
+    def _sighting(self, rise: Rise, span: range) -> Sighting:
+        edges_hz = np.linspace(*self.timeline.band, len(rise.bands) + 1)
+        risen = np.flatnonzero(rise.bands)
+        label = NOISE_FLOOR if rise.is_whole else "narrowband"
+        return Sighting(
+            span=span,
+            label=label,
+            nearest=label,
+            low_hz=float(edges_hz[risen[0]]),
+            high_hz=float(edges_hz[risen[-1] + 1]),
+            level_db=rise.level_db,
+            evidence=EVIDENCE,
+        )
+
+
+def _are_alike(first_db: float | None, second_db: float) -> bool:
+    return first_db is not None and (first_db == second_db or abs(first_db - second_db) < SAME_CARRIERS_DB)
+
+
+def _is_lower(spectrum: np.ndarray, reference: np.ndarray) -> bool:
+    has_fallen = spectrum.sum() < reference.sum() * 10 ** (-STEP_DB / 2 / 10)
+    return bool(has_fallen or find_rise(spectrum, reference))
+
+
+def _carriers_db(verdict: Verdict) -> float:
+    """The power of its carriers, in the file's units."""
+    levels_db = [carrier.level_db for signal in verdict.signals for carrier in signal.carriers]
+    if not levels_db or verdict.floor_db is None:
+        return -math.inf
+    return 10 * math.log10(sum(10 ** (level_db / 10) for level_db in levels_db)) + verdict.floor_db
+
+
+def _spectrum(verdict: Verdict) -> np.ndarray:
+    """A detector that gives only the floor gives a spectrum of one band."""
+    levels_db = verdict.background.spectrum_db if verdict.background else [verdict.floor_db]
+    return 10 ** (np.array(levels_db, float) / 10)

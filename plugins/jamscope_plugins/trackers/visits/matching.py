@@ -1,0 +1,47 @@
+"""Which track each of a window's sightings continues."""
+
+from collections.abc import Sequence
+
+from jamscope_plugins.trackers.visits.sighting import Sighting
+from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
+
+LONGEST_DWELL_S = 0.012  # a hopper rests for up to 5 ms, and may take one channel twice in a row
+HOP_WINDOWS = 4  # so many may lie between two rests, under the label of the hop itself
+
+
+def match(sightings: Sequence[Sighting], tracks: Sequence[Track]) -> dict[int, Track]:
+    """By the sighting's index. No track takes two, and the best fits are paired first."""
+    fits = [
+        (fit, index, track)
+        for index, sighting in enumerate(sightings)
+        for track in tracks
+        if track.label == sighting.label and (fit := _fit(sighting, track)) > 0
+    ]
+    matches: dict[int, Track] = {}
+    for _, index, track in sorted(fits, key=lambda entry: -entry[0]):
+        if index not in matches and track not in matches.values():
+            matches[index] = track
+    return matches
+
+
+def _fit(sighting: Sighting, track: Track) -> float:
+    """Over 1 where it meets the track's last band; between 0 and 1 where it may still be its."""
+    last = track.last
+    reach_hz = GLIDE_SHARE * track.band_hz / 2
+    overlap_hz = min(sighting.high_hz, last.high_hz) - max(sighting.low_hz, last.low_hz) + reach_hz
+    both_hz = max(sighting.high_hz, last.high_hz) - min(sighting.low_hz, last.low_hz) + reach_hz
+    if overlap_hz > 0:
+        return 1 + overlap_hz / both_hz
+    if track.is_jump(sighting):
+        return 0.5 if _may_have_jumped(sighting, track) else 0
+    is_inside = sighting.low_hz <= track.high_hz and track.low_hz <= sighting.high_hz
+    return 0.25 if is_inside else 0
+
+
+def _may_have_jumped(sighting: Sighting, track: Track) -> bool:
+    """A slow hopper hops, and a slow sweep flies back or comes back into the band."""
+    rested_s = (track.end - track.resting_since) / track.timeline.rate
+    has_glided = track.is_moving and not track.jumps
+    follows_at_once = sighting.span.start - track.end <= HOP_WINDOWS * track.window
+    is_brief = rested_s <= LONGEST_DWELL_S + 2 * track.window / track.timeline.rate
+    return has_glided or (is_brief and (follows_at_once or track.is_moving))

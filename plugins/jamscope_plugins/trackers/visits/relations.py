@@ -1,0 +1,73 @@
+"""Whether two tracks are one emitter's.
+
+A decider gives a few of a jammer's windows another label, and a detector now and then splits one
+signal in two. Both start tracks of their own. Those show by how they lie beside the main one.
+"""
+
+import enum
+
+from jamscope_plugins.trackers.visits.sighting import TONE
+from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
+
+STUMBLE = 2  # windows; a jammer's first or last, which holds only a part of it, looks like a pulse
+BESIDE = 3  # windows, within which two things follow each other or happen at once
+SOLID_WINDOWS, SOLID_RUNS = 12, 2  # so many windows in so few runs are no flicker
+FLICKER_DUTY = 0.6  # a track that is seen for less of its time comes and goes
+FAINT_DB = 2  # a carrier that is first seen under this has risen out of the noise
+PRODUCT_DB = 5  # a track so far under another, and only ever with it, may be the receiver's product
+
+
+class Relation(enum.Enum):
+    SEPARATE = enum.auto()
+    IN_TURN = enum.auto()  # the same signal, in other windows
+    SIDE_BY_SIDE = enum.auto()  # carriers of one tone
+    FRAGMENT = enum.auto()  # a piece or a product of the larger, which adds nothing
+
+
+def relation(smaller: Track, larger: Track) -> Relation:
+    """`smaller` has no more windows than `larger`."""
+    shared = smaller.together[larger]
+    if shared >= min(smaller.windows / 2, SOLID_WINDOWS):
+        return _of_simultaneous(smaller, larger)
+    if _bands_meet(smaller, larger) and _take_turns(smaller, larger):
+        return Relation.IN_TURN
+    return Relation.SEPARATE
+
+
+def _of_simultaneous(smaller: Track, larger: Track) -> Relation:
+    if smaller.label == larger.label == TONE and _come_and_go_together(smaller, larger):
+        return Relation.SIDE_BY_SIDE
+    if smaller.label == "pulsed" and smaller.windows > STUMBLE and not _bands_meet(smaller, larger):
+        return Relation.SEPARATE  # sparse pulses come and go by their nature
+    flickers = smaller.duty < FLICKER_DUTY * min(larger.duty, 1) or smaller.windows <= STUMBLE
+    is_weak = (smaller.levels.peak_db or 0) < (larger.levels.peak_db or 0) - PRODUCT_DB
+    if flickers and (is_weak or _bands_meet(smaller, larger) or smaller.label == larger.label):
+        return Relation.FRAGMENT
+    return Relation.SEPARATE
+
+
+def _come_and_go_together(smaller: Track, larger: Track) -> bool:
+    tolerance = max(BESIDE * larger.window, (larger.end - larger.start) // 50)
+    if max(abs(smaller.start - larger.start), abs(smaller.end - larger.end)) <= tolerance:
+        return True
+    return all((track.first.level_db or 0) < FAINT_DB for track in (smaller, larger))
+
+
+def _bands_meet(first: Track, second: Track) -> bool:
+    reach_hz = GLIDE_SHARE * first.band_hz
+    return first.low_hz <= second.high_hz + reach_hz and second.low_hz <= first.high_hz + reach_hz
+
+
+def _take_turns(smaller: Track, larger: Track) -> bool:
+    gap = max(smaller.start - larger.end, larger.start - smaller.end) / larger.window
+    is_alike = smaller.nearest_votes.most_common(1)[0][0] == larger.nearest_votes.most_common(1)[0][0]
+    if smaller.label == larger.label != TONE:
+        return True
+    if smaller.is_moving or larger.is_moving:
+        return gap <= BESIDE or min(smaller.duty, larger.duty) < FLICKER_DUTY or is_alike
+    if gap < 0:
+        is_solid = smaller.windows >= SOLID_WINDOWS and smaller.runs <= SOLID_RUNS
+        return is_alike or not is_solid
+    if smaller.windows <= STUMBLE:
+        return gap <= BESIDE or larger.duty < FLICKER_DUTY
+    return is_alike and gap <= STUMBLE

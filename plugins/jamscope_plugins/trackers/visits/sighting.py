@@ -1,0 +1,86 @@
+"""One signal in one window, as a track takes it."""
+
+import attrs
+
+from jamscope.plugin import Signal, Timing, Verdict
+
+TONE = "tone"
+CARRIER_WIDTH = 1 / 128  # of the band; a detector's frames show a carrier about so wide
+# Evidence is in dB over the detector's threshold. Each sighting adds a little on top, so that a
+# signal that only just shows in most windows is believed too.
+EVIDENCE_OF_ANY = 0.3
+UNKNOWN_MARGIN_DB = 2.0  # for a detector that gives none: three windows start an event
+
+
+@attrs.frozen(kw_only=True)
+class Sighting:
+    """In the window `span`. A tone gives one for each of its carriers, at `carrier_hz`."""
+
+    span: range
+    label: str
+    nearest: str
+    low_hz: float
+    high_hz: float
+    level_db: float | None
+    evidence: float
+    carrier_hz: float | None = None
+    timing: Timing | None = None
+    parts: tuple[str, ...] = ()
+
+    @classmethod
+    def of_carrier(
+        cls, span: range, hz: float, level_db: float, evidence: float, band: tuple[float, float]
+    ) -> "Sighting":
+        half_width = CARRIER_WIDTH * (band[1] - band[0]) / 2
+        return cls(
+            span=span,
+            label=TONE,
+            nearest=TONE,
+            low_hz=hz - half_width,
+            high_hz=hz + half_width,
+            level_db=level_db,
+            evidence=evidence,
+            carrier_hz=hz,
+        )
+
+
+def sightings_in(
+    verdict: Verdict, band: tuple[float, float], quiet_floor_db: float | None
+) -> list[Sighting]:
+    """Of its signals, in a recording that holds this `band`.
+
+    A strong signal can hide the noise, which then reads too high. So where the floor was lower
+    while all was quiet, levels are taken over that.
+    """
+    hidden_db = 0.0
+    if quiet_floor_db is not None and verdict.floor_db is not None:
+        hidden_db = max(verdict.floor_db - quiet_floor_db, 0)
+    sightings = []
+    for index, signal in enumerate(verdict.signals):
+        parts = tuple(verdict.parts or ()) if index == 0 else ()
+        own = _of_signal(signal, verdict.span, band, hidden_db)
+        sightings += [attrs.evolve(own[0], timing=signal.timing, parts=parts), *own[1:]]
+    return sightings
+
+
+def _of_signal(
+    signal: Signal, span: range, band: tuple[float, float], hidden_db: float
+) -> list[Sighting]:
+    margin_db = UNKNOWN_MARGIN_DB if signal.margin_db is None else max(signal.margin_db, 0)
+    evidence = EVIDENCE_OF_ANY + margin_db
+    label = str(signal.label)
+    if label == TONE and signal.carriers:
+        return [
+            Sighting.of_carrier(span, carrier.hz, carrier.level_db + hidden_db, evidence, band)
+            for carrier in signal.carriers
+        ]
+    whole = Sighting(
+        span=span,
+        label=label,
+        nearest=signal.nearest or label,
+        low_hz=band[0] if signal.low_hz is None else signal.low_hz,
+        high_hz=band[1] if signal.high_hz is None else signal.high_hz,
+        level_db=None if signal.level_db is None else signal.level_db + hidden_db,
+        evidence=evidence,
+    )
+    return [whole]

@@ -1,0 +1,178 @@
+"""Sightings of one label in one band, summed up in memory that does not grow with their number."""
+
+from collections import Counter
+
+import attrs
+import numpy as np
+
+from jamscope.plugin import Timeline, Timing
+from jamscope_plugins.trackers.visits.levels import Levels
+from jamscope_plugins.trackers.visits.sighting import Sighting
+
+# An event starts at so much evidence: one window 6 dB over the detector's threshold, or a dozen
+# that only just pass it. Evidence fades, so that chance sightings never add up to that.
+EVIDENCE_TO_START, HALF_LIFE_WINDOWS = 6.0, 64
+COVERAGE_BINS = 1024  # across the recorded band
+# The timing of so many windows in a row holds two periods of 50 ms at 60 MS/s. Of such blocks, the
+# latest and the one with the most evidence are kept.
+TIMING_BLOCK = 2048
+GLIDE_SHARE = 0.02  # of the band, by which a carrier may move from one window to the next
+
+Timed = tuple[range, Timing]
+
+
+@attrs.define(eq=False)
+class Track:
+    """From sample `start` up to `end`, with a sighting in so many `windows`, in so many `runs`.
+
+    `together` counts the windows that it shared with each other track. `low_hz` and `high_hz` hold
+    all its sightings, and `coverage` (COVERAGE_BINS,) has the evidence for each part of the band.
+    """
+
+    timeline: Timeline
+    window: int  # in samples
+    first: Sighting
+    last: Sighting
+    start: int
+    end: int
+    low_hz: float
+    high_hz: float
+    levels: Levels
+    resting_since: int  # the sample at which a carrier last jumped
+    windows: int = 0
+    runs: int = 0
+    jumps: int = 0
+    masked_windows: int = 0  # in which a stronger signal lay over it
+    masked_until: int = 0
+    evidence: float = 0.0
+    is_confirmed: bool = False
+    votes: Counter[str] = attrs.field(factory=Counter)
+    nearest_votes: Counter[str] = attrs.field(factory=Counter)
+    parts_votes: Counter[tuple[str, ...]] = attrs.field(factory=Counter)
+    clearest: dict[str, Sighting] = attrs.field(factory=dict)  # by label
+    together: Counter["Track"] = attrs.field(factory=Counter)
+    coverage: np.ndarray = attrs.field(factory=lambda: np.zeros(COVERAGE_BINS))
+    _timings: list[Timed] = attrs.field(factory=list)
+    _timings_evidence: float = 0.0
+    _best_timings: list[Timed] = attrs.field(factory=list)
+    _best_evidence: float = 0.0
+
+    @classmethod
+    def of(cls, sighting: Sighting, timeline: Timeline, window: int) -> "Track":
+        span = sighting.span
+        track = cls(
+            timeline,
+            window,
+            first=sighting,
+            last=sighting,
+            start=span.start,
+            end=span.start,
+            low_hz=sighting.low_hz,
+            high_hz=sighting.high_hz,
+            levels=Levels(window),
+            resting_since=span.start,
+            runs=1,
+        )
+        track.add(sighting)
+        return track
+
+    @property
+    def label(self) -> str:
+        """That of the sightings which it takes."""
+        return self.last.label
+
+    @property
+    def duty(self) -> float:
+        """The share of its time in which it was seen, or could not have been."""
+        return (self.windows + self.masked_windows) * self.window / (self.end - self.start)
+
+    @property
+    def band_hz(self) -> float:
+        """The width of the recorded band."""
+        return self.timeline.band[1] - self.timeline.band[0]
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether it is a carrier that has jumped, or glided far."""
+        is_carrier = self.last.carrier_hz is not None
+        return is_carrier and self.high_hz - self.low_hz > 2 * GLIDE_SHARE * self.band_hz
+
+    @property
+    def timings(self) -> list[Timed]:
+        return sorted(self._best_timings + self._timings, key=lambda timed: timed[0].start)
+
+    def add(self, sighting: Sighting) -> None:
+        span = sighting.span
+        windows_since = max(span.start - self.last.span.start, 0) / self.window
+        self._believe(self.evidence * 0.5 ** (windows_since / HALF_LIFE_WINDOWS) + sighting.evidence)
+        if self.is_jump(sighting):
+            self.jumps += 1
+            self.resting_since = span.start
+        self.runs += span.start > self.end
+        windows = max(len(span) // self.window, 1)  # a rise that shows by its end comes whole
+        self.windows += windows
+        self.last = sighting
+        self.start = min(self.start, span.start)
+        self.end = max(self.end, span.stop)
+        self._cover(sighting)
+        self.votes[sighting.label] += windows
+        self.nearest_votes[sighting.nearest] += windows
+        self.parts_votes[sighting.parts] += 1
+        self._note_clearest(sighting)
+        if sighting.level_db is not None:
+            self.levels.add(span, sighting.level_db)
+        if sighting.timing is not None:
+            self._add_timings([(span, sighting.timing)], sighting.evidence)
+
+    def is_jump(self, sighting: Sighting) -> bool:
+        """Whether both are carriers, too far apart for one to have glided to the other."""
+        if sighting.carrier_hz is None or self.last.carrier_hz is None:
+            return False
+        return abs(sighting.carrier_hz - self.last.carrier_hz) > GLIDE_SHARE * self.band_hz
+
+    def absorb(self, other: "Track", side_by_side: bool) -> None:
+        """It is the same emitter's: in the same windows if `side_by_side`, and else in others."""
+        self._believe(self.evidence + other.evidence)
+        self.is_confirmed |= other.is_confirmed
+        self.start = min(self.start, other.start)
+        self.end = max(self.end, other.end)
+        self.coverage += other.coverage
+        self.levels.absorb(other.levels)
+        if side_by_side:
+            return
+        self.low_hz = min(self.low_hz, other.low_hz) if self.is_moving else self.low_hz
+        self.high_hz = max(self.high_hz, other.high_hz) if self.is_moving else self.high_hz
+        self.windows += other.windows
+        self.votes.update(other.votes)
+        self.nearest_votes.update(other.nearest_votes)
+        self.parts_votes.update(other.parts_votes)
+        for sighting in other.clearest.values():
+            self._note_clearest(sighting)
+        self._add_timings(other.timings, other._best_evidence + other._timings_evidence)
+
+    def _believe(self, evidence: float) -> None:
+        self.evidence = evidence
+        self.is_confirmed |= evidence >= EVIDENCE_TO_START
+
+    def _cover(self, sighting: Sighting) -> None:
+        self.low_hz = min(self.low_hz, sighting.low_hz)
+        self.high_hz = max(self.high_hz, sighting.high_hz)
+        bin_hz = self.band_hz / COVERAGE_BINS
+        first = max(round((sighting.low_hz - self.timeline.band[0]) / bin_hz), 0)
+        first = min(first, COVERAGE_BINS - 1)
+        stop = max(round((sighting.high_hz - self.timeline.band[0]) / bin_hz), first + 1)
+        self.coverage[first:stop] += sighting.evidence
+
+    def _note_clearest(self, sighting: Sighting) -> None:
+        if sighting.evidence >= self.clearest.get(sighting.label, sighting).evidence:
+            self.clearest[sighting.label] = sighting
+
+    def _add_timings(self, timings: list[Timed], evidence: float) -> None:
+        self._timings += timings
+        self._timings_evidence += evidence
+        if len(self._timings) < TIMING_BLOCK:
+            return
+        if self._timings_evidence > self._best_evidence:
+            self._best_timings = self._timings[-2 * TIMING_BLOCK :]
+            self._best_evidence = self._timings_evidence
+        self._timings, self._timings_evidence = [], 0.0

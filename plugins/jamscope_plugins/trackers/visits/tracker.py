@@ -1,0 +1,162 @@
+"""One event for each emitter's visit, however many there are at once."""
+
+import itertools
+from collections.abc import Sequence
+
+import attrs
+
+from jamscope.plugin import Event, Timeline, Verdict, setting
+from jamscope_plugins.trackers.visits.background import BackgroundFollower
+from jamscope_plugins.trackers.visits.centre import CentreCarrier
+from jamscope_plugins.trackers.visits.events import event_of
+from jamscope_plugins.trackers.visits.matching import match
+from jamscope_plugins.trackers.visits.relations import SOLID_WINDOWS, Relation, relation
+from jamscope_plugins.trackers.visits.sighting import TONE, Sighting, sightings_in
+from jamscope_plugins.trackers.visits.track import Track
+
+SHORTEST_HOLD = 2  # windows, at a rate so low that they last longer than `hold_s`
+STALE_WINDOWS = 8  # after so many without a sighting, a track may join the one that it strayed from
+MOST_TRACKS = 64  # at once; beyond them, the one that has been unseen for longest ends
+MASKING_DB = -6  # a wider signal that is this strong beside a carrier may hide it
+ANNOUNCED_WINDOWS = 3  # an event has so many before it is said to have begun, so that its label holds
+
+
+@attrs.frozen
+class Visits:
+    """An event for each emitter, from when it shows until it has been gone for `hold_s` seconds.
+
+    It follows every signal of every window, so events may overlap. It also names what no window
+    shows alone: a slow sweep or hopper, a carrier on the centre, and a rise of the background.
+    """
+
+    name = "visits"
+    hold_s: float = setting(0.2, at_least=0)
+
+    def start(self, timeline: Timeline) -> "VisitTracks":
+        hold = self.hold_s * timeline.rate
+        return VisitTracks(timeline, hold, BackgroundFollower(timeline), CentreCarrier(timeline))
+
+
+@attrs.define
+class VisitTracks:
+    timeline: Timeline
+    hold: float  # in samples
+    background: BackgroundFollower
+    centre: CentreCarrier
+    _tracks: list[Track] = attrs.field(factory=list)
+    _announced: dict[Track, Event] = attrs.field(factory=dict)
+    _window: int = 1  # in samples
+
+    def update(self, verdict: Verdict) -> list[Event]:
+        span = verdict.span
+        self._window = len(span)
+        ended = self._end_those_gone(span.start)  # a gap in the recording may have passed
+        sightings = sightings_in(verdict, self.timeline.band, self.background.quiet_floor_db(verdict))
+        sightings += self.centre.update(verdict)
+        sightings += self.background.update(verdict)
+        self._follow(sightings)
+        self._join_strays(span.stop)
+        return ended
+
+    def ongoing(self) -> list[Event]:
+        """Each as it was when it began."""
+        for track in self._tracks:
+            is_sure = track.is_confirmed and track.windows >= ANNOUNCED_WINDOWS
+            if is_sure and track not in self._announced:
+                if not any(self._may_join(track, other) for other in self._announced):
+                    self._announced[track] = event_of(track)
+        return list(self._announced.values())
+
+    def finish(self) -> list[Event]:
+        self._follow(self.background.finish())
+        return self._end(self._tracks)
+
+    def _follow(self, sightings: Sequence[Sighting]) -> None:
+        if not sightings:
+            return
+        matches = match(sightings, self._tracks)
+        seen = []
+        for index, sighting in enumerate(sightings):
+            if track := matches.get(index):
+                track.add(sighting)
+            else:
+                track = Track.of(sighting, self.timeline, self._window)
+                self._tracks.append(track)
+            if len(sighting.span) == self._window:
+                seen.append(track)
+        for track, other in itertools.permutations(seen, 2):
+            track.together[other] += 1
+        for track in self._tracks:
+            if track not in seen and any(_masks(other.last, track) for other in seen):
+                track.masked_windows += 1
+                track.masked_until = sightings[0].span.stop
+
+    def _join_strays(self, now: int) -> None:
+        for track in list(self._tracks):
+            if (now - track.end) // self._window == STALE_WINDOWS:
+                larger = [other for other in self._tracks if other.windows > track.windows]
+                self._join(track, larger)
+
+    def _end_those_gone(self, now: int) -> list[Event]:
+        hold = max(self.hold, SHORTEST_HOLD * self._window)
+        by_age = sorted(self._tracks, key=lambda track: -max(track.end, track.masked_until))
+        gone = [
+            track
+            for rank, track in enumerate(by_age)
+            if now - max(track.end, track.masked_until) > hold or rank >= MOST_TRACKS
+        ]
+        return self._end(gone)
+
+    def _end(self, tracks: Sequence[Track]) -> list[Event]:
+        """Each joins another of its emitter's, or else gives its event if it has the evidence."""
+        events = []
+        for track in sorted(tracks, key=lambda track: track.windows):
+            if track in self._tracks and not self._join(track, self._tracks):
+                self._forget(track)
+                if track.is_confirmed:
+                    events.append(event_of(track))
+        return sorted(events, key=lambda event: event.start)
+
+    def _join(self, track: Track, others: Sequence[Track]) -> bool:
+        """Whether it has become a part of one of the others."""
+        for other in sorted(others, key=lambda other: -other.windows):
+            found = Relation.SEPARATE if other is track else _relation(track, other)
+            if found is Relation.SEPARATE:
+                continue
+            if found is Relation.FRAGMENT and other.windows < track.windows:
+                self._forget(other)
+                continue
+            if found is not Relation.FRAGMENT:
+                other.absorb(track, side_by_side=found is Relation.SIDE_BY_SIDE)
+                for third, count in track.together.items():
+                    if third is not other and found is Relation.IN_TURN:
+                        other.together[third] += count
+                        third.together[other] += count
+                if track in self._announced:
+                    self._announced.setdefault(other, self._announced[track])
+            self._forget(track)
+            return True
+        return False
+
+    def _may_join(self, track: Track, other: Track) -> bool:
+        return _relation(track, other) is not Relation.SEPARATE
+
+    def _forget(self, track: Track) -> None:
+        self._tracks.remove(track)
+        self._announced.pop(track, None)
+        for other in track.together:
+            del other.together[track]
+
+
+def _relation(first: Track, second: Track) -> Relation:
+    return relation(*sorted((first, second), key=lambda track: track.windows))
+
+
+def _masks(sighting: Sighting, track: Track) -> bool:
+    """A steady carrier under a wider signal is taken for a part of it, so it may still be there."""
+    carrier = track.last
+    if track.label != TONE or track.is_moving or track.windows < SOLID_WINDOWS:
+        return False
+    is_over = sighting.low_hz <= carrier.high_hz and carrier.low_hz <= sighting.high_hz
+    is_strong = (sighting.level_db or 0) - (carrier.level_db or 0) > MASKING_DB
+    return sighting.label != TONE and is_over and is_strong
