@@ -15,7 +15,9 @@ from jamscope_plugins.scenarios import incidents
 from jamscope_plugins.scenarios.front_end import FrontEnd
 from jamscope_plugins.scenarios.incidents_site import Incident
 
-Maker = Callable[[np.random.Generator, int], Incident]  # from the random numbers and the run's number
+Maker = Callable[
+    [np.random.Generator, int], Incident
+]  # from the random numbers and the run's number
 
 WINDOW = 4096
 RATES, BITS = (2.4e6, 10e6, 25e6), (2, 8)

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from jamscope.plugin import Range, Scene, setting
+from jamscope.plugin import Range, Scene, phasor, setting
 from jamscope_plugins.generators.draws import (
     happens,
     inner_start,
@@ -20,6 +20,7 @@ SHORTEST_CODE = 0.1  # as a share of the period
 CHIP_SAMPLES = (0.5, 4)
 CHIPS_ON = (0.04, 0.5)  # the share of a code's chips that are on
 CHIP_OVERSAMPLING = 4  # points in each sample, since a chip may be shorter than a sample
+TWIN_DB = (-10.0, 0.0)  # of a second carrier, against the first
 
 # The length of each edge, as a share of the burst's.
 SQUARE_EDGE = 1e-9  # not 0, because it is a divisor
@@ -39,7 +40,7 @@ class Pulsed:
 
     The share `sparse` has a `sparse_period` and a `sparse_length` instead. The share `pairs` is
     Gaussian pulses in pairs, `pair_spacing` apart: 12 µs at 2–60 MS/s by default. Every scene holds
-    a pulse, however short it is.
+    a pulse, however short it is. The share `twinned` is also on a second frequency, anywhere.
     """
 
     name = "pulsed"
@@ -55,23 +56,31 @@ class Pulsed:
     sparse_length: Range = setting((3.0, 1500.0), at_least=1)
     pairs: float = setting(0.0, at_least=0, at_most=1)
     pair_spacing: Range = setting((24.0, 720.0), at_least=8)
+    twinned: float = setting(0.0, at_least=0, at_most=1)
 
     def __attrs_post_init__(self) -> None:
         if self.sparse + self.pairs > 1:
             raise ValueError("sparse and pairs are shares, so their sum must be at most 1")
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
+        envelope = self._envelope(len(scene.time), rng)
+        waveform = scene.on_carrier(envelope)
+        if happens(rng, self.twinned):
+            amplitude = 10 ** (rng.uniform(*TWIN_DB) / 20)
+            waveform += amplitude * envelope * phasor(rng.random() * np.arange(len(envelope)))
+        return waveform
+
+    def _envelope(self, count: int, rng: np.random.Generator) -> np.ndarray:
         if happens(rng, self.pairs):
-            spacing = log_uniform(rng, self.pair_spacing)
-            return scene.on_carrier(pulse_pairs(len(scene.time), spacing, self.fading_db, rng))
+            return pulse_pairs(count, log_uniform(rng, self.pair_spacing), self.fading_db, rng)
         if happens(rng, self.sparse / (1 - self.pairs)):
-            return scene.on_carrier(self._sparse_sender(len(scene.time), rng))
-        envelope = self._sender(len(scene.time), rng)
+            return self._sparse_sender(count, rng)
+        envelope = self._sender(count, rng)
         if self.crowded and rng.random() < self.crowded:
             envelope = self._among_others(envelope, rng)
         if not envelope.any():  # the scene fell between two bursts
-            envelope = self._sender(len(scene.time), rng, is_in_view=True)
-        return scene.on_carrier(envelope)
+            envelope = self._sender(count, rng, is_in_view=True)
+        return envelope
 
     def _among_others(self, envelope: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The envelope of a channel on which this sender takes turns with others."""

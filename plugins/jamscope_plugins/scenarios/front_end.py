@@ -16,6 +16,7 @@ Bits = Literal[1, 2, 4, 8, 16]
 HUMP_ORDER = (1.0, 6.0)  # from a Gaussian to a flat top
 CENTRED_SHARE = 0.4  # of the receivers have no intermediate frequency
 SKIRT_KNEE = (5e-4, 2e-3)  # of the rate: a few bins of a window's spectrum
+WANDER_SAMPLES = (100, 3000)  # from one independent level of the noise to the next
 # The RMS of I in steps. A 2-bit front end holds its magnitude bit high a third of the time, so its
 # threshold is about one RMS. Four bits lose least with a step of a third of the RMS.
 COARSE_STEPS = {1: (1.0, 1.0), 2: (0.85, 1.2), 4: (2.0, 3.0)}
@@ -29,7 +30,8 @@ class FrontEnd:
 
     The share `humped` has a passband `hump_db` over the floor outside it, and the shares
     `with_satellites` and `with_skirt` have those. Heights are over the noise beside them; the other
-    levels are against the noise in the whole band. `bits` lists the choices, each as likely.
+    levels are against the noise in the whole band. `bits` lists the choices, each as likely. In
+    the share `with_wander`, the noise's level wanders by `wander_db` RMS within a window.
 
     The share `automatic` has automatic gain, which leaves 8 or 16 bits `headroom_db` over the RMS.
     Fixed gain puts the noise's RMS at `steps_8_bit` or `steps_16_bit`. The share `low_gain` of the
@@ -46,6 +48,8 @@ class FrontEnd:
     satellites_db: Range = setting((0.0, 4.0), at_least=0, at_most=100)
     with_skirt: float = setting(0.4, at_least=0, at_most=1)
     skirt_db: Range = setting((0.0, 20.0), at_least=0, at_most=100)
+    with_wander: float = setting(0.25, at_least=0, at_most=1)
+    wander_db: Range = setting((0.0, 1.2), at_least=0, at_most=10)
     dc_db: Range | None = setting((-30.0, 10.0), at_most=100)
     spurs: int = setting(5, at_least=0, at_most=100)
     spur_db: Range = setting((-30.0, -8.0), at_most=100)
@@ -84,6 +88,8 @@ class FrontEnd:
             noise_taps=noise_taps.real / np.linalg.norm(noise_taps.real) if is_real else noise_taps,
             spur_frequencies=rng.uniform(lowest_spur, 0.5, spur_count),
             spur_gains=np.array(spur_gains, np.complex64),
+            wander_db=rng.uniform(*self.wander_db) * (rng.random() < self.with_wander),
+            wander_samples=round(log_uniform(rng, WANDER_SAMPLES)),
             image=complex_gain(rng, self.image_db) if self.image_db else 0,
             offset=self._offset(bits, rng),
             bits=bits,
@@ -147,6 +153,7 @@ IDEAL = FrontEnd(
     humped=0,
     with_satellites=0,
     with_skirt=0,
+    with_wander=0,
     dc_db=None,
     spurs=0,
     image_db=None,

@@ -21,7 +21,8 @@ class Tuner:
 
     `passband` is in hertz from the band's middle. Spurs are in cycles a sample of the file. `steps`
     is the RMS of I, in the converter's steps: the noise's if the gain is fixed, and otherwise the
-    one that the gain seeks with its `time_constant`, in seconds.
+    one that the gain seeks with its `time_constant`, in seconds. The noise's level wanders by
+    `wander_db` RMS, with a new value every `wander_samples`.
     """
 
     rate: float
@@ -31,6 +32,8 @@ class Tuner:
     noise_taps: np.ndarray
     spur_frequencies: np.ndarray
     spur_gains: np.ndarray
+    wander_db: float
+    wander_samples: int
     image: complex
     offset: complex
     bits: int
@@ -96,6 +99,8 @@ class Tuner:
         white = np.concatenate([self._white, self._white_noise(len(signal))])
         self._white = white[len(signal) :]
         samples = convolved(white, self.noise_taps)
+        if self.wander_db:
+            samples *= self._wander(len(signal))
         if len(self.spur_gains):
             signal = signal + self._spurs(len(signal))
         self._clock += len(signal)
@@ -112,6 +117,13 @@ class Tuner:
         pairs = self._rng.standard_normal(2 * count, np.float32)
         pairs *= 0.5**0.5
         return pairs.view(np.complex64)
+
+    def _wander(self, count: int) -> np.ndarray:
+        """Gains (count,) whose mean square is about 1."""
+        places = np.arange(count) / self.wander_samples
+        knots_db = self._rng.normal(0, self.wander_db, int(places[-1]) + 2)
+        levels_db = np.interp(places, np.arange(len(knots_db)), knots_db).astype(np.float32)
+        return np.exp(levels_db * np.float32(np.log(10) / 20))
 
     def _spurs(self, count: int) -> np.ndarray:
         """Since exp(j(a + b)) = exp(ja) exp(jb), only the first row and column need a sine."""

@@ -49,22 +49,26 @@ class Zoom:
         envelope = _power(samples)
         moment = _strongest_moment(envelope, self.columns)
         frame = min(round(np.sqrt(count)), 2 * self.rows)
-        channels = [self._spectrogram(samples, frame, max(min(frame // 2, count // self.columns), 1))]
+        channels = [
+            self._spectrogram(samples, frame, max(min(frame // 2, count // self.columns), 1))
+        ]
         for frame, hop in CLOSE_UPS:
             part = _around(samples, moment, frame + hop * (self.columns - 1))
             channels.append(self._spectrogram(part, frame, hop))
 
         amplitude = np.sqrt(envelope)
         close_up = _around(amplitude, moment, self.columns)
-        channels.append(self._curves(amplitude / (amplitude.max() + TINY), close_up / (close_up.max() + TINY)))
+        channels.append(
+            self._curves(amplitude / (amplitude.max() + TINY), close_up / (close_up.max() + TINY))
+        )
         tapered = _hann(count) * np.float32(2 / count)
-        spectra = _power(scipy.fft.fft([samples * tapered, samples**2 * tapered, (envelope - 1) * tapered]))
+        spectra = _power(
+            scipy.fft.fft([samples * tapered, samples**2 * tapered, (envelope - 1) * tapered])
+        )
         levels = 1 + np.log10(spectra + TINY) * (10 / SPECTRUM_RANGE_DB)
         channels.append(self._curves(*scipy.fft.fftshift(levels[:2], axes=1)))
         correlation = np.sqrt(np.abs(scipy.fft.ifft(_power(scipy.fft.fft(samples)))) / count)
-        channels.append(
-            self._curves(self._by_octaves(correlation), self._by_octaves(levels[2]))
-        )
+        channels.append(self._curves(self._by_octaves(correlation), self._by_octaves(levels[2])))
         return channels
 
     def _spectrogram(self, samples: np.ndarray, frame: int, hop: int) -> np.ndarray:

@@ -22,7 +22,7 @@ from jamscope_plugins.detectors.cfar.frames import (
 SMOOTHING = 5  # bins; over 31 frames their mean scatters by 0.5 dB
 # A passband is at least 0.18 of the rate wide, within 0.15 of the centre and up to 18 dB high.
 # Each limit has some room for what one window's scatter and the satellites add.
-NARROWEST_PASSBAND, FURTHEST_PASSBAND, HIGHEST_PASSBAND_DB = 41, 0.18, 21
+NARROWEST_PASSBAND, FURTHEST_PASSBAND, HIGHEST_PASSBAND_DB = 41, 0.175, 23.5
 # A hump that is this wide is the passband however high it is: outside it is only the roll-off.
 WIDE_PASSBAND = 141  # bins
 TILT_DB = 10  # the most that the spectrum may rise away from the passband, over a whole band

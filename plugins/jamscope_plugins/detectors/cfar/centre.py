@@ -23,7 +23,9 @@ SKIRT_FACTOR = 5
 WEAKEST = 0.3  # a carrier's power over the rest of the window's; a spur or a skirt has less
 
 
-def find_centre_lines(samples: np.ndarray, offsets: np.ndarray, density: np.ndarray) -> list[Line | None]:
+def find_centre_lines(
+    samples: np.ndarray, offsets: np.ndarray, density: np.ndarray
+) -> list[Line | None]:
     """For each window (samples,) of power 1 without its mean, which is given in `offsets`.
 
     `density` (windows,) is the noise's spectrum a little way from the centre.

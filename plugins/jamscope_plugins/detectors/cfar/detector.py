@@ -28,8 +28,12 @@ SAMPLES_AT_ONCE = 1 << 16  # so that every step's arrays stay in the cache
 MOST_SIGNALS = 4  # in a window; each costs a pass through the network
 EDGE_DEPTH_DB = 20  # under its peak, a signal's band ends
 SPUR_SCATTER_DB = 3  # one window may measure a spur so much over its true level
-SURPLUS_SHARE = 0.4  # of the loudest spur, may lie in lines beyond their number, such as their images
+SURPLUS_SHARE = (
+    0.4  # of the loudest spur, may lie in lines beyond their number, such as their images
+)
 CARRIER_RANGE_DB = 12  # a line within so much of a jammer's strongest is one of its carriers
+PASSBAND_BINS = np.abs(FREQUENCIES) < 0.15  # in which a passband has its middle
+HIDDEN_PASSBAND = 8  # the most by which a passband multiplies the noise, less the spurs' scatter
 FOLLOWED_BANDS = 32  # of the background, for trackers
 
 
@@ -93,19 +97,24 @@ class CFAR:
             background = uncovered(survey.shape, survey.samples, lowest=10 ** (-2 * range_db / 10))
         cells = separation.short_cells(survey)
         wide = separation.wide_emissions(survey, background, cells, combs)
-        teeth = {line for comb in combs for line in comb if any(own.bins[line.peak_bin] for own in wide)}
+        teeth = {line for emission in wide for line in emission.teeth}
         lines = [line for line in lines if line not in teeth]
         is_taken = np.any([np.zeros(BINS, bool), *(own.bins for own in wide)], axis=0)
         noise = np.where(is_taken | (background < survey.shape), background, survey.smooth)
 
         has_carriers = self._line_margin(lines, noise) > 1
-        if not wide and survey.structure > 1 and not survey.converter.is_starved:
+        # Coarse samples give structure to the noise under a carrier, and starved ones to any noise.
+        is_made_here = survey.converter.is_starved or (has_carriers and survey.converter.is_coarse)
+        if not wide and survey.structure > 1 and not is_made_here:
             hidden = separation.hidden_emission(survey)
             if not has_carriers or hidden.power > separation.STEADY_POWER * noise.mean():
                 wide = [hidden]
                 noise = survey.smooth * (1 - hidden.power / survey.smooth.mean())
         lines, wide = separation.share_out(lines, wide, survey)
-        carriers = self._carriers(lines, noise)
+        # A signal on the passband hides it, so the noise may be higher than it seems.
+        hides_passband = any(emission.bins[PASSBAND_BINS].any() for emission in wide)
+        hidden_gain = np.clip(survey.smooth.mean() / noise.mean(), 1, HIDDEN_PASSBAND)
+        carriers = self._carriers(lines, noise * hidden_gain if hides_passband else noise)
         emissions = sources.without_products(sources.joined(wide, cells) + carriers, range_db)
         return emissions[:MOST_SIGNALS], noise
 
@@ -150,7 +159,7 @@ def _signal(
         high_hz=hz(high),
         level_db=level_db(own.power),
         margin_db=decibels(own.margin),
-        carriers=tuple(Carrier(hz(line.frequency), level_db(line.power)) for line in own.lines),
+        carriers=tuple(Carrier(hz(line.frequency), level_db(line.power)) for line in own.carriers),
         others=tuple(
             (hz(FREQUENCIES[first] - 0.5 / BINS), hz(FREQUENCIES[stop - 1] + 0.5 / BINS))
             for first, stop in run_edges

@@ -10,6 +10,8 @@ from jamscope_plugins.detectors.cfar.lines import Line, covered_by
 
 # What folds round the band's edge is left out of the band, if it is under this share of the power.
 FOLDED_SHARE = 0.35
+COMB_SHARE = 0.8  # of the power lies in the teeth of a comb that may be a set of carriers
+WEAKEST_TOOTH = 0.05  # of the strongest; a weaker one may be a product
 
 
 @attrs.frozen(eq=False)
@@ -17,7 +19,8 @@ class Emission:
     """`density` (bins,) is its power over the background in the `bins` (a mask) that it holds.
 
     `outline` (bins,) is its height over that background, from which its edges are taken. `margin`
-    is its evidence over the threshold. If it is made of `lines` alone, they are listed.
+    is its evidence over the threshold. If it is made of `lines` alone, they are listed. A wider
+    one lists the `teeth` of any comb in it.
     """
 
     bins: np.ndarray
@@ -25,6 +28,7 @@ class Emission:
     outline: np.ndarray
     margin: float
     lines: Sequence[Line] = ()
+    teeth: Sequence[Line] = ()
 
     @classmethod
     def of_lines(cls, lines: Sequence[Line], margin: float) -> "Emission":
@@ -38,12 +42,21 @@ class Emission:
         """As a share of the window's."""
         return float(self.density.mean())
 
+    @property
+    def carriers(self) -> Sequence[Line]:
+        """Its lines, or its main teeth if it is little but a comb. Strongest first."""
+        if self.lines or sum(line.power for line in self.teeth) < COMB_SHARE * self.power:
+            return self.lines
+        teeth = sorted(self.teeth, key=lambda line: -line.power)
+        return [line for line in teeth if line.power > WEAKEST_TOOTH * teeth[0].power]
+
     def __add__(self, other: "Emission") -> "Emission":
         return Emission(
             bins=self.bins | other.bins,
             density=self.density + other.density,
             outline=np.maximum(self.outline, other.outline),
             margin=max(self.margin, other.margin),
+            teeth=[*self.teeth, *other.teeth, *other.lines],
         )
 
     def edges(self, depth_db: float) -> tuple[float, float]:

@@ -51,7 +51,9 @@ def wide_emissions(
     spectrum = survey.smooth.copy()
     for comb in combs:
         teeth = sorted(comb)
-        between = (teeth[0].frequency - 1 / BINS <= FREQUENCIES) & (FREQUENCIES <= teeth[-1].frequency + 1 / BINS)
+        between = (teeth[0].frequency - 1 / BINS <= FREQUENCIES) & (
+            FREQUENCIES <= teeth[-1].frequency + 1 / BINS
+        )
         spread = np.interp(FREQUENCIES[between], *np.array(teeth).T[:2])
         spectrum[between] += spread * (sum(line.power for line in comb) * BINS / spread.sum())
     density = np.maximum(spectrum - background, 0)
@@ -61,7 +63,9 @@ def wide_emissions(
         step = BINS // SHORT_BINS
         middle = len(cells) // 2
         usual = np.partition(cells, middle, axis=0)[middle] / np.log(2)
-        highest, usual = np.roll(np.repeat([cells.max(axis=0), usual], step, axis=1), -step // 2, axis=1)
+        highest, usual = np.roll(
+            np.repeat([cells.max(axis=0), usual], step, axis=1), -step // 2, axis=1
+        )
         explained = np.maximum(background, np.minimum(usual, STEADY_HEIGHT * survey.shape))
         peaks = highest / ndimage.maximum_filter1d(explained, 4 * step + 1, mode="wrap")
     height = np.maximum(spectrum / background, peaks * OCCUPIED / WARM_CELL)
@@ -74,7 +78,8 @@ def wide_emissions(
         if is_uncovered:
             margin = max(margin, density[bins].sum() / background.sum() / STEADY_POWER)
         if margin > 1:
-            emissions.append(Emission(bins, density * bins, outline * bins, margin))
+            teeth = [line for comb in combs for line in comb if bins[line.peak_bin]]
+            emissions.append(Emission(bins, density * bins, outline * bins, margin, teeth=teeth))
     return emissions
 
 
@@ -137,11 +142,15 @@ def share_out(
         dominant = [
             line
             for line in inside
-            if line.power > DOMINANCE * emission.power and _stands_alone(line, lines)
+            if line.power > DOMINANCE * emission.power
+            and _stands_alone(line, lines)
             and not _has_skirts(line, survey.smooth)
             and not survey.converter.is_coarse
         ]
-        if _is_their_drift(emission, inside):
+        is_product = any(
+            line.power > emission.power * 10 ** (survey.converter.range_db / 10) for line in lines
+        )
+        if is_product or _is_their_drift(emission, inside):
             continue
         if parts := [line for line in inside if line not in dominant]:
             emission += Emission.of_lines(parts, emission.margin)

@@ -14,6 +14,7 @@ MIRRORED_SHARE = 0.7  # of an image's power lies in the mirrored band of its sou
 # frames of one window, those of separate jammers scatter by about 0.15.
 DEPENDENT = 0.45
 ON_AND_OFF = 0.5  # the least deviation of a band's power over its mean, if it comes and goes
+MOST_OVERLAP, LEAST_BUSY = 0.5, 0.5  # of one band's time, and of the window, for bands in turn
 HARMONIC_RATIO = 4  # a band that follows one so many times stronger is its product
 
 
@@ -69,11 +70,19 @@ def _varies(envelope: np.ndarray) -> bool:
 
 
 def _is_tied(own: np.ndarray, others: np.ndarray) -> bool:
-    """It rises with the others, or else they fall while it is on."""
+    """It rises with the others, or falls as they rise, or they take turns to fill the time."""
     if abs(_correlation(own, others)) > DEPENDENT:
         return True
-    others_meanwhile = own**2 @ others / (np.sum(own**2) + TINY)
-    return bool(others_meanwhile < 0.7 * np.mean(others) and np.median(others) > 0.4 * np.mean(others))
+    is_on, are_on = _is_on(own), _is_on(others)
+    take_turns = np.sum(is_on & are_on) < MOST_OVERLAP * np.sum(is_on)
+    return bool(take_turns and np.mean(is_on | are_on) > LEAST_BUSY)
+
+
+def _is_on(envelope: np.ndarray) -> np.ndarray:
+    """From far under its peak, since a passband may be 18 dB high, but clear of the noise."""
+    return np.asarray(
+        envelope > max(envelope.max() / 100, 5 * np.sort(envelope)[len(envelope) // 20])
+    )
 
 
 def _envelope(emission: Emission, cells: np.ndarray) -> np.ndarray:

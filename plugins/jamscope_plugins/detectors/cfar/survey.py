@@ -10,7 +10,15 @@ from jamscope_plugins.detectors.cfar import structure
 from jamscope_plugins.detectors.cfar.background import receiver_shape, smoothed
 from jamscope_plugins.detectors.cfar.centre import find_centre_lines
 from jamscope_plugins.detectors.cfar.converter import Converter, judge_converters
-from jamscope_plugins.detectors.cfar.frames import BINS, CENTRE, TINY, bins_near_dc, istft, power, stft
+from jamscope_plugins.detectors.cfar.frames import (
+    BINS,
+    CENTRE,
+    TINY,
+    bins_near_dc,
+    istft,
+    power,
+    stft,
+)
 from jamscope_plugins.detectors.cfar.lines import Line, covered_by, find_lines
 from jamscope_plugins.detectors.cfar.normal import Normal
 

@@ -35,8 +35,15 @@ class Reference:
     def floor_db(self) -> float:
         return 10 * math.log10(self.spectrum.mean())
 
+    @property
+    def is_clear(self) -> bool:
+        return self.carriers_db == -math.inf
+
     def holds(self, carriers_db: float) -> bool:
-        return carriers_db == self.carriers_db or abs(carriers_db - self.carriers_db) < SAME_CARRIERS_DB
+        return (
+            carriers_db == self.carriers_db
+            or abs(carriers_db - self.carriers_db) < SAME_CARRIERS_DB
+        )
 
     def follow(self, spectrum: np.ndarray, span: range, most_windows: float) -> None:
         self.windows += 1
@@ -56,13 +63,21 @@ class BackgroundFollower:
     _calm_before: float = -math.inf  # and the same, before the last change
     _first_signal: int | None = None
 
-    def quiet_floor_db(self, verdict: Verdict) -> float | None:
-        """The floor from before this window's signals came, as far as it is known."""
-        reference = self._references.get(True)
-        if reference is None and (reference := self._references.get(False)):
-            if not reference.holds(_carriers_db(verdict)):
-                return None
-        return reference.floor_db if reference and reference.windows >= CONFIRMING else None
+    def floor_error_db(self, verdict: Verdict) -> float:
+        """By how much the window's floor reads too high, because its signals hide the noise.
+
+        The noise is as it was before they came, but for the gain. Automatic gain can only have
+        fallen, and the middle one of the bands shows by how much.
+        """
+        reference = self._references.get(True) or self._references.get(False)
+        if reference is None or reference.windows < CONFIRMING or verdict.floor_db is None:
+            return 0.0
+        if not verdict.signals or not (
+            reference.is_clear or reference.holds(_carriers_db(verdict))
+        ):
+            return 0.0
+        gain = min(float(np.median(_spectrum(verdict) / reference.spectrum)), 1)
+        return verdict.floor_db - reference.floor_db - 10 * math.log10(gain)
 
     def update(self, verdict: Verdict) -> list[Sighting]:
         """Of a rise in this window, or of one that shows now by having ended."""
@@ -76,7 +91,9 @@ class BackgroundFollower:
         is_clear = not verdict.signals
         if verdict.background and verdict.background.normal_db is not None and not self._references:
             normal = 10 ** (verdict.background.normal_db / 10)
-            self._references[True] = Reference(normal, -math.inf, span.start, span.start, 1 << 20, True)
+            self._references[True] = Reference(
+                normal, -math.inf, span.start, span.start, 1 << 20, True
+            )
 
         now = Reference(spectrum, carriers_db, span.start, span.stop)
         reference = self._references.get(is_clear)
@@ -105,7 +122,7 @@ class BackgroundFollower:
             return []
         if not self._is_settled(self._calm_before, lower.start) or self._calm_since > lower.start:
             return []
-        return self._raised_before(lower, lower.carriers_db == -math.inf)
+        return self._raised_before(lower, lower.is_clear)
 
     def _note_changes(self, carriers_db: float | None, span: range) -> None:
         last, self._carriers_db = self._carriers_db, carriers_db
@@ -164,7 +181,9 @@ class BackgroundFollower:
 
 
 def _are_alike(first_db: float | None, second_db: float) -> bool:
-    return first_db is not None and (first_db == second_db or abs(first_db - second_db) < SAME_CARRIERS_DB)
+    return first_db is not None and (
+        first_db == second_db or abs(first_db - second_db) < SAME_CARRIERS_DB
+    )
 
 
 def _is_lower(spectrum: np.ndarray, reference: np.ndarray) -> bool:

@@ -35,13 +35,18 @@ class CentreCarrier:
         if len(self._offsets) <= count:
             return []
         self._offsets.popleft()
-        has_moved = any(abs(offset - self._offsets[-back]) ** 2 > WEAKEST for back in (2, count // 3, count // 2))
+        has_moved = any(
+            abs(offset - self._offsets[-back]) ** 2 > WEAKEST
+            for back in (2, count // 3, count // 2)
+        )
         if not has_moved or any(_holds_centre(s.low_hz, s.high_hz) for s in verdict.signals):
             return []
         power = _circle_power(np.array(self._offsets))
         if power < WEAKEST:
             return []
-        return [Sighting.of_carrier(verdict.span, 0, 10 * np.log10(power), EVIDENCE, self.timeline.band)]
+        return [
+            Sighting.of_carrier(verdict.span, 0, 10 * np.log10(power), EVIDENCE, self.timeline.band)
+        ]
 
 
 def _holds_centre(low_hz: float | None, high_hz: float | None) -> bool:
@@ -53,5 +58,7 @@ def _circle_power(points: np.ndarray) -> float:
     around = points - points.mean()
     radii = np.abs(around)
     power = float(np.mean(radii**2))
-    is_round = radii.std() < RADIUS_SCATTER * radii.mean() and abs(np.mean(around**2)) < FLATTEST * power
+    is_round = (
+        radii.std() < RADIUS_SCATTER * radii.mean() and abs(np.mean(around**2)) < FLATTEST * power
+    )
     return power if is_round else 0.0

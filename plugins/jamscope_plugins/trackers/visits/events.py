@@ -13,8 +13,7 @@ from jamscope_plugins.trackers.visits.track import COVERAGE_BINS, Track
 # widen it.
 LEAST_COVERAGE = 0.15
 EDGE_SHARE = 0.04  # of the band; a receiver's roll-off hides a signal that much before the edge
-# A carrier's motion names the event if this share of the windows shows one carrier, whole or not.
-ONE_CARRIER_LABELS, ONE_CARRIER_SHARE = (TONE, "sweep", "hopper", "pulsed"), 0.5
+SEVERAL_CARRIERS = 0.5  # a tone has several if so many of its windows have a second one
 
 
 def event_of(track: Track) -> Event:
@@ -56,8 +55,7 @@ def _label_by_motion(track: Track) -> str | None:
     votes = track.votes
     if _majority(votes) not in (TONE, "pulsed") or not votes[TONE]:
         return None
-    is_one_carrier = sum(votes[label] for label in ONE_CARRIER_LABELS) >= ONE_CARRIER_SHARE * votes.total()
-    if not is_one_carrier or not (track.is_moving or track.label != TONE):
+    if track.side_windows > SEVERAL_CARRIERS * track.windows:
         return None
     return rhythm.motion(track.timings, track.timeline.rate)
 

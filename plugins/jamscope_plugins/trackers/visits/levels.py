@@ -46,7 +46,9 @@ class Levels:
         for index, energy in sorted(self._energies.items()):
             first = max(index * self.step, span.start)
             stop = min((index + 1) * self.step, span.stop)
-            series.append(((first + stop) // 2, 10 * math.log10(energy / max(stop - first, window))))
+            series.append(
+                ((first + stop) // 2, 10 * math.log10(energy / max(stop - first, window)))
+            )
         return series
 
     def _note_peak(self, sample: int, level_db: float) -> None:

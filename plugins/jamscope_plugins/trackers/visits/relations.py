@@ -14,13 +14,14 @@ BESIDE = 3  # windows, within which two things follow each other or happen at on
 SOLID_WINDOWS, SOLID_RUNS = 12, 2  # so many windows in so few runs are no flicker
 FLICKER_DUTY = 0.6  # a track that is seen for less of its time comes and goes
 FAINT_DB = 2  # a carrier that is first seen under this has risen out of the noise
+SAME_BAND = 0.7  # of a band lies within that of another track of the same signal
 PRODUCT_DB = 5  # a track so far under another, and only ever with it, may be the receiver's product
 
 
 class Relation(enum.Enum):
     SEPARATE = enum.auto()
     IN_TURN = enum.auto()  # the same signal, in other windows
-    SIDE_BY_SIDE = enum.auto()  # carriers of one tone
+    SIDE_BY_SIDE = enum.auto()  # carriers of one tone, or parts of one signal
     FRAGMENT = enum.auto()  # a piece or a product of the larger, which adds nothing
 
 
@@ -36,6 +37,8 @@ def relation(smaller: Track, larger: Track) -> Relation:
 
 def _of_simultaneous(smaller: Track, larger: Track) -> Relation:
     if smaller.label == larger.label == TONE and _come_and_go_together(smaller, larger):
+        return Relation.SIDE_BY_SIDE
+    if smaller.label == larger.label and _is_within(smaller, larger):
         return Relation.SIDE_BY_SIDE
     if smaller.label == "pulsed" and smaller.windows > STUMBLE and not _bands_meet(smaller, larger):
         return Relation.SEPARATE  # sparse pulses come and go by their nature
@@ -53,6 +56,14 @@ def _come_and_go_together(smaller: Track, larger: Track) -> bool:
     return all((track.first.level_db or 0) < FAINT_DB for track in (smaller, larger))
 
 
+def _is_within(smaller: Track, larger: Track) -> bool:
+    """Whether most of the narrower one's band is the other's too."""
+    overlap_hz = min(smaller.high_hz, larger.high_hz) - max(smaller.low_hz, larger.low_hz)
+    narrower_hz = min(track.high_hz - track.low_hz for track in (smaller, larger))
+    is_one_moving = smaller.is_moving != larger.is_moving  # a slow sweep passes over a spur
+    return overlap_hz > SAME_BAND * narrower_hz and not is_one_moving
+
+
 def _bands_meet(first: Track, second: Track) -> bool:
     reach_hz = GLIDE_SHARE * first.band_hz
     return first.low_hz <= second.high_hz + reach_hz and second.low_hz <= first.high_hz + reach_hz
@@ -60,7 +71,9 @@ def _bands_meet(first: Track, second: Track) -> bool:
 
 def _take_turns(smaller: Track, larger: Track) -> bool:
     gap = max(smaller.start - larger.end, larger.start - smaller.end) / larger.window
-    is_alike = smaller.nearest_votes.most_common(1)[0][0] == larger.nearest_votes.most_common(1)[0][0]
+    is_alike = (
+        smaller.nearest_votes.most_common(1)[0][0] == larger.nearest_votes.most_common(1)[0][0]
+    )
     if smaller.label == larger.label != TONE:
         return True
     if smaller.is_moving or larger.is_moving:

@@ -6,6 +6,7 @@ from jamscope.plugin import Signal, Timing, Verdict
 
 TONE = "tone"
 CARRIER_WIDTH = 1 / 128  # of the band; a detector's frames show a carrier about so wide
+NARROW_CARRIERS = 4  # a tone within the width of so many is one carrier
 # Evidence is in dB over the detector's threshold. Each sighting adds a little on top, so that a
 # signal that only just shows in most windows is believed too.
 EVIDENCE_OF_ANY = 0.3
@@ -44,17 +45,8 @@ class Sighting:
         )
 
 
-def sightings_in(
-    verdict: Verdict, band: tuple[float, float], quiet_floor_db: float | None
-) -> list[Sighting]:
-    """Of its signals, in a recording that holds this `band`.
-
-    A strong signal can hide the noise, which then reads too high. So where the floor was lower
-    while all was quiet, levels are taken over that.
-    """
-    hidden_db = 0.0
-    if quiet_floor_db is not None and verdict.floor_db is not None:
-        hidden_db = max(verdict.floor_db - quiet_floor_db, 0)
+def sightings_in(verdict: Verdict, band: tuple[float, float], hidden_db: float) -> list[Sighting]:
+    """Of its signals, in a recording that holds this `band`. Their levels get `hidden_db` more."""
     sightings = []
     for index, signal in enumerate(verdict.signals):
         parts = tuple(verdict.parts or ()) if index == 0 else ()
@@ -83,4 +75,9 @@ def _of_signal(
         level_db=None if signal.level_db is None else signal.level_db + hidden_db,
         evidence=evidence,
     )
+    is_narrow = whole.high_hz - whole.low_hz <= NARROW_CARRIERS * CARRIER_WIDTH * (
+        band[1] - band[0]
+    )
+    if label == TONE and is_narrow:  # its carrier drifts, or begins in this window
+        return [attrs.evolve(whole, carrier_hz=(whole.low_hz + whole.high_hz) / 2)]
     return [whole]

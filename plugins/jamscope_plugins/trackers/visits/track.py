@@ -42,6 +42,7 @@ class Track:
     windows: int = 0
     runs: int = 0
     jumps: int = 0
+    side_windows: int = 0  # of the carriers beside its own
     masked_windows: int = 0  # in which a stronger signal lay over it
     masked_until: int = 0
     evidence: float = 0.0
@@ -104,7 +105,9 @@ class Track:
     def add(self, sighting: Sighting) -> None:
         span = sighting.span
         windows_since = max(span.start - self.last.span.start, 0) / self.window
-        self._believe(self.evidence * 0.5 ** (windows_since / HALF_LIFE_WINDOWS) + sighting.evidence)
+        self._believe(
+            self.evidence * 0.5 ** (windows_since / HALF_LIFE_WINDOWS) + sighting.evidence
+        )
         if self.is_jump(sighting):
             self.jumps += 1
             self.resting_since = span.start
@@ -139,6 +142,7 @@ class Track:
         self.coverage += other.coverage
         self.levels.absorb(other.levels)
         if side_by_side:
+            self.side_windows += other.windows + other.side_windows
             return
         self.low_hz = min(self.low_hz, other.low_hz) if self.is_moving else self.low_hz
         self.high_hz = max(self.high_hz, other.high_hz) if self.is_moving else self.high_hz

@@ -18,7 +18,9 @@ SHORTEST_HOLD = 2  # windows, at a rate so low that they last longer than `hold_
 STALE_WINDOWS = 8  # after so many without a sighting, a track may join the one that it strayed from
 MOST_TRACKS = 64  # at once; beyond them, the one that has been unseen for longest ends
 MASKING_DB = -6  # a wider signal that is this strong beside a carrier may hide it
-ANNOUNCED_WINDOWS = 3  # an event has so many before it is said to have begun, so that its label holds
+ANNOUNCED_WINDOWS = (
+    3  # an event has so many before it is said to have begun, so that its label holds
+)
 
 
 @attrs.frozen
@@ -51,7 +53,9 @@ class VisitTracks:
         span = verdict.span
         self._window = len(span)
         ended = self._end_those_gone(span.start)  # a gap in the recording may have passed
-        sightings = sightings_in(verdict, self.timeline.band, self.background.quiet_floor_db(verdict))
+        sightings = sightings_in(
+            verdict, self.timeline.band, self.background.floor_error_db(verdict)
+        )
         sightings += self.centre.update(verdict)
         sightings += self.background.update(verdict)
         self._follow(sightings)
