@@ -1,5 +1,6 @@
 """One signal's samples, without the rest of its window."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ FEWEST_SAMPLES = 128  # in a cut; a carrier's shows this many bins of the window
 # A carrier between two bins leaks into all the others, and a notch leaves that leak as a click at
 # each end of the window. So where there is a notch, this share of each end is faded out first.
 FADED_SHARE = 1 / 16
+OFFSET_BINS = 2  # a carrier within so many of 0 Hz is a large part of the samples' mean
 
 
 class Cut(NamedTuple):
@@ -34,19 +36,28 @@ def isolate(window: Window, signal: Signal) -> Cut:
     kept = min(scipy.fft.next_fast_len(wanted), count)
     middle_bin = round(((low_hz + high_hz) / 2 - window.middle) / bin_hz)
 
+    spectrum = _own_spectrum(window, signal)
+    from_middle = np.arange(middle_bin, middle_bin + kept)
+    from_middle[kept - kept // 2 :] -= kept  # the FFT's order, with the negative frequencies last
+    cut = scipy.fft.ifft(spectrum.take(from_middle, mode="wrap"), norm="forward", overwrite_x=True)
+    return Cut(cut, kept * bin_hz, window.middle + middle_bin * bin_hz)
+
+
+def _own_spectrum(window: Window, signal: Signal) -> np.ndarray:
+    """The window's FFT, without the receiver's offset and the other signals."""
+    count = len(window)
+    bin_hz = window.rate / count
     samples = window.samples
     if not (window.real or _holds_the_offset(signal, bin_hz)):
-        samples = samples - samples.mean()
+        samples = samples - samples.sum() / count
     if signal.others:
         samples = samples * _fade(count)
-    spectrum = scipy.fft.fft(samples, norm="forward")
-    for other_low, other_high in signal.others:
-        first = round((other_low - window.middle) / bin_hz)
-        last = round((other_high - window.middle) / bin_hz)
-        spectrum[np.arange(first, last + 1) % count] = 0
-    bins = middle_bin + scipy.fft.ifftshift(np.arange(kept) - kept // 2)
-    cut = scipy.fft.ifft(spectrum[bins % count], norm="forward")
-    return Cut(cut, kept * bin_hz, window.middle + middle_bin * bin_hz)
+    spectrum: np.ndarray = scipy.fft.fft(samples, norm="forward")
+    for low_hz, high_hz in signal.others:
+        first = round((low_hz - window.middle) / bin_hz)
+        last = round((high_hz - window.middle) / bin_hz)
+        spectrum.put(np.arange(first, last + 1), 0, mode="wrap")
+    return spectrum
 
 
 def _band(window: Window, signal: Signal) -> tuple[float, float]:
@@ -56,10 +67,10 @@ def _band(window: Window, signal: Signal) -> tuple[float, float]:
 
 
 def _holds_the_offset(signal: Signal, bin_hz: float) -> bool:
-    """A carrier this near the centre is a part of the samples' mean."""
-    return any(abs(carrier.hz) < 2 * bin_hz for carrier in signal.carriers)
+    return any(abs(carrier.hz) < OFFSET_BINS * bin_hz for carrier in signal.carriers)
 
 
+@lru_cache(4)
 def _fade(count: int) -> np.ndarray:
     """A Tukey window, float32 (count,)."""
     position = (np.arange(count, dtype=np.float32) + 0.5) / count

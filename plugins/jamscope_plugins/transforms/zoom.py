@@ -1,18 +1,22 @@
 """Each signal drawn at its own scale, so that the rate, the tuning and the gain do not matter."""
 
 from functools import lru_cache
+from math import log1p, sqrt
 
 import attrs
 import numpy as np
 import scipy.fft
-from numpy.lib.stride_tricks import sliding_window_view
 
-from jamscope.plugin import Array, Batch, Window, setting
-from jamscope_plugins.spectra.isolation import isolate
+from jamscope.plugin import Array, Batch, Unfit, Window, setting
+from jamscope_plugins.spectra.drawing import draw_cells, draw_curve
+from jamscope_plugins.spectra.framing import power, tapered_frames
+from jamscope_plugins.spectra.isolation import FEWEST_SAMPLES, isolate
 
-# (frame, hop), in the cut's samples. The shortest frames show a sweep that repeats every 16 samples,
-# and a dwell of 7.
+# (frame, hop), in the cut's samples. The shortest frames show a sweep that repeats every 16
+# samples, and a dwell of 7.
 CLOSE_UPS = ((8, 1), (20, 6))
+SPECTROGRAMS = 1 + len(CLOSE_UPS)
+CHANNELS = SPECTROGRAMS + 3  # each of the others has a pair of curves
 RANGE_DB = 25  # of the spectrograms, under their peak
 SPECTRUM_RANGE_DB = 40  # of the curves that are spectra, under the power of the whole cut
 TINY = np.float32(1e-12)  # keeps ratios and logs finite, beside a cut's power of 1
@@ -36,94 +40,99 @@ class Zoom:
     def apply(self, batch: Batch) -> Array:
         """float16 (signals, 6, rows, columns), from 0 to 1."""
         batch.require(Window, self.name)
-        pictures = np.empty((len(batch.examples), 6, self.rows, self.columns), np.float32)
+        if len(batch.examples[0]) < FEWEST_SAMPLES:
+            raise Unfit(f"zoom needs windows of {FEWEST_SAMPLES} samples or more")
+        pictures = np.zeros((len(batch.examples), CHANNELS, self.rows, self.columns), np.float32)
         for row in range(batch.size):
             cut = isolate(batch.examples[row], batch.signals[row])
-            pictures[row] = self._draw(_standardised(cut.samples))
+            self._draw(_standardised(cut.samples), pictures[row])
         pictures[batch.size :] = pictures[batch.size - 1]
         backend = batch.backend
         return backend.xp.astype(backend.asarray(pictures), backend.xp.float16)
 
-    def _draw(self, samples: np.ndarray) -> list[np.ndarray]:
-        count = len(samples)
-        envelope = _power(samples)
+    def _draw(self, samples: np.ndarray, channels: np.ndarray) -> None:
+        envelope = power(samples)
         moment = _strongest_moment(envelope, self.columns)
-        frame = min(round(np.sqrt(count)), 2 * self.rows)
-        channels = [
-            self._spectrogram(samples, frame, max(min(frame // 2, count // self.columns), 1))
-        ]
-        for frame, hop in CLOSE_UPS:
+        self._draw_spectrograms(samples, moment, channels[:SPECTROGRAMS])
+        pairs = [self._amplitudes(envelope, moment), *self._spectra(samples, envelope)]
+        height = self.rows // 2
+        for channel, (lower, upper) in zip(channels[SPECTROGRAMS:], pairs, strict=True):
+            draw_curve(lower, channel[:height])
+            draw_curve(upper, channel[height : 2 * height])
+
+    def _draw_spectrograms(self, samples: np.ndarray, moment: int, channels: np.ndarray) -> None:
+        # Frames of √n samples resolve time and frequency equally well.
+        frame = min(round(sqrt(len(samples))), 2 * self.rows)
+        hop = max(min(frame // 2, len(samples) // self.columns), 1)
+        draw_cells(self._cells(samples, frame, hop), channels[0])
+        for channel, (frame, hop) in zip(channels[1:], CLOSE_UPS, strict=True):
             part = _around(samples, moment, frame + hop * (self.columns - 1))
-            channels.append(self._spectrogram(part, frame, hop))
+            draw_cells(self._cells(part, frame, hop), channel)
 
-        amplitude = np.sqrt(envelope)
-        close_up = _around(amplitude, moment, self.columns)
-        channels.append(
-            self._curves(amplitude / (amplitude.max() + TINY), close_up / (close_up.max() + TINY))
-        )
-        tapered = _hann(count) * np.float32(2 / count)
-        spectra = _power(
-            scipy.fft.fft([samples * tapered, samples**2 * tapered, (envelope - 1) * tapered])
-        )
-        levels = 1 + np.log10(spectra + TINY) * (10 / SPECTRUM_RANGE_DB)
-        channels.append(self._curves(*scipy.fft.fftshift(levels[:2], axes=1)))
-        correlation = np.sqrt(np.abs(scipy.fft.ifft(_power(scipy.fft.fft(samples)))) / count)
-        channels.append(self._curves(self._by_octaves(correlation), self._by_octaves(levels[2])))
-        return channels
+        top = 10 ** (RANGE_DB / 10)
+        channels *= top / (channels.max(axis=(1, 2), keepdims=True) + TINY)
+        channels[:] = np.log(1 + channels) / log1p(top)
 
-    def _spectrogram(self, samples: np.ndarray, frame: int, hop: int) -> np.ndarray:
-        frames = sliding_window_view(samples, frame)[::hop] * _hann(frame)
+    def _cells(self, samples: np.ndarray, frame: int, hop: int) -> np.ndarray:
         bins = self.rows if frame <= self.rows else 2 * self.rows
-        cells = scipy.fft.fftshift(_power(scipy.fft.fft(frames, bins)), axes=1)
-        if bins > self.rows:
-            cells = cells[:, ::2] + cells[:, 1::2]
-        cells = _pooled(cells, self.columns, np.maximum).T
-        cells *= 10 ** (RANGE_DB / 10) / (cells.max() + TINY)
-        return np.log1p(cells) * np.float32(1 / np.log1p(10 ** (RANGE_DB / 10)))
+        frames = tapered_frames(samples, _hann(frame), hop, bins)
+        return power(scipy.fft.fft(frames, overwrite_x=True))
 
-    def _curves(self, *curves: np.ndarray) -> np.ndarray:
-        """One over the other. Each is bright up to its mean in a column, and dim up to its peak."""
-        height = self.rows // len(curves)
-        steps = np.arange(height, dtype=np.float32)[:, None]
-        picture = np.zeros((self.rows, self.columns), np.float32)
-        for index, curve in enumerate(curves):
-            peaks = _pooled(curve, self.columns, np.maximum)
-            dips = _pooled(curve, self.columns, np.minimum)
-            filled = (peaks * height - steps).clip(0, 1) + (dips * height - steps).clip(0, 1)
-            picture[index * height : (index + 1) * height] = filled / 2
-        return picture
+    def _amplitudes(self, envelope: np.ndarray, moment: int) -> tuple[np.ndarray, np.ndarray]:
+        """Over the whole window and around that moment, each as a share of its own peak."""
+        whole = np.sqrt(envelope)
+        close_up = _around(whole, moment, self.columns)
+        return whole / (whole.max() + TINY), close_up / (close_up.max() + TINY)
+
+    def _spectra(
+        self, samples: np.ndarray, envelope: np.ndarray
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The two pairs of curves that come from FFTs of the whole cut."""
+        count = len(samples)
+        series = np.array([samples, samples * samples, envelope - 1, samples], np.complex64)
+        series[:-1] *= _hann(count) * (2 / count)  # so that a carrier's line has its power
+        spectra = power(scipy.fft.fft(series, overwrite_x=True))
+        levels = 1 + np.log(spectra[:-1] + TINY) * float(10 / np.log(10) / SPECTRUM_RANGE_DB)
+        of_samples, of_squares, of_envelope = levels
+        # The inverse FFT of a real spectrum has the magnitudes of its forward one.
+        correlation = np.abs(scipy.fft.rfft(spectra[-1])) / count**2
+        first_half = slice(count // 2)
+        return [
+            (_lowest_first(of_samples), _lowest_first(of_squares)),
+            (
+                np.sqrt(self._by_octaves(correlation[first_half])),
+                self._by_octaves(of_envelope[first_half]),
+            ),
+        ]
 
     def _by_octaves(self, curve: np.ndarray) -> np.ndarray:
-        """The peaks of its first half, on a log scale from its second value on."""
-        half = curve[: len(curve) // 2]
-        return np.maximum.reduceat(half, _octave_starts(len(half), self.columns))
+        """Its peaks, on a log scale from its second value on."""
+        return np.maximum.reduceat(curve, _octave_starts(len(curve), self.columns))
 
 
 def _standardised(samples: np.ndarray) -> np.ndarray:
-    scaled = samples.astype(np.complex128)
-    scaled /= np.sqrt(_power(scaled).mean()) + np.finfo(float).tiny
-    return scaled.astype(np.complex64)
+    """With a power of 1. The squares of some files' units fit only in float64."""
+    values = samples.astype(np.complex128).view(float)
+    rms = sqrt(np.square(values).sum() / len(samples))
+    values *= 1 / (rms or 1)
+    return values.astype(np.float32).view(np.complex64)
 
 
-def _power(values: np.ndarray) -> np.ndarray:
-    return values.real**2 + values.imag**2
+def _lowest_first(spectrum: np.ndarray) -> np.ndarray:
+    negative = len(spectrum) // 2
+    return np.concatenate([spectrum[-negative:], spectrum[:-negative]])
 
 
 def _strongest_moment(envelope: np.ndarray, length: int) -> int:
     """The middle of the stretch that has the most energy, with its peaks weighted up."""
-    sums = np.cumsum(envelope**2)
+    sums = np.square(envelope).cumsum()
     half = length // 2
-    return int(np.argmax(sums[half:] - sums[:-half])) + half // 2
+    return int((sums[half:] - sums[:-half]).argmax()) + half // 2
 
 
 def _around(values: np.ndarray, middle: int, length: int) -> np.ndarray:
     first = max(min(middle - length // 2, len(values) - length), 0)
     return values[first : first + length]
-
-
-def _pooled(values: np.ndarray, count: int, reduce: np.ufunc) -> np.ndarray:
-    """To so many along the first axis. Where there are fewer, they repeat."""
-    return reduce.reduceat(values, np.arange(count) * len(values) // count)
 
 
 @lru_cache(256)

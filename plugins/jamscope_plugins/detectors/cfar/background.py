@@ -4,19 +4,18 @@ It is whatever has the shape that a receiver can give: one wide passband near th
 tilt, and a 1/f skirt around 0 Hz. Noise in just that shape cannot be told from it.
 """
 
-import numpy as np
-from scipy import ndimage
+from math import log
 
+import numpy as np
+
+from jamscope_plugins.detectors.cfar.circular import opening, running_max, running_mean, running_min
 from jamscope_plugins.detectors.cfar.frames import (
     BINS,
-    BLACKMAN_HARRIS,
     CENTRE,
     FREQUENCIES,
-    HANN,
+    MIRRORED,
     TINY,
     decibels,
-    power,
-    stft,
 )
 
 SMOOTHING = 5  # bins; over 31 frames their mean scatters by 0.5 dB
@@ -28,13 +27,7 @@ WIDE_PASSBAND = 141  # bins
 TILT_DB = 10  # the most that the spectrum may rise away from the passband, over a whole band
 OPENING_BIAS_DB = 0.5  # an opening follows the dips of a noisy spectrum
 SKIRT_KNEE = 0.002  # of the rate; half a bin, within which a skirt shows no more rise
-
-# Where a signal comes and goes, or is a comb, the noise shows in the weakest cells of some STFT.
-HIDDEN_BANDS = 16
-HIDDEN_FRAMES = ((16, HANN), (64, BLACKMAN_HARRIS), (2048, BLACKMAN_HARRIS))
-QUIET_SHARE = 0.2  # of the cells
-QUIET_QUANTILE = -np.log(1 - QUIET_SHARE)  # of an exponential value of mean 1
-HIDDEN_BELOW = 0.55  # of the mean; noise alone scatters by 15%, so it stays over this
+INSIDE_SHARE = 0.5  # of a hump's height; its middle is that of the bins which are higher
 
 
 def smoothed(spectra: np.ndarray, left_out: np.ndarray) -> np.ndarray:
@@ -42,38 +35,31 @@ def smoothed(spectra: np.ndarray, left_out: np.ndarray) -> np.ndarray:
     bridged = spectra.copy()
     bins = np.arange(BINS)
     for row in np.flatnonzero(left_out.any(axis=1) & ~left_out.all(axis=1)):
-        kept = ~left_out[row]
-        bridged[row] = np.interp(bins, bins[kept], spectra[row, kept], period=BINS)
-    kernel = np.full(SMOOTHING, 1 / SMOOTHING)
-    return ndimage.convolve1d(bridged, kernel, mode="wrap") + TINY
+        kept = bins[~left_out[row]]
+        around = np.concatenate([kept[-1:] - BINS, kept, kept[:1] + BINS])
+        bridged[row] = np.interp(bins, around, spectra[row].take(around, mode="wrap"))
+    return running_mean(bridged, SMOOTHING) + TINY
 
 
 def receiver_shape(smooth: np.ndarray, real: bool) -> np.ndarray:
     """The most of each spectrum (windows, bins) that the receiver explains."""
     levels_db = decibels(smooth)
-    eroded = ndimage.minimum_filter1d(levels_db, NARROWEST_PASSBAND, mode="wrap")
-    wide_parts = ndimage.maximum_filter1d(eroded, NARROWEST_PASSBAND, mode="wrap")
+    eroded_db = running_min(levels_db, NARROWEST_PASSBAND)
+    wide_db = running_max(eroded_db, NARROWEST_PASSBAND)
     is_central = np.abs(FREQUENCIES) <= FURTHEST_PASSBAND
-    tops = np.where(is_central, eroded, -np.inf).argmax(axis=1)
-    hump = _falling_from(tops, wide_parts)
-    without_hump = ndimage.grey_opening(hump, (1, WIDE_PASSBAND), mode="wrap")
-    shape_db = np.where(_is_passband(hump, without_hump)[:, None], hump, without_hump)
-    shape, wide = 10 ** ((np.array([shape_db, wide_parts]) + OPENING_BIAS_DB) / 10)
-    return np.maximum(shape, _skirt(smooth, wide if real else shape, real), dtype=np.float32)
+    tops = np.where(is_central, eroded_db, -np.inf).argmax(axis=1)
+    hump_db = _falling_from(tops, wide_db)
+    without_hump_db = opening(hump_db, WIDE_PASSBAND)
+    is_passband = _is_passband(hump_db, without_hump_db)
+    shape_db = np.where(is_passband[:, None], hump_db, without_hump_db)
+    shape = _powers(shape_db + OPENING_BIAS_DB)
+    under_skirt = _powers(wide_db + OPENING_BIAS_DB) if real else shape
+    return np.maximum(shape, _skirt(smooth, under_skirt, real), dtype=np.float32)
 
 
-def uncovered(shape: np.ndarray, samples: np.ndarray, lowest: float) -> np.ndarray:
-    """One window's `shape` (bins,), lowered to the noise where a signal has passed for it."""
-    noise = np.full(HIDDEN_BANDS, np.inf)
-    for bins, taper in HIDDEN_FRAMES:
-        if bins <= len(samples):
-            cells = power(stft(samples, bins, taper)).T.reshape(HIDDEN_BANDS, -1)
-            rank = round(QUIET_SHARE * cells.shape[1])
-            noise = np.minimum(noise, np.partition(cells, rank)[:, rank] / QUIET_QUANTILE)
-    # Where the shape slopes within a band, its weakest cells follow the harmonic mean.
-    expected = 1 / np.mean(1 / shape.reshape(HIDDEN_BANDS, -1), axis=1)
-    ceiling = np.where(noise < HIDDEN_BELOW * expected, np.maximum(noise, lowest), np.inf)
-    return np.minimum(shape, np.repeat(ceiling, BINS // HIDDEN_BANDS))
+def _powers(levels_db: np.ndarray) -> np.ndarray:
+    """10^(dB / 10), by way of exp, which is several times faster."""
+    return np.asarray(np.exp(levels_db * (log(10) / 10)))
 
 
 def _falling_from(tops: np.ndarray, levels_db: np.ndarray) -> np.ndarray:
@@ -87,9 +73,9 @@ def _falling_from(tops: np.ndarray, levels_db: np.ndarray) -> np.ndarray:
 
 
 def _is_passband(hump_db: np.ndarray, without_hump_db: np.ndarray) -> np.ndarray:
-    excess = np.maximum(10 ** (hump_db / 10) - 10 ** (without_hump_db / 10), TINY)
-    is_inside = excess >= excess.max(axis=1, keepdims=True) / 2
-    middle = is_inside @ FREQUENCIES / is_inside.sum(axis=1)
+    excess = np.maximum(_powers(hump_db) - _powers(without_hump_db), TINY)
+    is_inside = excess >= INSIDE_SHARE * excess.max(axis=1, keepdims=True)
+    middle = (is_inside * FREQUENCIES).sum(axis=1) / is_inside.sum(axis=1)
     height_db = hump_db.max(axis=1) - without_hump_db.max(axis=1)
     return (np.abs(middle) <= FURTHEST_PASSBAND) & (height_db <= HIGHEST_PASSBAND_DB)
 
@@ -97,9 +83,10 @@ def _is_passband(hump_db: np.ndarray, without_hump_db: np.ndarray) -> np.ndarray
 def _skirt(smooth: np.ndarray, wide_parts: np.ndarray, real: bool) -> np.ndarray:
     """From its foot, which is among the wide parts, it rises towards DC no faster than 1/f."""
     dc_bin = 0 if real else CENTRE
-    distance = np.abs(np.roll(FREQUENCIES, dc_bin - CENTRE))
-    rise = (NARROWEST_PASSBAND / 2 / BINS + SKIRT_KNEE) / (distance + SKIRT_KNEE)
+    distance = np.abs(FREQUENCIES[np.arange(BINS) + dc_bin - CENTRE])
+    foot = NARROWEST_PASSBAND / 2 / BINS
+    rise = (foot + SKIRT_KNEE) / (distance + SKIRT_KNEE)
     skirt = np.minimum(smooth, wide_parts[:, dc_bin + 1, None] * rise)
     if not real:  # it is the same to both sides
-        skirt = np.minimum(skirt, np.roll(smooth[:, ::-1], 1, axis=1))
+        skirt = np.minimum(skirt, smooth[:, MIRRORED])
     return np.asarray(skirt * (rise > 1))

@@ -8,8 +8,8 @@ constant does.
 import numpy as np
 import scipy.fft
 
-from jamscope_plugins.detectors.cfar.frames import TINY, power
-from jamscope_plugins.detectors.cfar.lines import Line, reach_of
+from jamscope_plugins.detectors.cfar.frames import BINS, TINY, beside_centre
+from jamscope_plugins.detectors.cfar.lines import Line, reach_of, strongest_first
 
 BLOCK = 64  # samples are averaged; what is left holds the centre's five bins of 256
 PADDING = 4  # of the FFT that finds ω roughly
@@ -24,46 +24,70 @@ WEAKEST = 0.3  # a carrier's power over the rest of the window's; a spur or a sk
 
 
 def find_centre_lines(
-    samples: np.ndarray, offsets: np.ndarray, density: np.ndarray
+    samples: np.ndarray, offsets: np.ndarray, spectra: np.ndarray
 ) -> list[Line | None]:
-    """For each window (samples,) of power 1 without its mean, which is given in `offsets`.
-
-    `density` (windows,) is the noise's spectrum a little way from the centre.
-    """
+    """For each window (samples,) of power 1 without its mean, which is given in `offsets`."""
     count = samples.shape[1] // BLOCK
-    blocks = samples[:, : count * BLOCK].reshape(-1, count, BLOCK).mean(axis=2)
-    slow_power = power(blocks).mean(axis=1)
-    rest = np.maximum(1 - slow_power, TINY)
+    blocks = np.einsum("wbs->wb", samples[:, : count * BLOCK].reshape(-1, count, BLOCK)) / BLOCK
+    slow_power = _power(blocks).mean(axis=1)
+    weakest = WEAKEST * np.maximum(1 - slow_power, TINY)
+    rows = np.flatnonzero(slow_power + _power(offsets) > weakest)
     lines: list[Line | None] = [None] * len(samples)
-    for row in np.flatnonzero(slow_power + power(offsets) > WEAKEST * rest):
-        # The mean is mostly the carrier's if that turns slowly, and otherwise the receiver's.
-        noise = density[row] / samples.shape[1]
-        for values in (blocks[row] + offsets[row], blocks[row]):
-            speed, strength = _turning(values, noise)
-            if strength > WEAKEST * rest[row]:
-                reach = reach_of(strength * 256 / (density[row] + TINY))
-                lines[row] = Line(speed / (2 * np.pi * BLOCK), strength, reach)
-                break
+    if not len(rows):
+        return lines
+
+    # The mean is mostly the carrier's if that turns slowly, and otherwise the receiver's.
+    with_and_without_mean = np.array([blocks[rows] + offsets[rows, None], blocks[rows]])
+    densities = beside_centre(spectra).min(axis=1)
+    speeds, powers = _turning(with_and_without_mean, densities[rows] / samples.shape[1])
+    for attempt, index in np.argwhere(powers > weakest[rows]):
+        row = rows[index]
+        frequency = float(speeds[attempt, index]) / (2 * np.pi * BLOCK)
+        power = float(powers[attempt, index])
+        reach = reach_of(power * BINS / (float(densities[row]) + TINY))
+        lines[row] = lines[row] or Line(frequency, power, reach)
     return lines
 
 
-def _turning(values: np.ndarray, noise: float) -> tuple[float, float]:
+def with_centre_line(lines: list[Line], centre: Line | None) -> list[Line]:
+    """It takes the place of any line in its own bin or the next."""
+    if centre is None:
+        return lines
+    others = [line for line in lines if abs(line.peak_bin - centre.peak_bin) > 1]
+    return strongest_first([centre, *others])
+
+
+def _turning(values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The carrier's radians a block, and its power, which is 0 if it is not plainly there.
 
-    `noise` is the power that white noise would have at one frequency of their FFT.
+    `values` is (..., blocks). `noise` is the power of white noise at one frequency of their FFT.
     """
-    steps = np.arange(len(values))
-    spectrum = power(scipy.fft.fft(values, PADDING * len(values)))
-    speed = 2 * np.pi * scipy.fft.fftfreq(len(spectrum))[spectrum.argmax()]
-    stopped = values * np.exp(-1j * speed * steps)
-    centred = steps - steps.mean()
-    speed += np.imag(centred @ stopped / (stopped.mean() + TINY)) / (centred @ centred)
+    speeds = _speeds(values)
+    turns = np.exp(1j * speeds[..., None] * np.arange(values.shape[-1]))
+    amplitudes = (values * turns.conj()).mean(axis=-1)
+    residues = values - amplitudes[..., None] * turns
+    gains = values.var(axis=-1) - residues.var(axis=-1)
 
-    turn = np.exp(1j * speed * steps)
-    amplitude = np.mean(values / turn)
-    residue = values - amplitude * turn
-    gain = np.var(values) - np.var(residue)
-    low = power(scipy.fft.fft(residue, norm="forward"))
-    wander = np.mean([low[1 : LOWEST_TURNS + 1], low[-LOWEST_TURNS:]])
-    threshold = LEAST_GAIN * max(wander, noise) * np.clip(wander / (noise + TINY), 1, SKIRT_FACTOR)
-    return float(speed), float(power(amplitude)) if gain > threshold else 0.0
+    spectra = scipy.fft.fft(residues, norm="forward")
+    lowest = np.arange(1, LOWEST_TURNS + 1)
+    wander = _power(spectra.take([*lowest, *-lowest], axis=-1)).mean(axis=-1)
+    skirt_factors = np.clip(wander / (noise + TINY), 1, SKIRT_FACTOR)
+    thresholds = LEAST_GAIN * np.maximum(wander, noise) * skirt_factors
+    return speeds, np.where(gains > thresholds, _power(amplitudes), 0)
+
+
+def _speeds(values: np.ndarray) -> np.ndarray:
+    """The peak of the FFT, corrected by the slope of the phase that is left at that speed."""
+    steps = np.arange(values.shape[-1])
+    size = PADDING * len(steps)
+    peaks = np.abs(scipy.fft.fft(values, size)).argmax(axis=-1)
+    rough = 2 * np.pi * np.fft.fftfreq(size)[peaks]
+    stopped = values * np.exp(-1j * rough[..., None] * steps)
+    centred = steps - steps[-1] / 2
+    slopes = (centred * stopped).sum(axis=-1) / (centred**2).sum()
+    return np.asarray(rough + np.imag(slopes / (stopped.mean(axis=-1) + TINY)))
+
+
+def _power(values: np.ndarray) -> np.ndarray:
+    """In the precision of the values: an offset may be 10¹² times the rest of a window."""
+    return np.asarray(np.abs(values) ** 2)

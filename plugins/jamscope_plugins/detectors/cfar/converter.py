@@ -31,18 +31,26 @@ class Converter(NamedTuple):
 
 
 def judge_converters(windows: Sequence[Window]) -> list[Converter]:
-    probes = np.sort([_probe(window) for window in windows])  # (windows, I and Q, values)
+    probes = np.array([_probe(window) for window in windows], np.float32, order="C")
+    probes.sort()  # (windows, I and Q, values)
     is_extreme = (probes == probes[..., :1]) | (probes == probes[..., -1:])
     at_full_scale = is_extreme.mean(axis=(1, 2))
-    levels = 1 + np.count_nonzero(np.diff(probes), axis=2).max(axis=1)
-    is_limited = [(at_full_scale > share) | (levels <= most) for share, most, _ in DYNAMIC_RANGES]
-    ranges_db = np.select(is_limited, [row[2] for row in DYNAMIC_RANGES], CLEAN_RANGE_DB)
+    levels = 1 + (probes[..., 1:] != probes[..., :-1]).sum(axis=2).max(axis=1)
+    ranges_db = map(_range_db, at_full_scale.tolist(), levels.tolist())
     tail = round((1 - STUCK_SHARE) / 2 * probes.shape[2])
     is_starved = (probes[..., tail] == probes[..., -tail]).any(axis=1)
-    return list(map(Converter, ranges_db.tolist(), is_starved.tolist()))
+    return list(map(Converter, ranges_db, is_starved.tolist()))
+
+
+def _range_db(at_full_scale: float, levels: int) -> float:
+    for least_share, most_levels, range_db in DYNAMIC_RANGES:
+        if at_full_scale > least_share or levels <= most_levels:
+            return range_db
+    return CLEAN_RANGE_DB
 
 
 def _probe(window: Window) -> np.ndarray:
-    values = window.iq if window.values is None else window.values.reshape(-1, 2)
+    real = window.values
+    values = window.iq if real is None else real[: 2 * len(window)].reshape(-1, 2)
     step = len(values) // PROBE_SIZE | 1  # odd, so that it keeps in step with few signals
     return values[::step].T

@@ -1,12 +1,13 @@
 """A part of a window's spectrum that comes from one source."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import attrs
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.frames import BINS, FREQUENCIES
-from jamscope_plugins.detectors.cfar.lines import Line, covered_by
+from jamscope_plugins.detectors.cfar.frames import BINS, FREQUENCIES, from_decibels, total_power
+from jamscope_plugins.detectors.cfar.lines import Line, covered_by, strongest_first
 
 # What folds round the band's edge is left out of the band, if it is under this share of the power.
 FOLDED_SHARE = 0.35
@@ -37,17 +38,17 @@ class Emission:
             density[line.peak_bin] += line.power * BINS
         return cls(covered_by(lines), density, density, margin, lines)
 
-    @property
+    @cached_property
     def power(self) -> float:
         """As a share of the window's."""
-        return float(self.density.mean())
+        return total_power(self.density)
 
     @property
     def carriers(self) -> Sequence[Line]:
         """Its lines, or its main teeth if it is little but a comb. Strongest first."""
         if self.lines or sum(line.power for line in self.teeth) < COMB_SHARE * self.power:
             return self.lines
-        teeth = sorted(self.teeth, key=lambda line: -line.power)
+        teeth = strongest_first(self.teeth)
         return [line for line in teeth if line.power > WEAKEST_TOOTH * teeth[0].power]
 
     def __add__(self, other: "Emission") -> "Emission":
@@ -65,18 +66,20 @@ class Emission:
             frequencies = [line.frequency for line in self.lines]
             low, high = min(frequencies) - 1 / BINS, max(frequencies) + 1 / BINS
             return max(low, -0.5), min(high, 0.5)
-        is_inside = self.bins & (self.outline >= self.outline.max() * 10 ** (-depth_db / 10))
+        is_inside = self.bins & (self.outline >= self.outline.max() * from_decibels(-depth_db))
         inside = FREQUENCIES[self._unfolded(is_inside)]
         return max(inside[0] - 0.5 / BINS, -0.5), inside[-1] + 0.5 / BINS
 
     def _unfolded(self, is_inside: np.ndarray) -> np.ndarray:
         """A band across the edge shows at both ends. It lies at the one that has most of it."""
+        if not (self.bins[0] and self.bins[-1]):
+            return is_inside
         outside = np.flatnonzero(~self.bins)
-        is_one_run = len(outside) and outside[-1] - outside[0] + 1 == len(outside)
-        if not (is_one_run and self.bins[0] and self.bins[-1]):
+        is_one_gap = len(outside) and outside[-1] - outside[0] + 1 == len(outside)
+        if not is_one_gap:
             return is_inside
         is_low = np.arange(BINS) < outside[0]
-        low_share = self.outline[is_low].sum() / self.outline.sum()
+        low_share = self.outline[is_low].sum() / (self.outline.sum() or 1)
         if low_share < FOLDED_SHARE and (is_inside & ~is_low).any():
             return is_inside & ~is_low
         if low_share > 1 - FOLDED_SHARE and (is_inside & is_low).any():

@@ -1,38 +1,43 @@
 """Samples to half-overlapping frames, and back."""
 
 from functools import lru_cache
+from math import log10, sqrt
 
 import numpy as np
 import scipy.fft
-from numpy.lib.stride_tricks import sliding_window_view
+
+from jamscope_plugins.spectra.framing import tapered_frames
 
 BINS = 256  # fine enough to tell a carrier from narrow noise, and to leave 31 frames in a window
+SHORT_BINS, SHORTEST_BINS = 64, 16  # of the frames in which signals come and go
 CENTRE = BINS // 2
 FREQUENCIES = (np.arange(BINS) - CENTRE) / BINS  # in shares of the rate
+MIRRORED = -np.arange(BINS) % BINS  # the bin of the opposite frequency
 DC_REACH = 2  # bins; the main lobe of a Hann frame
+BESIDE_CENTRE = 24  # bins from 0 Hz, where a skirt has mostly fallen
 HANN_POWER = 3 / 8  # the mean of its square
 HANN = (0.5, 0.5)  # a taper's cosine terms
 BLACKMAN_HARRIS = (0.35875, 0.48829, 0.14128, 0.01168)  # its side lobes are 92 dB down
-TINY = np.float32(1e-12)  # keeps ratios and logs finite, beside a window's power of 1
+TINY = 1e-12  # keeps ratios and logs finite, beside a window's power of 1
 
 
 def stft(samples: np.ndarray, bins: int, terms: tuple[float, ...] = HANN) -> np.ndarray:
     """From (..., samples) to complex (..., frames, bins), from the lowest frequency up."""
-    frames = sliding_window_view(samples, bins, axis=-1)[..., :: bins // 2, :]
-    return scipy.fft.fft(frames * _taper(bins, terms), overwrite_x=True)
+    frames = tapered_frames(samples, _taper(bins, terms), bins // 2, bins)
+    return scipy.fft.fft(frames, overwrite_x=True)
 
 
-def istft(cells: np.ndarray) -> np.ndarray:
-    """The samples of Hann frames, without the half frame at each end that only one frame holds."""
-    bins = cells.shape[-1]
-    frames = scipy.fft.ifft(cells, overwrite_x=True)
-    halves = frames[..., :-1, bins // 2 :] + frames[..., 1:, : bins // 2]
-    halves *= _signs(bins // 2) * np.float32(np.sqrt(bins * HANN_POWER))
-    return halves.reshape(*cells.shape[:-2], -1)
+def filtered(frames: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """The samples of Hann `frames` (windows, frames, bins), through `gains` (windows, bins).
 
-
-def power(values: np.ndarray) -> np.ndarray:
-    return values.real**2 + values.imag**2
+    The half frame at each end, which only one frame holds, is left out.
+    """
+    scaled_gains = (gains * sqrt(BINS * HANN_POWER)).astype(np.complex64)
+    pieces = scipy.fft.ifft(frames * scaled_gains[:, None], overwrite_x=True)
+    halves = pieces[:, :-1, CENTRE:] + pieces[:, 1:, :CENTRE]
+    samples = halves.reshape(len(frames), -1)
+    samples *= _signs(samples.shape[1])
+    return np.asarray(samples)
 
 
 def bins_near_dc(real: bool) -> np.ndarray:
@@ -40,8 +45,26 @@ def bins_near_dc(real: bool) -> np.ndarray:
     return (np.arange(-DC_REACH, DC_REACH + 1) + (0 if real else CENTRE)) % BINS
 
 
-def decibels(ratio: np.ndarray | float) -> np.ndarray:
-    return 10 * np.log10(ratio + TINY)
+def beside_centre(spectra: np.ndarray) -> np.ndarray:
+    """(windows, 2): the bin to each side of the skirt."""
+    return spectra[:, [CENTRE - BESIDE_CENTRE, CENTRE + BESIDE_CENTRE]]
+
+
+def total_power(spectrum: np.ndarray) -> float:
+    """Of one spectrum (bins,)."""
+    return float(spectrum.sum()) / BINS
+
+
+def decibels(ratios: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(ratios + TINY)
+
+
+def ratio_db(power: float, reference: float = 1) -> float:
+    return 10 * log10(power / reference + TINY)
+
+
+def from_decibels(level_db: float) -> float:
+    return 10 ** (level_db / 10)
 
 
 @lru_cache(16)
@@ -49,9 +72,10 @@ def _taper(bins: int, terms: tuple[float, ...]) -> np.ndarray:
     """It has unit energy, so that white noise of power 1 gives cells of mean power 1."""
     angle = 2 * np.pi * np.arange(bins) / bins
     taper = sum((-1) ** order * term * np.cos(order * angle) for order, term in enumerate(terms))
-    return np.asarray(taper / np.linalg.norm(taper) * _signs(bins), np.complex64)
+    return np.asarray(taper / np.linalg.norm(taper) * _signs(bins).real, np.float32)
 
 
+@lru_cache(16)
 def _signs(count: int) -> np.ndarray:
     """+1, −1, +1, …, which moves a spectrum by half of the rate: 0 Hz goes to the middle bin."""
-    return np.resize(np.array([1, -1], np.float32), count)
+    return np.resize(np.array([1, -1], np.complex64), count)

@@ -1,11 +1,12 @@
 """Which emissions come from one jammer, and which the receiver has made of a stronger one."""
 
 from collections.abc import Sequence
+from math import log10, sqrt
 
 import numpy as np
 
 from jamscope_plugins.detectors.cfar.emission import Emission
-from jamscope_plugins.detectors.cfar.frames import BINS, TINY
+from jamscope_plugins.detectors.cfar.frames import BINS, MIRRORED, TINY
 from jamscope_plugins.detectors.cfar.lines import Line
 
 IMAGE_DB = 17  # an unbalanced mixer's mirror image is at least so far down
@@ -16,6 +17,11 @@ DEPENDENT = 0.45
 ON_AND_OFF = 0.5  # the least deviation of a band's power over its mean, if it comes and goes
 MOST_OVERLAP, LEAST_BUSY = 0.5, 0.5  # of one band's time, and of the window, for bands in turn
 HARMONIC_RATIO = 4  # a band that follows one so many times stronger is its product
+MAIN_SHARE = 0.1  # of a band's highest bin; the lower ones add more noise than signal to its power
+# A band is on from far under its peak, since a passband may be 18 dB high, but clear of the noise:
+# at so many times the power that this share of its frames stay under.
+ON_SHARE = 0.01
+OVER_NOISE, NOISE_QUANTILE = 5, 0.05
 
 
 def without_line_products(lines: Sequence[Line], range_db: float) -> list[Line]:
@@ -53,10 +59,8 @@ def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
         host = int(np.argmax(np.abs(correlations)))
         is_weak = left[index].power * HARMONIC_RATIO < left[host].power
         is_product = correlations[host] > DEPENDENT and is_weak and _varies(own)
-        touches = (np.roll(left[index].bins, 1) | np.roll(left[index].bins, -1)) & left[host].bins
-        is_part = _varies(own) and (
-            _is_tied(own, np.sum(stronger, axis=0)) or (touches.any() and _varies(stronger[host]))
-        )
+        continues_host = _touch(left[index], left[host]) and _varies(stronger[host])
+        is_part = _varies(own) and (continues_host or _is_tied(own, np.sum(stronger, axis=0)))
         if is_part and not is_product:
             left[host] += left[index]
             envelopes[host] = envelopes[host] + own
@@ -65,8 +69,14 @@ def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
     return left
 
 
+def _touch(first: Emission, second: Emission) -> bool:
+    indices = first.bins.nonzero()[0]
+    return bool(second.bins[indices - 1].any() or second.bins[(indices + 1) % BINS].any())
+
+
 def _varies(envelope: np.ndarray) -> bool:
-    return bool(envelope.std() > ON_AND_OFF * envelope.mean())
+    mean = envelope.sum() / len(envelope)
+    return bool(_deviation(envelope - mean) > ON_AND_OFF * mean)
 
 
 def _is_tied(own: np.ndarray, others: np.ndarray) -> bool:
@@ -74,34 +84,43 @@ def _is_tied(own: np.ndarray, others: np.ndarray) -> bool:
     if abs(_correlation(own, others)) > DEPENDENT:
         return True
     is_on, are_on = _is_on(own), _is_on(others)
-    take_turns = np.sum(is_on & are_on) < MOST_OVERLAP * np.sum(is_on)
-    return bool(take_turns and np.mean(is_on | are_on) > LEAST_BUSY)
+    take_turns = np.count_nonzero(is_on & are_on) < MOST_OVERLAP * np.count_nonzero(is_on)
+    fill_the_time = np.count_nonzero(is_on | are_on) > LEAST_BUSY * len(own)
+    return bool(take_turns and fill_the_time)
 
 
 def _is_on(envelope: np.ndarray) -> np.ndarray:
-    """From far under its peak, since a passband may be 18 dB high, but clear of the noise."""
-    return np.asarray(
-        envelope > max(envelope.max() / 100, 5 * np.sort(envelope)[len(envelope) // 20])
-    )
+    ordered = np.sort(envelope)
+    noise = ordered[int(NOISE_QUANTILE * len(ordered))]
+    return np.asarray(envelope > max(ON_SHARE * ordered[-1], OVER_NOISE * noise))
 
 
 def _envelope(emission: Emission, cells: np.ndarray) -> np.ndarray:
     """Its power in each frame, from the bins that hold most of it."""
     step = BINS // cells.shape[1]
-    outline = np.roll(emission.outline, step // 2).reshape(-1, step).max(axis=1)
-    return cells[:, outline >= outline.max() / 10].sum(axis=1)
+    centred = emission.outline[np.arange(BINS) - step // 2]
+    outline = centred.reshape(-1, step).max(axis=1)
+    return np.asarray(cells[:, outline >= MAIN_SHARE * outline.max()].sum(axis=1))
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float:
-    covariance = np.mean((first - first.mean()) * (second - second.mean()))
-    return float(covariance / (first.std() * second.std() + TINY))
+    count = len(first)
+    first = first - first.sum() / count
+    second = second - second.sum() / count
+    covariance = float((first * second).sum()) / count
+    return covariance / (_deviation(first) * _deviation(second) + TINY)
+
+
+def _deviation(centred: np.ndarray) -> float:
+    return sqrt(np.square(centred).sum() / len(centred))
 
 
 def _is_image(emission: Emission, source: Emission) -> bool:
-    mirrored = np.roll(source.bins[::-1], 1)
-    is_mirrored = emission.density[mirrored].sum() > MIRRORED_SHARE * emission.density.sum()
-    return bool(is_mirrored and _under_db(emission.power, source.power) > IMAGE_DB)
+    if _under_db(emission.power, source.power) <= IMAGE_DB:
+        return False
+    mirrored = emission.density[source.bins[MIRRORED]].sum()
+    return bool(mirrored > MIRRORED_SHARE * emission.density.sum())
 
 
 def _under_db(power: float, stronger: float) -> float:
-    return float(10 * np.log10((stronger + TINY) / (power + TINY)))
+    return 10 * log10((stronger + TINY) / (power + TINY))

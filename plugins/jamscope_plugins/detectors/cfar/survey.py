@@ -1,33 +1,38 @@
 """All that is measured of every window, quiet or not, a few windows at a time."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import attrs
 import numpy as np
 
 from jamscope.plugin import Window
-from jamscope_plugins.detectors.cfar import structure
 from jamscope_plugins.detectors.cfar.background import receiver_shape, smoothed
-from jamscope_plugins.detectors.cfar.centre import find_centre_lines
+from jamscope_plugins.detectors.cfar.bands import steady_margins
+from jamscope_plugins.detectors.cfar.bursts import burstiness
+from jamscope_plugins.detectors.cfar.centre import find_centre_lines, with_centre_line
 from jamscope_plugins.detectors.cfar.converter import Converter, judge_converters
+from jamscope_plugins.detectors.cfar.cycles import cyclicity
 from jamscope_plugins.detectors.cfar.frames import (
     BINS,
-    CENTRE,
+    SHORT_BINS,
+    SHORTEST_BINS,
     TINY,
+    beside_centre,
     bins_near_dc,
-    istft,
-    power,
+    filtered,
     stft,
 )
+from jamscope_plugins.detectors.cfar.intermittence import intermittence
 from jamscope_plugins.detectors.cfar.lines import Line, covered_by, find_lines
 from jamscope_plugins.detectors.cfar.normal import Normal
+from jamscope_plugins.spectra.framing import power
 
 # Whitening lifts the stopband by this factor at most. Further down there is little but the
 # distortion of coarse samples, which follows the passband's power and is no stationary noise.
 MOST_LIFT = 5
 # A skirt that swings a coarse converter makes the noise come and go, which short frames show.
 COARSE_FACTOR = 2.2
-BESIDE_CENTRE = 24  # bins from 0 Hz, where a skirt has mostly fallen
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -38,18 +43,27 @@ class Survey:
     scale: float
     offset: complex
     converter: Converter
-    spectrum: np.ndarray
     lines: list[Line]
-    is_normal: np.ndarray  # the bins in which a baseline's signal is as it should be
-    smooth: np.ndarray  # the spectrum without the lines and those bins
+    smooth: np.ndarray  # the spectrum without the lines, and without a baseline's signals
     shape: np.ndarray  # as much of that as the receiver explains
-    rest: np.ndarray  # the samples without the lines and those bins
+    rest: np.ndarray  # the samples without the lines and those signals
+    steady_margin: float  # over 1 if the smooth spectrum stands out of that shape
     structure: float  # over 1 if the rest is no stationary noise
     cyclic_share: float  # of that rest's power, which is surely a signal's
+
+    @property
+    def has_structure(self) -> bool:
+        return self.structure > 1
+
+    @cached_property
+    def short_cells(self) -> np.ndarray:
+        """The power (frames, bins) of the rest, in frames short enough to show pulses and hops."""
+        return power(stft(self.rest, SHORT_BINS))
 
 
 def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
     real = windows[0].real
+    converters = judge_converters(windows)
     samples, scales, offsets = _standardised(windows)
     frames = stft(samples, BINS)
     cells = power(frames)
@@ -57,56 +71,50 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
 
     lines = find_lines(cells, spectra, real)
     if not real:
-        _add_centre_lines(lines, samples, offsets / scales, spectra)
-    is_normal = normal.explains(spectra) if normal else np.zeros(spectra.shape, bool)
-    left_out = np.array([covered_by(own) for own in lines]) | is_normal
+        centre_lines = find_centre_lines(samples, offsets / scales, spectra)
+        lines = list(map(with_centre_line, lines, centre_lines))
+    left_out = np.array([covered_by(own) for own in lines])
+    if normal:
+        left_out |= normal.explains(spectra)
     smooth = smoothed(spectra, left_out)
     shapes = receiver_shape(smooth, real)
+    margins = steady_margins(smooth, shapes)
 
-    left_out[:, bins_near_dc(real)] = True
-    kept = (~left_out).astype(np.float32)
-    passband = shapes[:, CENTRE - BESIDE_CENTRE :: 2 * BESIDE_CENTRE].max(axis=1, keepdims=True)
-    whitening = kept / np.sqrt(np.maximum(smooth, passband / MOST_LIFT))
-    white = istft(frames * whitening[:, None])
-    rest = istft(frames * kept[:, None])
-    cyclic, cyclic_shares = structure.cyclicity(rest)
-    bursts = structure.burstiness(white)
-    gaps = structure.intermittence(white, structure.SHORT_BINS)
-    quick_gaps = structure.intermittence(white, structure.SHORTEST_BINS)
-    DEBUG.append((cyclic, bursts, gaps, quick_gaps))
-    converters = judge_converters(windows)
-    quick_gaps /= np.where([converter.is_coarse for converter in converters], COARSE_FACTOR, 1)
-    strongest = np.max([cyclic, bursts, gaps, quick_gaps], axis=0)
+    is_kept = ~left_out
+    is_kept[:, bins_near_dc(real)] = False
+    rest = filtered(frames, is_kept)
+    cyclic, cyclic_shares = cyclicity(rest)
+    white = filtered(frames, is_kept * _whitening(smooth, shapes))
+    structure = np.maximum(cyclic, _unsteadiness(white, converters))
     return [
         Survey(
             samples=samples[row],
             scale=float(scales[row]),
             offset=complex(offsets[row]),
             converter=converters[row],
-            spectrum=spectra[row],
             lines=lines[row],
-            is_normal=is_normal[row],
             smooth=smooth[row],
             shape=shapes[row],
             rest=rest[row],
-            structure=float(strongest[row]),
+            steady_margin=float(margins[row]),
+            structure=float(structure[row]),
             cyclic_share=float(cyclic_shares[row]),
         )
         for row in range(len(windows))
     ]
 
 
-def _add_centre_lines(
-    lines: list[list[Line]], samples: np.ndarray, offsets: np.ndarray, spectra: np.ndarray
-) -> None:
-    beside = np.minimum(spectra[:, CENTRE - BESIDE_CENTRE], spectra[:, CENTRE + BESIDE_CENTRE])
-    for own, line in zip(lines, find_centre_lines(samples, offsets, beside), strict=True):
-        if line:
-            others = [other for other in own if abs(other.peak_bin - line.peak_bin) > 1]
-            own[:] = sorted([line, *others], key=lambda line: -line.power)
+def _whitening(smooth: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+    passband = beside_centre(shapes).max(axis=1, keepdims=True)
+    return np.asarray(1 / np.sqrt(np.maximum(smooth, passband / MOST_LIFT)))
 
 
-DEBUG = __import__("collections").deque(maxlen=1)
+def _unsteadiness(white: np.ndarray, converters: Sequence[Converter]) -> np.ndarray:
+    """Over 1 for each window whose power comes and goes."""
+    allowances = [COARSE_FACTOR if converter.is_coarse else 1 for converter in converters]
+    gaps = intermittence(white, SHORT_BINS)
+    quick_gaps = intermittence(white, SHORTEST_BINS) / allowances
+    return np.max([burstiness(white), gaps, quick_gaps], axis=0)
 
 
 def _standardised(windows: Sequence[Window]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -118,6 +126,6 @@ def _standardised(windows: Sequence[Window]) -> tuple[np.ndarray, np.ndarray, np
     values /= largest[:, None]
     offsets = samples.mean(axis=1) * (not windows[0].real)  # real ones have lost theirs
     samples -= offsets[:, None]
-    rms = np.sqrt(2 * np.einsum("ij,ij->i", values, values) / values.shape[1]) + TINY
+    rms = np.sqrt(np.einsum("ij,ij->i", values, values) / samples.shape[1]) + TINY
     values /= rms[:, None]
     return samples, rms.astype(float) * largest, offsets.astype(complex) * largest

@@ -1,0 +1,49 @@
+"""The test for bursts: the power of the whole band, averaged over runs of several widths."""
+
+import numpy as np
+
+from jamscope_plugins.detectors.cfar.frames import TINY
+from jamscope_plugins.detectors.cfar.rarity import rare_level
+from jamscope_plugins.spectra.compiled import compiled, uint
+from jamscope_plugins.spectra.framing import power
+
+WIDTHS = np.array([2, 6, 16, 64, 256])  # in samples
+INDEPENDENT_SHARE = 0.6  # whitening is limited, so w samples are worth at least 0.6 w
+TAIL_WEIGHT = 0.6  # of the bound's last term, which is far from tight; empirical
+# The level of real noise wanders, with the gain and with signals too faint to show. A wander of
+# 1 dB RMS stays under this excess power.
+LEAST_EXCESS = 1.5
+
+
+def burstiness(white: np.ndarray) -> np.ndarray:
+    """(windows,), from whitened samples (windows, samples).
+
+    The mean of w exponential values passes 1 + √(2t/w) + t/w with a probability under e⁻ᵗ.
+    """
+    powers = power(white)
+    powers /= powers.mean(axis=1, keepdims=True) + TINY
+    highest = np.empty((len(white), len(WIDTHS)), np.float32)
+    _fill_highest_excess(powers, WIDTHS, highest)
+
+    independent = np.maximum(INDEPENDENT_SHARE * WIDTHS, 1)
+    tail = rare_level(white.shape[1]) / independent
+    thresholds = np.maximum(np.sqrt(2 * tail) + TAIL_WEIGHT * tail, LEAST_EXCESS)
+    return np.asarray((highest / thresholds).max(axis=1))
+
+
+@compiled
+def _fill_highest_excess(powers: np.ndarray, widths: np.ndarray, highest: np.ndarray) -> None:
+    """The most by which a run's mean is over 1. `powers` is overwritten by the excess so far."""
+    for row in range(len(powers)):
+        sums = powers[row]
+        total = np.float32(0)
+        for index in range(len(sums)):
+            total += sums[index] - np.float32(1)
+            sums[index] = total
+        for column in range(len(widths)):
+            width = widths[column]
+            most = np.float32(0)
+            for first in range(len(sums) - width):
+                excess = sums[uint(first + width)] - sums[first]
+                most = excess if excess > most else most
+            highest[row, column] = most / width

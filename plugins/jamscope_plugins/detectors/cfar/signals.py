@@ -1,0 +1,56 @@
+"""From emissions to signals, in hertz and in dB over the noise."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jamscope.plugin import Carrier, Signal, Window
+from jamscope_plugins.detectors.cfar.bands import runs_of
+from jamscope_plugins.detectors.cfar.emission import Emission
+from jamscope_plugins.detectors.cfar.frames import BINS, CENTRE, ratio_db
+
+EDGE_DEPTH_DB = 20  # under its peak, a signal's band ends
+PRODUCTS_DB = 2  # a converter's products are spread out, so they lie this far under its range
+LEVEL_DECIMALS = 2  # of a dB; far finer than one window can measure
+
+
+def as_signals(
+    emissions: Sequence[Emission], window: Window, noise: float, range_db: float
+) -> list[Signal]:
+    """`noise` is a share of the window's power, and `range_db` is the converter's."""
+
+    def hz(share: float) -> float:
+        return float(share * window.rate + window.middle)
+
+    def level_db(power: float) -> float:
+        return round(ratio_db(power, noise), LEVEL_DECIMALS)
+
+    depth_db = min(EDGE_DEPTH_DB, range_db + PRODUCTS_DB)
+    signals = []
+    for own in emissions:
+        low, high = own.edges(depth_db)
+        carriers = [Carrier(hz(line.frequency), level_db(line.power)) for line in own.carriers]
+        others = [(hz(start), hz(stop)) for start, stop in _bands_of_others(own, emissions)]
+        signal = Signal(
+            low_hz=hz(low),
+            high_hz=hz(high),
+            level_db=level_db(own.power),
+            margin_db=ratio_db(own.margin),
+            carriers=tuple(carriers),
+            others=tuple(others),
+        )
+        signals.append(signal)
+    return signals
+
+
+def _bands_of_others(own: Emission, emissions: Sequence[Emission]) -> list[tuple[float, float]]:
+    """In shares of the rate. A carrier is left out even of a band that it lies in."""
+    is_other = np.zeros(BINS, bool)
+    for other in emissions:
+        if other is not own:
+            is_other |= other.bins if other.lines else other.bins & ~own.bins
+    return [(_lower_edge(first), _lower_edge(stop)) for first, stop in runs_of(is_other)]
+
+
+def _lower_edge(index: int) -> float:
+    return (index - CENTRE - 0.5) / BINS
