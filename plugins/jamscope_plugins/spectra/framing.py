@@ -18,7 +18,8 @@ def tapered_frames(samples: np.ndarray, taper: np.ndarray, hop: int, bins: int) 
 def power(values: np.ndarray) -> np.ndarray:
     """The squared magnitudes, as float32."""
     powers = np.empty(values.shape, np.float32)
-    _fill_power(np.ascontiguousarray(values, np.complex64).ravel(), powers.ravel())
+    iq = np.ascontiguousarray(values, np.complex64).view(np.float32)
+    _fill_power(iq.ravel(), powers.ravel())
     return powers
 
 
@@ -32,7 +33,8 @@ def _fill_frames(rows: np.ndarray, taper: np.ndarray, hop: int, frames: np.ndarr
 
 
 @compiled
-def _fill_power(values: np.ndarray, powers: np.ndarray) -> None:
-    for index in range(len(values)):
-        value = values[index]
-        powers[index] = value.real * value.real + value.imag * value.imag
+def _fill_power(iq: np.ndarray, powers: np.ndarray) -> None:
+    for index in range(len(powers)):
+        i = iq[uint(2 * index)]
+        q = iq[uint(2 * index + 1)]
+        powers[index] = i * i + q * q

@@ -29,7 +29,8 @@ def pulse_edges(cut: Cut, faded_share: float) -> np.ndarray | None:
         return edges
     # Smoothing takes 4 dB off the noise. It keeps the times of weak pulses, but not their width.
     samples = cut.samples
-    smoothed = 2 * samples + np.roll(samples, 1) + np.roll(samples, -1)
+    wrapped = np.concatenate([samples[-1:], samples, samples[:1]])
+    smoothed = 2 * samples + wrapped[:-2] + wrapped[2:]
     edges = _edges(cut._replace(samples=smoothed), PEAK_FOR_START, faded_share)
     if edges is not None:
         edges[:, 1] = np.nan
@@ -63,8 +64,10 @@ def _oversampled(samples: np.ndarray, factor: int) -> np.ndarray:
     if factor == 1:
         return samples
     spectrum = scipy.fft.fft(samples)
+    negative = len(spectrum) // 2
+    lowest_first = np.concatenate([spectrum[-negative:], spectrum[:-negative]])
     # The shift in frequency that this padding makes leaves the envelope as it is.
-    return scipy.fft.ifft(scipy.fft.fftshift(spectrum), factor * len(samples))
+    return scipy.fft.ifft(lowest_first, factor * len(samples), overwrite_x=True)
 
 
 def _half_amplitude_edges(

@@ -16,6 +16,9 @@ LONGEST_LAG = 0.55  # as a share of the series, so that the overlap holds most o
 # overlap that holds next to none of it must not count as a match.
 ENERGY_GUARD = 0.05
 LOBE_EDGE = 0.2  # a peak's lobe ends where the similarity falls under this share of the highest
+REFINING_MULTIPLES = (2, 4, 8)  # of the period; each doubling keeps the next peak within reach
+REACH, LEAST_REACH = 1 / 8, 2  # as a share of the period, and in lags: where that peak is sought
+LEAST_MULTIPLE = 0.5  # of the first peak's height; under it, jitter has blurred a multiple's
 
 
 class Repeat(NamedTuple):
@@ -64,14 +67,14 @@ def vertex(before: np.ndarray, peak: np.ndarray, after: np.ndarray) -> np.ndarra
 def _refined(similarity: np.ndarray, lag: int) -> float:
     """The peak at m periods gives the period m times more exactly, for as long as it stands out."""
     period = lag + float(vertex(*similarity[lag - 1 : lag + 2]))
-    reach = max(lag // 8, 2)
-    for multiple in (2, 4, 8):
+    reach = max(int(REACH * lag), LEAST_REACH)
+    for multiple in REFINING_MULTIPLES:
         first = round(multiple * period) - reach
         near = similarity[first : first + 2 * reach + 1]
         if len(near) <= 2 * reach:
             break
         top = int(np.argmax(near))
-        if top in (0, 2 * reach) or near[top] < similarity[lag] / 2:
+        if top in (0, 2 * reach) or near[top] < LEAST_MULTIPLE * similarity[lag]:
             break
         period = (first + top + float(vertex(*near[top - 1 : top + 2]))) / multiple
     return period

@@ -26,7 +26,8 @@ LEAST_SIGMAS = 4.5  # of the similarity that noise gives by chance, at one of ma
 
 TRIED_CYCLES = np.geomspace(0.02, 0.3, 12)  # a sample: where the ramp's carrier is looked for
 LOBE = np.array([0.25, 1.75])  # the slopes along a bent ramp, as shares of their mean
-CENTRINGS = 3
+WIDTH_PENALTY = 0.25  # a lobe's power is divided by this power of its width, as wide ones hold more
+CENTRINGS = 3  # times the lobe is moved to its centroid
 BOTH_WAYS_SHARE = 0.55  # of one way's power in the other: between a slow flyback's ⅓ and 1
 # Of the product's power. With less, the lobe may be a harmonic that coarse samples make.
 LEAST_RAMP_SHARE = 0.65
@@ -95,7 +96,7 @@ def _ramp(samples: np.ndarray, lag: int) -> Ramp:
     firsts, lasts = np.minimum(np.outer(LOBE, TRIED_CYCLES) * count, half - 2).astype(int)
     in_lobes = totals[:, lasts] - totals[:, firsts]
 
-    best = np.argmax(in_lobes.max(axis=0) / TRIED_CYCLES**0.25)
+    best = np.argmax(in_lobes.max(axis=0) / TRIED_CYCLES**WIDTH_PENALTY)
     rising, falling = in_lobes[:, best]
     both_ways = min(rising, falling) > BOTH_WAYS_SHARE * max(rising, falling)
     is_falling = falling > rising and not both_ways

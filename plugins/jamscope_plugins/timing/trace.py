@@ -6,7 +6,7 @@ import scipy.fft
 from jamscope_plugins.spectra.isolation import Cut
 from jamscope_plugins.timing.repetition import vertex
 
-MOST_STEPS = 128
+MOST_STEPS = 128  # in a window: enough to follow a slow sweep, and small to keep
 SHORTEST_FRAME = 8  # samples of the cut
 PADDING = 2  # points of the spectrum to a bin
 MAIN_LOBE = np.arange(-3, 4)  # in those points: a bin and a half to each side of a peak
@@ -22,7 +22,7 @@ def trace_hz(cut: Cut) -> np.ndarray:
     steps = min(count // SHORTEST_FRAME, MOST_STEPS)
     length = count // steps
     starts = np.arange(steps) * count // steps
-    frames = cut.samples[starts[:, None] + np.arange(length)]
+    frames = cut.samples.take(starts[:, None] + np.arange(length))
     size = scipy.fft.next_fast_len(PADDING * length)
     magnitudes = np.abs(scipy.fft.fft(frames, size))
 

@@ -31,7 +31,8 @@ def find_centre_lines(
     blocks = np.einsum("wbs->wb", samples[:, : count * BLOCK].reshape(-1, count, BLOCK)) / BLOCK
     slow_power = _power(blocks).mean(axis=1)
     weakest = WEAKEST * np.maximum(1 - slow_power, TINY)
-    rows = np.flatnonzero(slow_power + _power(offsets) > weakest)
+    is_strong = slow_power + _power(offsets) > weakest
+    rows = np.flatnonzero(is_strong & (slow_power > 0))  # a constant does not turn
     lines: list[Line | None] = [None] * len(samples)
     if not len(rows):
         return lines

@@ -53,7 +53,7 @@ def _discount_slow_cycles(spectra: np.ndarray) -> None:
 
 def _measure_blocks(spectra: np.ndarray, peaks: np.ndarray, sums: np.ndarray) -> None:
     """Fills in the highest power and the whole power of each block, (windows, blocks)."""
-    _fill_peaks_and_sums(spectra.reshape(-1, BLOCK), peaks.ravel(), sums.ravel())
+    _fill_peaks_and_sums(power(spectra).reshape(-1, BLOCK), peaks.ravel(), sums.ravel())
 
 
 @compiled
@@ -61,8 +61,7 @@ def _fill_peaks_and_sums(blocks: np.ndarray, peaks: np.ndarray, sums: np.ndarray
     for block in range(len(blocks)):
         peak = total = np.float32(0)
         for index in range(blocks.shape[1]):
-            value = blocks[block, index]
-            line = value.real * value.real + value.imag * value.imag
+            line = blocks[block, index]
             peak = line if line > peak else peak
             total += line
         peaks[block] = peak

@@ -14,7 +14,7 @@ from jamscope_plugins.detectors.cfar.spurs import Spurs
 from jamscope_plugins.detectors.cfar.survey import Survey, survey
 
 SHORTEST_WINDOW = 4 * BINS  # for 7 frames, in which a line can show that it is steady
-SAMPLES_AT_ONCE = 1 << 16  # so that every step's arrays stay in the cache
+SAMPLES_AT_ONCE = 1 << 17  # spreads the cost of each NumPy call, while the arrays stay in the cache
 MOST_SIGNALS = 4  # in a window; each costs a pass through the network
 FOLLOWED_BANDS = 32  # of the background, for trackers
 

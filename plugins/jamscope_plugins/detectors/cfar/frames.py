@@ -6,6 +6,7 @@ from math import log10, sqrt
 import numpy as np
 import scipy.fft
 
+from jamscope_plugins.spectra.compiled import compiled, uint
 from jamscope_plugins.spectra.framing import tapered_frames
 
 BINS = 256  # fine enough to tell a carrier from narrow noise, and to leave 31 frames in a window
@@ -32,12 +33,12 @@ def filtered(frames: np.ndarray, gains: np.ndarray) -> np.ndarray:
 
     The half frame at each end, which only one frame holds, is left out.
     """
-    scaled_gains = (gains * sqrt(BINS * HANN_POWER)).astype(np.complex64)
-    pieces = scipy.fft.ifft(frames * scaled_gains[:, None], overwrite_x=True)
-    halves = pieces[:, :-1, CENTRE:] + pieces[:, 1:, :CENTRE]
-    samples = halves.reshape(len(frames), -1)
-    samples *= _signs(samples.shape[1])
-    return np.asarray(samples)
+    scaled_gains = (gains * sqrt(BINS * HANN_POWER)).astype(np.float32)
+    passed = frames.view(np.float32) * scaled_gains.repeat(2, axis=1)[:, None]
+    pieces = scipy.fft.ifft(passed.view(np.complex64), overwrite_x=True)
+    halves = np.empty((len(frames), frames.shape[1] - 1, BINS // 2), np.complex64)
+    _overlap(pieces.view(np.float32), _signs(BINS // 2).repeat(2), halves.view(np.float32))
+    return halves.reshape(len(frames), -1)
 
 
 def bins_near_dc(real: bool) -> np.ndarray:
@@ -72,10 +73,21 @@ def _taper(bins: int, terms: tuple[float, ...]) -> np.ndarray:
     """It has unit energy, so that white noise of power 1 gives cells of mean power 1."""
     angle = 2 * np.pi * np.arange(bins) / bins
     taper = sum((-1) ** order * term * np.cos(order * angle) for order, term in enumerate(terms))
-    return np.asarray(taper / np.linalg.norm(taper) * _signs(bins).real, np.float32)
+    return np.asarray(taper / np.linalg.norm(taper) * _signs(bins), np.float32)
 
 
 @lru_cache(16)
 def _signs(count: int) -> np.ndarray:
     """+1, −1, +1, …, which moves a spectrum by half of the rate: 0 Hz goes to the middle bin."""
-    return np.resize(np.array([1, -1], np.complex64), count)
+    return np.resize(np.array([1, -1], np.float32), count)
+
+
+@compiled
+def _overlap(pieces: np.ndarray, signs: np.ndarray, halves: np.ndarray) -> None:
+    """Adds each piece's second half to the next one's first. I and Q count as two values."""
+    windows, count, half = halves.shape
+    for row in range(windows):
+        for piece in range(count):
+            for index in range(half):
+                total = pieces[row, piece, uint(half + index)] + pieces[row, piece + 1, index]
+                halves[row, piece, index] = total * signs[index]

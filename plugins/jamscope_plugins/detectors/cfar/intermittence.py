@@ -7,7 +7,7 @@ import numpy as np
 from jamscope_plugins.detectors.cfar.circular import running_mean
 from jamscope_plugins.detectors.cfar.frames import TINY, stft
 from jamscope_plugins.detectors.cfar.rarity import rare_level
-from jamscope_plugins.spectra.compiled import compiled, uint
+from jamscope_plugins.spectra.compiled import compiled
 from jamscope_plugins.spectra.framing import power
 
 EMPTIED = 0.5  # of the mean power; a bin with less is in the stopband, or has been left out
@@ -38,8 +38,10 @@ def intermittence(white: np.ndarray, bins: int) -> np.ndarray:
     frames = cells.shape[1]
     means = np.einsum("wfb->wb", cells) / frames
     scales = 1 / (np.maximum(means, EMPTIED * means.mean(axis=1, keepdims=True)) + TINY)
-    highest, highest_runs, log_sums = np.zeros((3, *means.shape), np.float32)
-    _fill_peaks(cells, highest, highest_runs)
+    highest = _highest(cells)
+    pairs = cells[:, 1:] + cells[:, :-1]
+    highest_runs = _highest(pairs[:, 2:] + pairs[:, :-2])
+    log_sums = np.zeros(means.shape, np.float32)
     _fill_log_sums(cells, scales, np.ones(bins), log_sums)
     mean_logs = log_sums / frames
 
@@ -59,20 +61,12 @@ def _of_bands(unevenness: np.ndarray, share: float, frames: int) -> np.ndarray:
     return np.asarray(running_mean(unevenness, width).max(axis=1) / threshold)
 
 
-@compiled
-def _fill_peaks(cells: np.ndarray, highest: np.ndarray, highest_runs: np.ndarray) -> None:
-    """Raises two arrays (windows, bins) to the highest cell, and to the highest sum of a run."""
-    windows, frames, bins = cells.shape
-    for row in range(windows):
-        for frame in range(frames):
-            for column in range(bins):
-                highest[row, column] = max(highest[row, column], cells[row, frame, column])
-        for first in range(frames - RUN_FRAMES + 1):
-            for column in range(bins):
-                run = np.float32(0)
-                for member in range(RUN_FRAMES):
-                    run += cells[row, uint(first + member), column]
-                highest_runs[row, column] = max(highest_runs[row, column], run)
+def _highest(cells: np.ndarray) -> np.ndarray:
+    """Over the frames. Folding them in half is several times faster than max(axis=1)."""
+    while cells.shape[1] > 1:
+        half = (cells.shape[1] + 1) // 2
+        cells = np.maximum(cells[:, :half], cells[:, -half:])
+    return cells[:, 0]
 
 
 @compiled

@@ -33,6 +33,7 @@ from jamscope_plugins.spectra.framing import power
 MOST_LIFT = 5
 # A skirt that swings a coarse converter makes the noise come and go, which short frames show.
 COARSE_FACTOR = 2.2
+ROUNDING = 5e-7  # of the largest value; float32 leaves less of a constant without its mean
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -127,5 +128,6 @@ def _standardised(windows: Sequence[Window]) -> tuple[np.ndarray, np.ndarray, np
     offsets = samples.mean(axis=1) * (not windows[0].real)  # real ones have lost theirs
     samples -= offsets[:, None]
     rms = np.sqrt(np.einsum("ij,ij->i", values, values) / samples.shape[1]) + TINY
+    values[rms < ROUNDING] = 0
     values /= rms[:, None]
     return samples, rms.astype(float) * largest, offsets.astype(complex) * largest
