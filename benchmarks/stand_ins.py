@@ -90,10 +90,10 @@ class WrongSlope:
 
 
 @attrs.frozen
-class Hopper:
+class Leaper:
     """One carrier that hops at random."""
 
-    name = "hopper"
+    name = "leaper"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         positions = rng.uniform(-1, 1, SEQUENCE_LENGTH)
@@ -118,7 +118,7 @@ class Keyed:
 
 @jamscope.hookimpl
 def jamscope_generators() -> list[type]:
-    return [BareEcho, PhaseCoded, Shuffled, Wobble, WrongSlope, Hopper, Keyed]
+    return [BareEcho, PhaseCoded, Shuffled, Wobble, WrongSlope, Leaper, Keyed]
 
 
 STAND_INS = [SignalType(generator.name, (generator(),)) for generator in jamscope_generators()]

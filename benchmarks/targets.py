@@ -16,13 +16,9 @@ from jamscope import UNKNOWN, Model, Window
 from jamscope.plugin import Example, Scenario, SignalType, draw
 from jamscope.workflows.evaluate import evaluate_on
 from jamscope.workflows.metrics import Evaluation, Proportion
-from jamscope_plugins.scenarios.receiver import Receiver
 
 Results = Iterator[tuple[str, Proportion]]  # a table's rows: each title with its figure
 
-# `gnss` has short windows, so it can afford so many times the examples.
-GNSS_COUNT_FACTOR = 5
-GNSS_NOISE_FACTOR = 10
 GAIN_60_DB = 1000  # in amplitude
 SHIFT_BY_A_QUARTER = np.complex64([1, -1j, -1, 1j])  # exp(−2πjn / 4) moves down by rate / 4
 
@@ -72,28 +68,6 @@ def radar(trial: Trial, count: int, noise_count: int) -> Results:
     yield "noise through the receiver called `clear`", shares["noise_clear"]
     shares = trial.shares(attrs.evolve(own, jnr_db=(0, 0)), all_types, count)
     yield "jamming at 0 dB JNR, all 12 types, called `clear`", shares["jamming_clear"]
-
-
-def gnss(trial: Trial, count: int, noise_count: int) -> Results:
-    own = trial.model.pipeline.scenario
-    known = trial.model.pipeline.known
-    count *= GNSS_COUNT_FACTOR
-    noise_count *= GNSS_NOISE_FACTOR
-
-    evaluation = trial.evaluate(own, known, count)
-    shares = evaluation.shares()
-    yield "own scenario: accepted and right", shares["known_accuracy"]
-    yield "own scenario: called `unknown`", shares["known_rejected"]
-    yield "own scenario: called `clear`", shares["jamming_clear"]
-    yield from _by_type(evaluation)
-
-    shares = trial.shares(own, [_with_default_settings(signal) for signal in known], count)
-    yield "the generators' default ranges: accepted and right", shares["known_accuracy"]
-    yield "the generators' default ranges: called `clear`", shares["jamming_clear"]
-    shares = trial.shares(attrs.evolve(own, receiver=Receiver()), [NOISE], noise_count)
-    yield "plain noise called `clear`", shares["noise_clear"]
-    shares = trial.shares(own, [NOISE], noise_count)
-    yield "noise through the receiver called `clear`", shares["noise_clear"]
 
 
 def pulses(trial: Trial, count: int, _noise_count: int) -> Results:
@@ -165,13 +139,8 @@ def _retuned(window: Window) -> Window:
     return attrs.evolve(window, samples=resampled, rate=100e6)
 
 
-def _with_default_settings(signal: SignalType) -> SignalType:
-    [generator] = signal.parts
-    return SignalType(signal.name, (type(generator)(),))
-
-
 def main() -> None:
-    measures = {"radar": radar, "gnss": gnss, "pulses": pulses}
+    measures = {"radar": radar, "pulses": pulses}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(measures))
     parser.add_argument("--seed", type=int, default=2027)

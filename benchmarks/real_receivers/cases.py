@@ -27,6 +27,7 @@ LONGEST_PERIOD_S, DWELL_S = 50e-3, (3e-6, 5e-3)
 # that time to each side.
 FEWEST_WINDOWS, FEWEST_PERIODS, FEWEST_DWELLS = 50, 3.0, 20
 SPARSE_PERIOD = (4000.0, 50_000.0)  # samples: up to 12 empty windows between pulses
+QUIET_RATES, QUIET_WINDOWS = (2e6, 60e6), 1000
 SCENE_RATE, SCENE_SECONDS = 2.4e6, 2.0
 # Level, period and slope are measured where the samples have the bits to show them.
 DEEP = FrontEnd(bits=(16,), steps_16_bit=(4.0, 100.0))
@@ -50,6 +51,11 @@ def make(maker: Maker, name: str, seed: int, number: int) -> Incident:
     return maker(np.random.default_rng([seed, zlib.crc32(name.encode()), number]), number)
 
 
+def quiet(rng: np.random.Generator, number: int) -> Incident:
+    rate = log_uniform(rng, QUIET_RATES)
+    return incidents.quiet(rng, rate, QUIET_WINDOWS * WINDOW / rate)
+
+
 def scene(name: str, rng: np.random.Generator, number: int) -> Incident:
     return SCENES[name](rng, SCENE_RATE, SCENE_SECONDS)
 
@@ -58,17 +64,22 @@ def one_jammer(label: str, rng: np.random.Generator, number: int) -> Incident:
     """The runs take each rate with each number of bits in turn."""
     settings = list(itertools.product(RATES, BITS))
     rate, bits = settings[number % len(settings)]
-    return _visit(label, rate, FrontEnd(bits=(bits,)), rng.uniform(*JAMMER_DB), rng)
+    generator, samples = _over_the_whole_range(label, rate, rng)
+    return _visit(generator, samples, rate, FrontEnd(bits=(bits,)), rng.uniform(*JAMMER_DB), rng)
 
 
 def measured_jammer(label: str, rng: np.random.Generator, number: int) -> Incident:
-    return _visit(label, RATES[number % len(RATES)], DEEP, rng.uniform(*LEVELS_DB), rng)
+    """A sweep is a clean sawtooth here, since no other has one true slope."""
+    rate = RATES[number % len(RATES)]
+    generator, samples = _over_the_whole_range(label, rate, rng)
+    if label == "sweep":
+        generator = attrs.evolve(generator, shapes=("saw_up", "saw_down"), roughness=0)
+    return _visit(generator, samples, rate, DEEP, rng.uniform(*LEVELS_DB), rng)
 
 
 def _visit(
-    label: str, rate: float, front_end: FrontEnd, level_db: float, rng: np.random.Generator
+    generator: Generator, samples: float, rate: float, front_end: FrontEnd, level_db: float, rng: np.random.Generator
 ) -> Incident:
-    generator, samples = _over_the_whole_range(label, rate, rng)
     lasting = max(samples, FEWEST_WINDOWS * WINDOW) / rate
     return incidents.one_jammer(
         rng, rate, 1.5 * lasting, front_end, generator=generator, level_db=level_db, lasting=lasting

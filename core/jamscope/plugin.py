@@ -145,8 +145,8 @@ __all__ = [
     "staging",
     "suggest",
     "to_float32",
-    "utc_text",
     "track",
+    "utc_text",
     "whitener",
     "within_class_spread",
 ]

@@ -1,6 +1,5 @@
 """A recording's ended events. They wait on disk, so that a stream can run for ever."""
 
-import heapq
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -42,6 +41,3 @@ class EventLog:
 
     def all(self) -> list[Event]:
         return list(self)
-
-    def longest(self, count: int) -> list[Event]:
-        return heapq.nlargest(count, self, key=lambda event: event.length)

@@ -11,13 +11,13 @@ from jamscope.contracts.data import Recording
 from jamscope.engine.event_cells import HEADINGS, EventCells, event_cells
 from jamscope.engine.event_log import EventLog
 from jamscope.io.text import counted
-from jamscope.types.labels import CLEAR, NOISE_FLOOR
+from jamscope.types.labels import CLEAR
 from jamscope.types.place import Place
 from jamscope.types.timeline import Timeline
 from jamscope.types.verdict import Verdict
 
 # So many rows get a picture, which keeps a report to a few megabytes.
-MOST_EVENT_PICTURES, MOST_LIST_PICTURES = 12, 5000
+MOST_LIST_PICTURES = 5000
 MOST_LABELS_SHOWN = 12  # so many fit on a line
 OPTIONAL_CELLS = ("start_utc", "period", "same_as")  # get a column only if an event has one
 
@@ -39,10 +39,6 @@ class Summary:
 
     @property
     def headings(self) -> tuple[str, ...]:
-        raise NotImplementedError
-
-    @property
-    def legend(self) -> str:
         raise NotImplementedError
 
     def add(self, verdict: Verdict) -> None:
@@ -72,16 +68,6 @@ class EventSummary(Summary):
     def headings(self) -> tuple[str, ...]:
         return tuple(itertools.compress(HEADINGS, self._shown_columns()))
 
-    @property
-    def legend(self) -> str:
-        frequencies = "absolute" if any(self.timeline.centres) else "from the centre"
-        return (
-            f"A label names a signal's shape, not its intent. Frequencies are {frequencies}. "
-            "The level is the signal's mean power over the noise in the whole band; "
-            f"for {NOISE_FLOOR}, it is the step. Windows with the event's label are counted first, "
-            "then any others. The longest events show one."
-        )
-
     def add(self, verdict: Verdict) -> None:
         self.windows += 1
         self.clear += verdict.label == CLEAR
@@ -100,12 +86,10 @@ class EventSummary(Summary):
         )
 
     def table(self) -> Iterator[Row]:
-        pictured = [] if self.recording.live else self.events.longest(MOST_EVENT_PICTURES)
         shown = self._shown_columns()
         for event in self.events:
-            example = Place(event.example) if event.example and event in pictured else None
             cells = event_cells(event, self.timeline)
-            yield Row(list(itertools.compress(cells, shown)), example)
+            yield Row(list(itertools.compress(cells, shown)))
 
     def _shown_columns(self) -> list[bool]:
         filled: set[str] = set()

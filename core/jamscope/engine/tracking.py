@@ -1,5 +1,6 @@
 """All of a pipeline's trackers, over one recording."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -56,7 +57,7 @@ def _checked(events: Any, tracker: str) -> list[Event]:
     if listed is None or not all(map(_is_valid, listed)):
         raise JamscopeError(
             f"the tracker {tracker} must return a list of Events, or an empty one. "
-            "Each needs a label, and 0 ≤ start < end"
+            "Each needs a label, finite numbers, and 0 ≤ start < end"
         )
     return [attrs.evolve(event, source=tracker) for event in listed]
 
@@ -64,4 +65,6 @@ def _checked(events: Any, tracker: str) -> list[Event]:
 def _is_valid(event: object) -> bool:
     if not isinstance(event, Event):
         return False
-    return isinstance(event.label, str) and 0 <= event.start < event.end
+    numbers = [value for value in attrs.astuple(event, recurse=False) if isinstance(value, float)]
+    is_placed = 0 <= event.start < event.end
+    return isinstance(event.label, str) and is_placed and all(map(math.isfinite, numbers))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jamscope.plugin import Array, Arrays, Backend, Dataset, JamscopeError, track
+from jamscope.plugin import Array, Arrays, Backend, Dataset, track
 from jamscope_plugins.backbones import imagenet
 from jamscope_plugins.backbones.layers import Layers
 from jamscope_plugins.backbones.residual import Residual, pool_deviations
@@ -28,7 +28,7 @@ Trunk = Callable[[Array], TrunkOutputs]
 
 
 def bind_trunk(weights: Arrays, stages: int, backend: Backend) -> Trunk:
-    """The stem and `stages` stages, as a function of pictures (N, 1 to 3, H, W)."""
+    """The stem and `stages` stages, as a function of pictures (N, channels, H, W)."""
     xp = backend.xp
     layers = Layers.frozen(backend, weights)
     network = Residual(
@@ -41,11 +41,9 @@ def bind_trunk(weights: Arrays, stages: int, backend: Backend) -> Trunk:
     deviation = backend.asarray(imagenet.DEVIATION)
 
     def run(pictures: Array) -> TrunkOutputs:
-        channels = pictures.shape[1]
-        if channels > COLOURS:
-            raise JamscopeError(
-                f"ImageNet takes {COLOURS} channels at most, and the transforms give {channels}"
-            )
+        count, channels, rows, columns = pictures.shape
+        if channels > COLOURS:  # they go one above the other, as one grey picture
+            pictures = xp.reshape(pictures, (count, 1, channels * rows, columns))
         pictures = xp.astype(pictures, xp.float32)
         # Fewer channels are repeated until they fill the colours.
         rgb = xp.concat([pictures] * COLOURS, axis=1)[:, :COLOURS]

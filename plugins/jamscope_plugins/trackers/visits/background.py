@@ -13,6 +13,7 @@ from jamscope_plugins.trackers.visits.sighting import Sighting
 SETTLING_S = 0.15
 DRIFT_S = 5.0  # the time constant with which the reference follows, once it is that old
 CONFIRMING = 3  # steady windows make a reference, and so many are evidence of a rise
+STEP_WINDOWS = 2  # may hold a step itself, which looks like a pulse
 EVIDENCE = 2.1
 SAME_CARRIERS_DB = 3
 
@@ -60,7 +61,6 @@ class BackgroundFollower:
     _lower: Reference | None = None  # the latest windows, while they lie under their reference
     _carriers_db: float | None = None  # in the last window; None for any other signal
     _calm_since: float = -math.inf  # the sample at which the signals last changed
-    _calm_before: float = -math.inf  # and the same, before the last change
     _first_signal: int | None = None
 
     def floor_error_db(self, verdict: Verdict) -> float:
@@ -116,11 +116,12 @@ class BackgroundFollower:
         return []
 
     def finish(self) -> list[Sighting]:
-        """A fall that the recording's end cut short counts, unless a signal has just ended."""
+        """A fall that the recording's end cut short counts, unless it follows a signal."""
         lower = self._lower
         if lower is None or lower.windows < CONFIRMING:
             return []
-        if not self._is_settled(self._calm_before, lower.start) or self._calm_since > lower.start:
+        window = (lower.end - lower.start) / lower.windows
+        if lower.start - self._references[lower.is_clear].end > STEP_WINDOWS * window:
             return []
         return self._raised_before(lower, lower.is_clear)
 
@@ -133,7 +134,7 @@ class BackgroundFollower:
             return  # the window before has marked the change
         self._lower = None
         gap = span.start - self._calm_since
-        self._calm_before, self._calm_since = self._calm_since, span.stop
+        self._calm_since = span.stop
         if self._first_signal is None:
             self._first_signal = span.start
         # Bursts hold automatic gain down between them, and may have done so from the start.
