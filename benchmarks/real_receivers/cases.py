@@ -11,9 +11,9 @@ import numpy as np
 from benchmarks.shared import CONFIG
 from jamscope.plugin import Generator
 from jamscope_plugins.generators.draws import log_uniform
-from jamscope_plugins.scenarios import incidents
-from jamscope_plugins.scenarios.front_end import FrontEnd
-from jamscope_plugins.scenarios.incidents_site import Incident
+from jamscope_plugins.scenarios.incidents import scenes
+from jamscope_plugins.scenarios.incidents.site import Incident
+from jamscope_plugins.scenarios.receivers.front_end import FrontEnd
 
 Maker = Callable[
     [np.random.Generator, int], Incident
@@ -34,16 +34,16 @@ DEEP = FrontEnd(bits=(16,), steps_16_bit=(4.0, 100.0))
 LEVELS_DB = (0.0, 40.0)
 
 SCENES: dict[str, Callable[..., Incident]] = {
-    "a car passes with a chirp": incidents.passing_car,
-    "a parked chirp at −2 dB": incidents.parked_chirp,
-    "a carrier under automatic gain": incidents.carrier_under_agc,
-    "a 25 dB spur and a 10 dB chirp": incidents.spur_and_chirp,
-    "two jammers together": incidents.two_jammers,
-    "two jammers in turn": partial(incidents.two_jammers, together=False),
-    "a jammer beside the site's own signal": incidents.site_signal,
-    "a raised floor": incidents.raised_floor,
-    "the same chirp twice": incidents.two_chirps,
-    "two chirps a tenth apart": partial(incidents.two_chirps, same=False),
+    "a car passes with a chirp": scenes.passing_car,
+    "a parked chirp at −2 dB": scenes.parked_chirp,
+    "a carrier under automatic gain": scenes.carrier_under_agc,
+    "a 25 dB spur and a 10 dB chirp": scenes.spur_and_chirp,
+    "two jammers together": scenes.two_jammers,
+    "two jammers in turn": partial(scenes.two_jammers, together=False),
+    "a jammer beside the site's own signal": scenes.site_signal,
+    "a raised floor": scenes.raised_floor,
+    "the same chirp twice": scenes.two_chirps,
+    "two chirps a tenth apart": partial(scenes.two_chirps, same=False),
 }
 
 
@@ -53,7 +53,7 @@ def make(maker: Maker, name: str, seed: int, number: int) -> Incident:
 
 def quiet(rng: np.random.Generator, number: int) -> Incident:
     rate = log_uniform(rng, QUIET_RATES)
-    return incidents.quiet(rng, rate, QUIET_WINDOWS * WINDOW / rate)
+    return scenes.quiet(rng, rate, QUIET_WINDOWS * WINDOW / rate)
 
 
 def scene(name: str, rng: np.random.Generator, number: int) -> Incident:
@@ -78,10 +78,15 @@ def measured_jammer(label: str, rng: np.random.Generator, number: int) -> Incide
 
 
 def _visit(
-    generator: Generator, samples: float, rate: float, front_end: FrontEnd, level_db: float, rng: np.random.Generator
+    generator: Generator,
+    samples: float,
+    rate: float,
+    front_end: FrontEnd,
+    level_db: float,
+    rng: np.random.Generator,
 ) -> Incident:
     lasting = max(samples, FEWEST_WINDOWS * WINDOW) / rate
-    return incidents.one_jammer(
+    return scenes.one_jammer(
         rng, rate, 1.5 * lasting, front_end, generator=generator, level_db=level_db, lasting=lasting
     )
 

@@ -8,7 +8,7 @@ import jamscope
 from jamscope.engine.scan import Scan
 from jamscope.engine.summary import EventSummary
 from jamscope.plugin import Event
-from jamscope_plugins.scenarios.incidents_site import Incident
+from jamscope_plugins.scenarios.incidents.site import Incident
 
 PERIOD_TOLERANCE, SLOPE_TOLERANCE, LEVEL_TOLERANCE_DB = 0.02, 0.1, 3.0
 # An event may reach so far past its jammer, in samples and in seconds: a few windows, and the time
@@ -59,7 +59,9 @@ def compare_measurements(run: Run) -> dict[str, str]:
     (event,), (truth,) = run.summary.events.all(), run.incident.events
     outcomes = {"level": _outcome(event.level_db, truth.level_db, LEVEL_TOLERANCE_DB)}
     if truth.period_s:
-        outcomes["period"] = _outcome(event.period_s, truth.period_s, PERIOD_TOLERANCE * truth.period_s)
+        outcomes["period"] = _outcome(
+            event.period_s, truth.period_s, PERIOD_TOLERANCE * truth.period_s
+        )
     if slope := truth.sweep_hz_per_s:
         outcomes["slope"] = _outcome(event.sweep_hz_per_s, slope, SLOPE_TOLERANCE * abs(slope))
     return outcomes

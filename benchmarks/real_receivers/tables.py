@@ -14,8 +14,8 @@ from benchmarks.real_receivers import cases, scoring
 from benchmarks.shared import ROOT
 from jamscope.plugin import Scenario, SignalType, draw
 from jamscope.workflows.metrics import Proportion
-from jamscope_plugins.scenarios.front_end import FrontEnd
-from jamscope_plugins.scenarios.incidents_site import Incident
+from jamscope_plugins.scenarios.incidents.site import Incident
+from jamscope_plugins.scenarios.receivers.front_end import FrontEnd
 
 T = TypeVar("T")
 Table = tuple[Row, list[Row]]
@@ -102,7 +102,10 @@ def windows(trial: Trial) -> Table:
         )
         rows.append([title, *_percentages(outcomes.sum(axis=0))])
         if model is trial.model:
-            rows += [[f"… `{s.name}`", *_percentages(own)] for s, own in zip(types, outcomes, strict=True)]
+            rows += [
+                [f"… `{s.name}`", *_percentages(own)]
+                for s, own in zip(types, outcomes, strict=True)
+            ]
     return ["single windows", "count", "right", "`unknown`", "`clear`", "another label"], rows
 
 

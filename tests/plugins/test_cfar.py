@@ -128,17 +128,16 @@ def test_a_tone_within_a_chirp_is_a_second_signal_if_it_is_twice_as_strong(perio
     assert any(low < 0.1 * RATE < high for low, high in sweep.others)
 
 
-NARROW_NOISE = pytest.mark.xfail(strict=True, reason="its fading passes for bands that take turns")
-
-
-@pytest.mark.parametrize("width", [0.1, pytest.param(0.04, marks=NARROW_NOISE)])
+@pytest.mark.parametrize("width", [0.1, 0.04])
 def test_jammers_in_separate_bands_are_two_signals_with_the_strongest_first(width, rng):
     for _ in range(10):
-        jammers = band(rng, -0.35, -0.35 + width, 10) + band(rng, 0.1, 0.1 + width, 16)
-        first, second = signals_in(noise(rng) + jammers)
+        weak, strong = band(rng, -0.35, -0.35 + width, 10), band(rng, 0.1, 0.1 + width, 16)
+        first, second = signals_in(noise(rng) + weak + strong)
         assert edges(first) == pytest.approx((0.1, 0.1 + width), abs=SMEAR)
         assert edges(second) == pytest.approx((-0.35, -0.35 + width), abs=SMEAR)
-        assert (first.level_db, second.level_db) == pytest.approx((16, 10), abs=1)
+        # The power of one window of narrow noise scatters, by 4.3 / √(width × COUNT) dB.
+        drawn_db = [10 * np.log10(np.mean(np.abs(jammer) ** 2)) for jammer in (strong, weak)]
+        assert [first.level_db, second.level_db] == pytest.approx(drawn_db, abs=1)
 
 
 @pytest.mark.parametrize(("hz", "count"), [(50, 16_384), (-200, 4096), (3000, 4096)])

@@ -8,8 +8,8 @@ import sigmf
 
 from jamscope.plugin import JamscopeError
 from jamscope_plugins.generators import Hopper, Pulsed
-from jamscope_plugins.scenarios import incidents
-from jamscope_plugins.scenarios.front_end import IDEAL, FrontEnd
+from jamscope_plugins.scenarios.incidents import scenes
+from jamscope_plugins.scenarios.receivers.front_end import IDEAL, FrontEnd
 
 RATE = 2.4e6
 SECONDS = 0.05
@@ -38,7 +38,7 @@ def power_between(samples, rate, low_hz, high_hz):
 @pytest.mark.parametrize("together", [False, True])
 def test_two_jammers_are_where_when_and_as_strong_as_their_events_say(seed, together):
     front_end = attrs.evolve(IDEAL, humped=1, real=seed % 2)
-    incident = incidents.two_jammers(seed, RATE, SECONDS, front_end, together=together)
+    incident = scenes.two_jammers(seed, RATE, SECONDS, front_end, together=together)
     first, second = incident.events
     assert (first.end > second.start) == together
     assert first.high_hz < second.low_hz or second.high_hz < first.low_hz
@@ -53,7 +53,7 @@ def test_two_jammers_are_where_when_and_as_strong_as_their_events_say(seed, toge
 
 
 def test_a_passing_cars_level_follows_the_inverse_square_of_its_range():
-    incident = incidents.passing_car(0, RATE, 0.2, IDEAL)
+    incident = scenes.passing_car(0, RATE, 0.2, IDEAL)
     (event,) = incident.events
     samples = samples_of(incident)
     nearest_range = event.length / 200  # 40 dB down at each end is a hundred times as far
@@ -64,7 +64,7 @@ def test_a_passing_cars_level_follows_the_inverse_square_of_its_range():
 
 
 def test_a_parked_chirp_is_under_the_noise():
-    incident = incidents.parked_chirp(0, RATE, SECONDS, IDEAL)
+    incident = scenes.parked_chirp(0, RATE, SECONDS, IDEAL)
     (event,) = incident.events
     samples = samples_of(incident)
     measured_db = level_db(samples[event.start : event.end], samples[: event.start])
@@ -73,7 +73,7 @@ def test_a_parked_chirp_is_under_the_noise():
 
 @pytest.mark.parametrize(("same", "ratio"), [(True, 1), (False, 1.1)])
 def test_two_chirps_have_the_periods_and_slopes_of_their_events(same, ratio):
-    incident = incidents.two_chirps(1, RATE, SECONDS, IDEAL, same=same)
+    incident = scenes.two_chirps(1, RATE, SECONDS, IDEAL, same=same)
     first, second = incident.events
     assert second.period_s / first.period_s == pytest.approx(ratio)
     for event in incident.events:
@@ -87,7 +87,7 @@ def test_two_chirps_have_the_periods_and_slopes_of_their_events(same, ratio):
 
 
 def test_automatic_gain_lowers_the_floor_under_a_carrier():
-    incident = incidents.carrier_under_agc(0, RATE, SECONDS, FrontEnd(time_constant=(1e-4, 1e-4)))
+    incident = scenes.carrier_under_agc(0, RATE, SECONDS, FrontEnd(time_constant=(1e-4, 1e-4)))
     (event,) = incident.events
     samples = samples_of(incident)
     assert incident.tuner.time_constant == pytest.approx(1e-4)
@@ -96,14 +96,14 @@ def test_automatic_gain_lowers_the_floor_under_a_carrier():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_spur_and_a_chirp_get_the_bits_that_they_need(seed):
-    incident = incidents.spur_and_chirp(seed, RATE, SECONDS, FrontEnd(bits=(2,), automatic=0))
+    incident = scenes.spur_and_chirp(seed, RATE, SECONDS, FrontEnd(bits=(2,), automatic=0))
     spur, chirp = incident.events
     assert (spur.label, spur.length, chirp.label) == ("tone", len(incident.values), "sweep")
     assert 3 < np.abs(incident.values.astype(int)).max() < 127
 
 
 def test_the_baseline_holds_the_sites_signal_and_no_jammer():
-    incident = incidents.site_signal(0, RATE, SECONDS, IDEAL)
+    incident = scenes.site_signal(0, RATE, SECONDS, IDEAL)
     (jammer,) = incident.events
     samples, normal = samples_of(incident), samples_of(incident.baseline)
     _, density = scipy.signal.welch(normal, nperseg=240, return_onesided=False, detrend=False)
@@ -116,7 +116,7 @@ def test_the_baseline_holds_the_sites_signal_and_no_jammer():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_floor_rises_by_6_db_or_more_whatever_the_receiver(seed):
-    incident = incidents.raised_floor(seed, RATE, SECONDS)
+    incident = scenes.raised_floor(seed, RATE, SECONDS)
     (event,) = incident.events
     samples = samples_of(incident)
     assert event.label == "noise_floor"
@@ -126,7 +126,7 @@ def test_the_floor_rises_by_6_db_or_more_whatever_the_receiver(seed):
 def test_one_jammer_has_its_length_and_its_timing():
     def event_of(generator):
         settings = {"generator": generator, "level_db": 20, "lasting": 0.01}
-        return incidents.one_jammer(0, 10e6, 0.02, IDEAL, **settings).events[0]
+        return scenes.one_jammer(0, 10e6, 0.02, IDEAL, **settings).events[0]
 
     hopper = event_of(Hopper(dwell=(500, 500)))
     assert (hopper.start, hopper.end, hopper.period_s) == (50_000, 150_000, pytest.approx(50e-6))
@@ -137,7 +137,7 @@ def test_one_jammer_has_its_length_and_its_timing():
 @pytest.mark.parametrize("real", [0, 1])
 @pytest.mark.parametrize("bits", [2, 16])
 def test_the_sigmf_library_reads_an_incident_back(tmp_path, real, bits):
-    incident = incidents.parked_chirp(0, RATE, 0.005, FrontEnd(real=real, bits=(bits,)))
+    incident = scenes.parked_chirp(0, RATE, 0.005, FrontEnd(real=real, bits=(bits,)))
     file = sigmf.fromfile(incident.write(tmp_path / "visit"), autoscale=False)
     file.validate()
     assert np.array_equal(file.read_samples(), samples_of(incident))
@@ -148,12 +148,12 @@ def test_the_sigmf_library_reads_an_incident_back(tmp_path, real, bits):
 
 
 def test_a_seed_decides_the_incident_and_impossible_ones_are_refused():
-    first, again, other = (incidents.quiet(seed, RATE, 0.001).values for seed in (1, 1, 2))
+    first, again, other = (scenes.quiet(seed, RATE, 0.001).values for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
     with pytest.raises(JamscopeError, match="check the rate"):
-        incidents.quiet(0, 2.4)
+        scenes.quiet(0, 2.4)
     with pytest.raises(JamscopeError, match="higher rate"):
-        incidents.site_signal(0, 1e6, SECONDS)
+        scenes.site_signal(0, 1e6, SECONDS)
     with pytest.raises(JamscopeError, match="lasting"):
-        incidents.one_jammer(0, RATE, SECONDS, generator=Hopper(), level_db=10, lasting=1)
+        scenes.one_jammer(0, RATE, SECONDS, generator=Hopper(), level_db=10, lasting=1)

@@ -6,7 +6,7 @@ import scipy.signal
 
 from jamscope.plugin import Batch, Carrier, Signal, Timing, Verdict, Window
 from jamscope_plugins.inspectors.timing import TimingInspector, timing_of
-from jamscope_plugins.trackers.rhythm import Rhythm, measure, motion
+from jamscope_plugins.timing.rhythm import Rhythm, measure, motion
 
 RATE = 10e6
 WINDOW = 4096

@@ -230,7 +230,9 @@ def test_any_verdicts_give_events_within_the_recording(runs):
     labels = ["tone", "sweep", "pulsed", "unknown", "hopper"]
     windows = []
     for kind, khz, count in runs:
-        signals = [tone(khz), wide(labels[kind], khz - 50, khz + 50)][kind % 2 :] if kind < 5 else []
+        signals = (
+            [tone(khz), wide(labels[kind], khz - 50, khz + 50)][kind % 2 :] if kind < 5 else []
+        )
         windows += [window(*signals, spectrum_db=FLAT + (kind == 6) * 10)] * count
     for event in track(windows, hold_s=0.02):
         assert 0 <= event.start <= event.example.start < event.end <= len(windows) * WINDOW

@@ -3,7 +3,7 @@
 import jamscope
 from jamscope_plugins.scenarios.capture import Capture
 from jamscope_plugins.scenarios.emitters import Emitters
-from jamscope_plugins.scenarios.receivers import Receivers
+from jamscope_plugins.scenarios.receivers.scenario import Receivers
 
 
 @jamscope.hookimpl

@@ -15,7 +15,9 @@ MIRRORED_SHARE = 0.7  # of an image's power lies in the mirrored band of its sou
 # frames of one window, those of separate jammers scatter by about 0.15.
 DEPENDENT = 0.45
 ON_AND_OFF = 0.5  # the least deviation of a band's power over its mean, if it comes and goes
-MOST_OVERLAP, LEAST_BUSY = 0.5, 0.5  # of one band's time, and of the window, for bands in turn
+# Bands in turn are on together for under this share of the time that chance would give them, and
+# one of them is on for over this share of the window.
+MOST_OVERLAP, LEAST_BUSY = 0.5, 0.5
 HARMONIC_RATIO = 4  # a band that follows one so many times stronger is its product
 MAIN_SHARE = 0.1  # of a band's highest bin; the lower ones add more noise than signal to its power
 # A band is on from far under its peak, since a passband may be 18 dB high, but clear of the noise:
@@ -84,7 +86,8 @@ def _is_tied(own: np.ndarray, others: np.ndarray) -> bool:
     if abs(_correlation(own, others)) > DEPENDENT:
         return True
     is_on, are_on = _is_on(own), _is_on(others)
-    take_turns = np.count_nonzero(is_on & are_on) < MOST_OVERLAP * np.count_nonzero(is_on)
+    chance_overlap = np.count_nonzero(is_on) * np.count_nonzero(are_on) / len(own)
+    take_turns = np.count_nonzero(is_on & are_on) < MOST_OVERLAP * chance_overlap
     fill_the_time = np.count_nonzero(is_on | are_on) > LEAST_BUSY * len(own)
     return bool(take_turns and fill_the_time)
 

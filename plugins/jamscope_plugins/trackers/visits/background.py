@@ -139,9 +139,10 @@ class BackgroundFollower:
             self._first_signal = span.start
         # Bursts hold automatic gain down between them, and may have done so from the start.
         clear = self._references.get(True)
-        if clear and not clear.is_baseline and not self._is_settled(0, gap):
-            if 0 <= self._first_signal - clear.start < 2 * gap:
-                del self._references[True]
+        if clear is None or clear.is_baseline or self._is_settled(0, gap):
+            return
+        if 0 <= self._first_signal - clear.start < 2 * gap:
+            del self._references[True]
 
     def _while_lower(self, now: Reference, is_clear: bool) -> list[Sighting]:
         lower = self._lower

@@ -26,7 +26,7 @@ class CentreCarrier:
     _offsets: deque[complex] = attrs.field(factory=deque)
 
     def update(self, verdict: Verdict) -> list[Sighting]:
-        """A sighting, if the last windows' offsets lie on a circle and no signal accounts for it."""
+        """A sighting, if the last offsets lie on a circle and no signal accounts for that."""
         if verdict.background is None or verdict.floor_db is None:
             return []
         offset = verdict.background.offset / 10 ** (verdict.floor_db / 20)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from jamscope.plugin import NOISE_FLOOR, UNKNOWN, Event
-from jamscope_plugins.trackers import rhythm
+from jamscope_plugins.timing import rhythm
 from jamscope_plugins.trackers.visits.sighting import TONE
 from jamscope_plugins.trackers.visits.track import COVERAGE_BINS, Track
 

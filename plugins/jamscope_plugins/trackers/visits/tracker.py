@@ -18,9 +18,7 @@ SHORTEST_HOLD = 2  # windows, at a rate so low that they last longer than `hold_
 STALE_WINDOWS = 8  # after so many without a sighting, a track may join the one that it strayed from
 MOST_TRACKS = 64  # at once; beyond them, the one that has been unseen for longest ends
 MASKING_DB = -6  # a wider signal that is this strong beside a carrier may hide it
-ANNOUNCED_WINDOWS = (
-    3  # an event has so many before it is said to have begun, so that its label holds
-)
+ANNOUNCED_WINDOWS = 3  # an event has so many before it is announced, so that its label holds
 
 
 @attrs.frozen
@@ -66,9 +64,10 @@ class VisitTracks:
         """Each as it was when it began."""
         for track in self._tracks:
             is_sure = track.is_confirmed and track.windows >= ANNOUNCED_WINDOWS
-            if is_sure and track not in self._announced:
-                if not any(self._may_join(track, other) for other in self._announced):
-                    self._announced[track] = event_of(track)
+            if not is_sure or track in self._announced:
+                continue
+            if all(_relation(track, other) is Relation.SEPARATE for other in self._announced):
+                self._announced[track] = event_of(track)
         return list(self._announced.values())
 
     def finish(self) -> list[Event]:
@@ -141,9 +140,6 @@ class VisitTracks:
             self._forget(track)
             return True
         return False
-
-    def _may_join(self, track: Track, other: Track) -> bool:
-        return _relation(track, other) is not Relation.SEPARATE
 
     def _forget(self, track: Track) -> None:
         self._tracks.remove(track)

@@ -22,8 +22,8 @@ from jamscope.plugin import (
 from jamscope_plugins.generators.draws import BAND_EDGE, log_uniform
 from jamscope_plugins.generators.stand_in import StandIn
 from jamscope_plugins.generators.tone import Tone
-from jamscope_plugins.scenarios.front_end import IDEAL, FrontEnd
-from jamscope_plugins.scenarios.tuner import Tuner
+from jamscope_plugins.scenarios.receivers.front_end import IDEAL, FrontEnd
+from jamscope_plugins.scenarios.receivers.tuner import Tuner
 from jamscope_plugins.scenarios.windows import WindowScenario, example_rng, power_while_on
 
 MARGIN = 32  # samples made at each end and thrown away, where the filter rings

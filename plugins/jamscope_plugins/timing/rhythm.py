@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from jamscope.plugin import Timing
-from jamscope_plugins.trackers.rhythm_intervals import common_interval, consensus
-from jamscope_plugins.trackers.rhythm_traces import Trace, glide, join_traces, jumps, sweep_period
+from jamscope_plugins.timing.intervals import common_interval, consensus
+from jamscope_plugins.timing.long_traces import Trace, glide, join_traces, jumps, sweep_period
 
 Sighting = tuple[range, Timing]  # a window's span in the file's samples, and the signal's timing
 

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import IQRecording, Range, Window, dithered, phasor, sorted_probe
-from jamscope_plugins.scenarios.passband import convolved
+from jamscope_plugins.scenarios.receivers.passband import convolved
 
 BLOCK = 30_720  # samples at a time: with the filter's taps, an FFT that fits the cache
 SPUR_ROW = 64  # samples; the sum of the spurs is made as a matrix with rows this long

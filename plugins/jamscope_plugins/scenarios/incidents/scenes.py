@@ -12,9 +12,9 @@ from jamscope_plugins.generators.draws import BAND_EDGE
 from jamscope_plugins.generators.narrowband import Narrowband
 from jamscope_plugins.generators.sweep import Sweep
 from jamscope_plugins.generators.tone import Tone
-from jamscope_plugins.scenarios.front_end import FrontEnd
-from jamscope_plugins.scenarios.incidents_site import Incident, Seed, Site
-from jamscope_plugins.scenarios.incidents_truth import pinned
+from jamscope_plugins.scenarios.incidents.site import Incident, Seed, Site
+from jamscope_plugins.scenarios.incidents.truth import pinned
+from jamscope_plugins.scenarios.receivers.front_end import FrontEnd
 
 SECONDS = 2.0
 ANY = FrontEnd()

@@ -7,9 +7,9 @@ import numpy as np
 
 from jamscope.plugin import Range, setting
 from jamscope_plugins.generators.draws import BAND_EDGE, log_uniform
-from jamscope_plugins.scenarios import passband
 from jamscope_plugins.scenarios.receiver import FREQUENCIES, Receiver, complex_gain
-from jamscope_plugins.scenarios.tuner import Tuner
+from jamscope_plugins.scenarios.receivers import passband
+from jamscope_plugins.scenarios.receivers.tuner import Tuner
 
 Bits = Literal[1, 2, 4, 8, 16]
 

@@ -22,9 +22,9 @@ from jamscope.plugin import (
     creating,
     staging,
 )
-from jamscope_plugins.scenarios.front_end import FrontEnd
-from jamscope_plugins.scenarios.incidents_truth import occupied_band, pinned, with_timing
-from jamscope_plugins.scenarios.tuner import Tuner, recording_of
+from jamscope_plugins.scenarios.incidents.truth import occupied_band, pinned, with_timing
+from jamscope_plugins.scenarios.receivers.front_end import FrontEnd
+from jamscope_plugins.scenarios.receivers.tuner import Tuner, recording_of
 from jamscope_plugins.scenarios.victim import Victim
 from jamscope_plugins.scenarios.windows import generated_by, power_while_on
 
