@@ -8,15 +8,17 @@ from jamscope_plugins.spectra.compiled import compiled, uint
 from jamscope_plugins.spectra.framing import power
 
 WIDTHS = np.array([2, 6, 16, 64, 256])  # in samples
-INDEPENDENT_SHARE = 0.6  # whitening is limited, so w samples are worth at least 0.6 w
+# Whitening is limited, so w samples are worth fewer independent ones: w times the flatness of their
+# spectrum. These leave room for the error of that spectrum.
+FLATNESS_TRUSTED, MOST_INDEPENDENT = 0.8, 0.6
 TAIL_WEIGHT = 0.6  # of the bound's last term, which is far from tight; empirical
 # The level of real noise wanders, with the gain and with signals too faint to show. A wander of
 # 1 dB RMS stays under this excess power.
 LEAST_EXCESS = 1.5
 
 
-def burstiness(white: np.ndarray) -> np.ndarray:
-    """(windows,), from whitened samples (windows, samples).
+def burstiness(white: np.ndarray, spectra: np.ndarray) -> np.ndarray:
+    """(windows,), from whitened samples (windows, samples) and their spectra (windows, bins).
 
     The mean of w exponential values passes 1 + √(2t/w) + t/w with a probability under e⁻ᵗ.
     """
@@ -25,7 +27,9 @@ def burstiness(white: np.ndarray) -> np.ndarray:
     highest = np.empty((len(white), len(WIDTHS)), np.float32)
     _fill_highest_excess(powers, WIDTHS, highest)
 
-    independent = np.maximum(INDEPENDENT_SHARE * WIDTHS, 1)
+    flatness = spectra.mean(axis=1) ** 2 / (np.mean(spectra**2, axis=1) + TINY)
+    shares = np.minimum(FLATNESS_TRUSTED * flatness, MOST_INDEPENDENT)
+    independent = np.maximum(np.outer(shares, WIDTHS), 1)
     tail = rare_level(white.shape[1]) / independent
     thresholds = np.maximum(np.sqrt(2 * tail) + TAIL_WEIGHT * tail, LEAST_EXCESS)
     return np.asarray((highest / thresholds).max(axis=1))

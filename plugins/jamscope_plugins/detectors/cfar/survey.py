@@ -85,8 +85,10 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
     is_kept[:, bins_near_dc(real)] = False
     rest = filtered(frames, is_kept)
     cyclic, cyclic_shares = cyclicity(rest)
-    white = filtered(frames, is_kept * _whitening(smooth, shapes))
-    structure = np.maximum(cyclic, _unsteadiness(white, converters))
+    gains = is_kept * _whitening(smooth, shapes)
+    white = filtered(frames, gains)
+    bursts = burstiness(white, smooth * gains**2)
+    structure = np.max([cyclic, bursts, _gappiness(white, converters)], axis=0)
     return [
         Survey(
             samples=samples[row],
@@ -110,12 +112,12 @@ def _whitening(smooth: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     return np.asarray(1 / np.sqrt(np.maximum(smooth, passband / MOST_LIFT)))
 
 
-def _unsteadiness(white: np.ndarray, converters: Sequence[Converter]) -> np.ndarray:
-    """Over 1 for each window whose power comes and goes."""
+def _gappiness(white: np.ndarray, converters: Sequence[Converter]) -> np.ndarray:
+    """Over 1 for each window whose power comes and goes in some band."""
     allowances = [COARSE_FACTOR if converter.is_coarse else 1 for converter in converters]
     gaps = intermittence(white, SHORT_BINS)
     quick_gaps = intermittence(white, SHORTEST_BINS) / allowances
-    return np.max([burstiness(white), gaps, quick_gaps], axis=0)
+    return np.asarray(np.maximum(gaps, quick_gaps))
 
 
 def _standardised(windows: Sequence[Window]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
