@@ -1,15 +1,19 @@
 """Mahalanobis distance (Lee et al., 2018), with a covariance for each label.
 
     d²(x; μ, Σ) = (x − μ)ᵀ Σ⁻¹ (x − μ)
-    score = log d²(x; μ_k, Σ_k) − relative × log d²(x; μ, Σ)
+    score = log d²(x; μ_k, Σ_k) − relative × log d²(x; μ, Σ) + evenness × K min p
 
 k is the likeliest label, and μ and Σ are those of all labels together. The second term (Ren et al.,
 2021) forgives what is odd for every label alike, such as a receiver's fault. Each Σ gets `ridge`
 added to its diagonal, in units of each value's spread within a label.
+
+p are the probabilities of the K labels. Outlier exposure (Hendrycks et al., 2019) teaches a network
+to make them even for what is unknown, and K min p is then 1. Doubt between two labels leaves it 0.
 """
 
 import attrs
 import numpy as np
+import scipy.special
 
 from jamscope.plugin import Activations, Arrays, Calibrated, setting, whitener, within_class_spread
 
@@ -24,6 +28,7 @@ class Mahalanobis(Calibrated):
     name = "mahalanobis"
     ridge: float = setting(0.03, at_least=1e-9)
     relative: float = setting(0.5, at_least=0, at_most=1)
+    evenness: float = setting(0.0, at_least=0)
 
     def learn(self, fitting: Activations) -> Arrays:
         """A mean (D,) and a whitener (D, D) for each label, and last for all labels together."""
@@ -44,7 +49,8 @@ class Mahalanobis(Calibrated):
         for label in np.unique(nearest):
             rows = nearest == label
             scores[rows] += _log_squared_distance(state, label, z[rows])
-        return scores
+        probabilities = scipy.special.softmax(activations.logits, axis=1)
+        return scores + self.evenness * probabilities.shape[1] * probabilities.min(axis=1)
 
 
 def _log_squared_distance(state: Arrays, group: int, z: np.ndarray) -> np.ndarray:

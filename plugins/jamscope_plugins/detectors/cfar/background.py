@@ -24,6 +24,9 @@ SMOOTHING = 5  # bins; over 31 frames their mean scatters by 0.5 dB
 NARROWEST_PASSBAND, FURTHEST_PASSBAND, HIGHEST_PASSBAND_DB = 41, 0.175, 23.5
 # A hump that is this wide is the passband however high it is: outside it is only the roll-off.
 WIDE_PASSBAND = 141  # bins
+# A hump under this share of the rate wide is measured from its foot, however soft its skirts are.
+# The foot lies before the roll-off, which starts so far from the centre or further.
+NARROW_HUMP, ROLL_OFF = 0.32, 0.36
 TILT_DB = 10  # the most that the spectrum may rise away from the passband, over a whole band
 OPENING_BIAS_DB = 0.5  # an opening follows the dips of a noisy spectrum
 SKIRT_KNEE = 0.002  # of the rate; half a bin, within which a skirt shows no more rise
@@ -76,7 +79,9 @@ def _is_passband(hump_db: np.ndarray, without_hump_db: np.ndarray) -> np.ndarray
     excess = np.maximum(_powers(hump_db) - _powers(without_hump_db), TINY)
     is_inside = excess >= INSIDE_SHARE * excess.max(axis=1, keepdims=True)
     middle = (is_inside * FREQUENCIES).sum(axis=1) / is_inside.sum(axis=1)
-    height_db = hump_db.max(axis=1) - without_hump_db.max(axis=1)
+    floor_db = hump_db[:, np.abs(FREQUENCIES) <= ROLL_OFF].min(axis=1)
+    is_narrow = is_inside.mean(axis=1) < NARROW_HUMP
+    height_db = hump_db.max(axis=1) - np.where(is_narrow, floor_db, without_hump_db.max(axis=1))
     return (np.abs(middle) <= FURTHEST_PASSBAND) & (height_db <= HIGHEST_PASSBAND_DB)
 
 

@@ -40,13 +40,15 @@ def find_centre_lines(
     # The mean is mostly the carrier's if that turns slowly, and otherwise the receiver's.
     with_and_without_mean = np.array([blocks[rows] + offsets[rows, None], blocks[rows]])
     densities = beside_centre(spectra).min(axis=1)
-    speeds, powers = _turning(with_and_without_mean, densities[rows] / samples.shape[1])
-    for attempt, index in np.argwhere(powers > weakest[rows]):
+    noise = densities[rows] / samples.shape[1]
+    speeds, powers, certainties = _turning(with_and_without_mean, noise)
+    for attempt, index in np.argwhere((certainties > 1) & (powers > weakest[rows])):
         row = rows[index]
         frequency = float(speeds[attempt, index]) / (2 * np.pi * BLOCK)
         power = float(powers[attempt, index])
         reach = reach_of(power * BINS / (float(densities[row]) + TINY))
-        lines[row] = lines[row] or Line(frequency, power, reach)
+        certainty = float(certainties[:, index].max())
+        lines[row] = lines[row] or Line(frequency, power, reach, certainty)
     return lines
 
 
@@ -58,8 +60,8 @@ def with_centre_line(lines: list[Line], centre: Line | None) -> list[Line]:
     return strongest_first([centre, *others])
 
 
-def _turning(values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The carrier's radians a block, and its power, which is 0 if it is not plainly there.
+def _turning(values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The carrier's radians a block, its power, and its gain over the threshold.
 
     `values` is (..., blocks). `noise` is the power of white noise at one frequency of their FFT.
     """
@@ -74,7 +76,7 @@ def _turning(values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndar
     wander = _power(spectra.take([*lowest, *-lowest], axis=-1)).mean(axis=-1)
     skirt_factors = np.clip(wander / (noise + TINY), 1, SKIRT_FACTOR)
     thresholds = LEAST_GAIN * np.maximum(wander, noise) * skirt_factors
-    return speeds, np.where(gains > thresholds, _power(amplitudes), 0)
+    return speeds, _power(amplitudes), gains / (thresholds + TINY)
 
 
 def _speeds(values: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ def stands_alone(line: Line, lines: Sequence[Line]) -> bool:
 
 def spread_out(comb: Sequence[Line]) -> np.ndarray:
     """A spectrum (bins,) with the comb's power, which runs straight from each tooth to the next."""
-    frequencies, powers, _ = zip(*sorted(comb), strict=True)
+    frequencies, powers, *_ = zip(*sorted(comb), strict=True)
     low, high = frequencies[0] - 1 / BINS, frequencies[-1] + 1 / BINS
     is_inside = np.clip(FREQUENCIES, low, high) == FREQUENCIES
     spread = np.interp(FREQUENCIES, frequencies, powers) * is_inside

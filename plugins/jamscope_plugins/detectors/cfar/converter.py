@@ -23,6 +23,11 @@ class Converter(NamedTuple):
 
     range_db: float
     is_starved: bool
+    has_one_bit: bool
+
+    @property
+    def clips(self) -> bool:
+        return self.range_db < CLEAN_RANGE_DB
 
     @property
     def is_coarse(self) -> bool:
@@ -39,7 +44,7 @@ def judge_converters(windows: Sequence[Window]) -> list[Converter]:
     ranges_db = map(_range_db, at_full_scale.tolist(), levels.tolist())
     tail = round((1 - STUCK_SHARE) / 2 * probes.shape[2])
     is_starved = (probes[..., tail] == probes[..., -tail]).any(axis=1)
-    return list(map(Converter, ranges_db, is_starved.tolist()))
+    return list(map(Converter, ranges_db, is_starved.tolist(), (levels <= 2).tolist()))
 
 
 def _range_db(at_full_scale: float, levels: int) -> float:
@@ -49,8 +54,13 @@ def _range_db(at_full_scale: float, levels: int) -> float:
     return CLEAN_RANGE_DB
 
 
-def _probe(window: Window) -> np.ndarray:
+def converted_values(window: Window) -> np.ndarray:
+    """(samples, 2): I and Q, or each two values of a real recording."""
     real = window.values
-    values = window.iq if real is None else real[: 2 * len(window)].reshape(-1, 2)
+    return window.iq if real is None else real[: 2 * len(window)].reshape(-1, 2)
+
+
+def _probe(window: Window) -> np.ndarray:
+    values = converted_values(window)
     step = len(values) // PROBE_SIZE | 1  # odd, so that it keeps in step with few signals
     return values[::step].T

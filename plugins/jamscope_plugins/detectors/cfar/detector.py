@@ -47,7 +47,7 @@ class CFAR:
         return detections
 
     def _detect(self, window: Window, survey: Survey, normal: Normal | None) -> Detection:
-        spurs = Spurs(self.spurs, self.spur_db)
+        spurs = Spurs(self.spurs, self.spur_db, survey.sensitivity)
         noise = survey.smooth
         line_margin = spurs.margin(survey.lines, total_power(noise))
         signals: list[Signal] = []

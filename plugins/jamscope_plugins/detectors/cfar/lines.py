@@ -1,6 +1,7 @@
 """Steady lines in the spectrum: a jammer's carriers, and the receiver's own spurs."""
 
 from collections.abc import Iterable
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -24,12 +25,15 @@ SHORTEST_REACH, LONGEST_REACH = 2, 12  # of a line's leakage, in bins to each si
 class Line(NamedTuple):
     """Its `frequency` is a share of the rate, and its `power` a share of the window's.
 
-    It outweighs its surroundings for `reach` bins to each side.
+    It outweighs its surroundings for `reach` bins to each side. Its `certainty` is its evidence
+    over the threshold, where that is in doubt. It `is_new` if there is a baseline, which lacks it.
     """
 
     frequency: float
     power: float
     reach: int
+    certainty: float = inf
+    is_new: bool = False
 
     @property
     def peak_bin(self) -> int:

@@ -13,15 +13,21 @@ SKIRT_BINS = 2  # to each side of those
 WIDEST_SIGNAL = 0.5  # of the band; leaving out a wider one would leave nothing to look at
 TOLERANCE = 2.5  # by this factor, or 4 dB, the site's signal may be stronger than it was
 COMPARED_BINS = 5  # are averaged for that
+FLOOR_QUANTILE = 0.35  # of the bins: over the roll-off, and under a signal that fills half of them
 
 
 @attrs.frozen(eq=False)
 class Normal:
-    """The baseline's `spectrum` (bins,) has a mean of 1. Its `noise` is in the file's units."""
+    """The baseline's `spectrum` (bins,) has a mean of 1. Its `noise` is in the file's units.
+
+    A site's signal may have the shape of a passband, and so count as noise. Whatever is new is
+    therefore judged against the floor beside that: as if it had `sensitivity` times its power.
+    """
 
     spectrum: np.ndarray
     noise: np.ndarray
     is_occupied: np.ndarray
+    sensitivity: float
 
     @classmethod
     def of(cls, baseline: Baseline, window: Window) -> "Normal":
@@ -33,7 +39,8 @@ class Normal:
         is_occupied = (spectra > OCCUPIED * shapes) | _bins_of_signals(baseline, window)
         is_occupied = running_max(is_occupied, 2 * SKIRT_BINS + 1)
         noise = smoothed(spectra, is_occupied) * scale
-        return cls(spectra[0], noise[0], is_occupied[0])
+        sensitivity = max(float(noise.mean() / np.quantile(noise, FLOOR_QUANTILE)), 1)
+        return cls(spectra[0], noise[0], is_occupied[0], sensitivity)
 
     def explains(self, spectra: np.ndarray) -> np.ndarray:
         """A mask (windows, bins), whatever the gain is now."""

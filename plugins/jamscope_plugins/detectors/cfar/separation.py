@@ -13,11 +13,12 @@ from jamscope_plugins.detectors.cfar.lines import Line
 from jamscope_plugins.detectors.cfar.sharing import share_out
 from jamscope_plugins.detectors.cfar.spurs import Spurs
 from jamscope_plugins.detectors.cfar.survey import Survey
-from jamscope_plugins.detectors.cfar.uncovering import uncovered
+from jamscope_plugins.detectors.cfar.uncovering import cut_down, uncovered
 from jamscope_plugins.detectors.cfar.wide import hidden_emission, wide_emissions
 
 PASSBAND_BINS = np.abs(FREQUENCIES) < 0.15  # in which a passband has its middle
 HIDDEN_PASSBAND = 8  # the most by which a passband multiplies the noise, less the spurs' scatter
+CYCLIC_ERROR = 0.03  # of the power; the scatter of the share that a cycle shows to be a signal's
 
 
 def separate(survey: Survey, spurs: Spurs) -> tuple[list[Emission], np.ndarray]:
@@ -32,7 +33,7 @@ def separate(survey: Survey, spurs: Spurs) -> tuple[list[Emission], np.ndarray]:
 
     if not wide and (hidden := _hidden(survey, spurs, lines, total_power(noise))):
         wide = [hidden]
-        noise = survey.smooth * (1 - hidden.power / total_power(survey.smooth))
+        noise = cut_down(survey.smooth, total_power(survey.smooth) - hidden.power)
     lines, wide = share_out(lines, wide, survey)
     carriers = spurs.carriers(lines, _highest_noise(survey, total_power(noise), wide))
     if len(wide) > 1:
@@ -46,7 +47,11 @@ def _background(survey: Survey, spurs: Spurs) -> np.ndarray:
         return survey.shape
     # Far under the converter's products of a signal, weak cells say nothing about the noise.
     lowest = from_decibels(-2 * survey.converter.range_db)
-    return uncovered(survey.shape, survey.samples, lowest)
+    background = uncovered(survey.shape, survey.samples, lowest)
+    if not survey.cyclic_share:
+        return background
+    noise_share = max(1 - survey.cyclic_share, 0) + CYCLIC_ERROR
+    return cut_down(background, noise_share * total_power(survey.smooth))
 
 
 def _noise(survey: Survey, background: np.ndarray, wide: Sequence[Emission]) -> np.ndarray:

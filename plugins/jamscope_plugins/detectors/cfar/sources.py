@@ -5,6 +5,8 @@ from math import log10, sqrt
 
 import numpy as np
 
+from jamscope_plugins.detectors.cfar.bands import BRIDGED
+from jamscope_plugins.detectors.cfar.circular import running_max
 from jamscope_plugins.detectors.cfar.emission import Emission
 from jamscope_plugins.detectors.cfar.frames import BINS, MIRRORED, TINY
 from jamscope_plugins.detectors.cfar.lines import Line
@@ -19,6 +21,7 @@ ON_AND_OFF = 0.5  # the least deviation of a band's power over its mean, if it c
 # one of them is on for over this share of the window.
 MOST_OVERLAP, LEAST_BUSY = 0.5, 0.5
 HARMONIC_RATIO = 4  # a band that follows one so many times stronger is its product
+SIDE_LOBE_DB = 12  # a band that touches one so much stronger is its side lobe; a sinc's has 16
 MAIN_SHARE = 0.1  # of a band's highest bin; the lower ones add more noise than signal to its power
 # A band is on from far under its peak, since a passband may be 18 dB high, but clear of the noise:
 # at so many times the power that this share of its frames stay under.
@@ -53,7 +56,7 @@ def without_products(emissions: Sequence[Emission], range_db: float) -> list[Emi
 
 def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
     """Bands that take turns, as hops do, become one. `cells` is the power (frames, short bins)."""
-    left = sorted(emissions, key=lambda emission: -emission.power)
+    left = _with_side_lobes_joined(emissions)
     envelopes = [_envelope(emission, cells) for emission in left]
     for index in range(len(left) - 1, 0, -1):
         own, stronger = envelopes[index], envelopes[:index]
@@ -71,9 +74,22 @@ def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
     return left
 
 
-def _touch(first: Emission, second: Emission) -> bool:
-    indices = first.bins.nonzero()[0]
-    return bool(second.bins[indices - 1].any() or second.bins[(indices + 1) % BINS].any())
+def _with_side_lobes_joined(emissions: Sequence[Emission]) -> list[Emission]:
+    """Strongest first."""
+    mains: list[Emission] = []
+    for own in sorted(emissions, key=lambda emission: -emission.power):
+        for index, main in enumerate(mains):
+            if _under_db(own.power, main.power) > SIDE_LOBE_DB and _touch(own, main, BRIDGED):
+                mains[index] = main + own
+                break
+        else:
+            mains.append(own)
+    return mains
+
+
+def _touch(first: Emission, second: Emission, gap: int = 0) -> bool:
+    """Whether at most `gap` bins lie between them."""
+    return bool((running_max(first.bins, 2 * gap + 3) & second.bins).any())
 
 
 def _varies(envelope: np.ndarray) -> bool:

@@ -11,7 +11,7 @@ from jamscope_plugins.detectors.cfar.background import receiver_shape, smoothed
 from jamscope_plugins.detectors.cfar.bands import steady_margins
 from jamscope_plugins.detectors.cfar.bursts import burstiness
 from jamscope_plugins.detectors.cfar.centre import find_centre_lines, with_centre_line
-from jamscope_plugins.detectors.cfar.converter import Converter, judge_converters
+from jamscope_plugins.detectors.cfar.converter import Converter, converted_values, judge_converters
 from jamscope_plugins.detectors.cfar.cycles import cyclicity
 from jamscope_plugins.detectors.cfar.frames import (
     BINS,
@@ -25,6 +25,7 @@ from jamscope_plugins.detectors.cfar.frames import (
 )
 from jamscope_plugins.detectors.cfar.intermittence import intermittence
 from jamscope_plugins.detectors.cfar.lines import Line, covered_by, find_lines
+from jamscope_plugins.detectors.cfar.magnitudes import correlation_lengths, saturation, swelling
 from jamscope_plugins.detectors.cfar.normal import Normal
 from jamscope_plugins.spectra.framing import power
 
@@ -33,6 +34,7 @@ from jamscope_plugins.spectra.framing import power
 MOST_LIFT = 5
 # A skirt that swings a coarse converter makes the noise come and go, which short frames show.
 COARSE_FACTOR = 2.2
+LEAST_REST = 0.5  # of a window's power; with less, lines or a baseline's signals make its envelope
 ROUNDING = 5e-7  # of the largest value; float32 leaves less of a constant without its mean
 
 
@@ -51,6 +53,7 @@ class Survey:
     steady_margin: float  # over 1 if the smooth spectrum stands out of that shape
     structure: float  # over 1 if the rest is no stationary noise
     cyclic_share: float  # of that rest's power, which is surely a signal's
+    sensitivity: float  # over 1 with a baseline, so that weaker signals count
 
     @property
     def has_structure(self) -> bool:
@@ -76,10 +79,13 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
         lines = list(map(with_centre_line, lines, centre_lines))
     left_out = np.array([covered_by(own) for own in lines])
     if normal:
-        left_out |= normal.explains(spectra)
+        explained = normal.explains(spectra)
+        left_out |= explained
+        lines = list(map(_with_news_marked, lines, explained))
     smooth = smoothed(spectra, left_out)
     shapes = receiver_shape(smooth, real)
-    margins = steady_margins(smooth, shapes)
+    sensitivity = normal.sensitivity if normal else 1.0
+    margins = steady_margins(smooth, shapes, sensitivity)
 
     is_kept = ~left_out
     is_kept[:, bins_near_dc(real)] = False
@@ -88,7 +94,11 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
     gains = is_kept * _whitening(smooth, shapes)
     white = filtered(frames, gains)
     bursts = burstiness(white, smooth * gains**2)
-    structure = np.max([cyclic, bursts, _gappiness(white, converters)], axis=0)
+    gaps = _gappiness(white, converters)
+    # The converter's values hold the whole window, so beside a signal they say nothing of the rest.
+    is_alone = np.sum(smooth * ~left_out, axis=1) > LEAST_REST * spectra.sum(axis=1)
+    pulses = list(map(_clipped_pulses, windows, converters, correlation_lengths(smooth)))
+    structure = np.max([cyclic, bursts, gaps, is_alone * pulses], axis=0)
     return [
         Survey(
             samples=samples[row],
@@ -102,9 +112,14 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
             steady_margin=float(margins[row]),
             structure=float(structure[row]),
             cyclic_share=float(cyclic_shares[row]),
+            sensitivity=sensitivity,
         )
         for row in range(len(windows))
     ]
+
+
+def _with_news_marked(lines: list[Line], explained: np.ndarray) -> list[Line]:
+    return [line._replace(is_new=not explained[line.peak_bin]) for line in lines]
 
 
 def _whitening(smooth: np.ndarray, shapes: np.ndarray) -> np.ndarray:
@@ -118,6 +133,14 @@ def _gappiness(white: np.ndarray, converters: Sequence[Converter]) -> np.ndarray
     gaps = intermittence(white, SHORT_BINS)
     quick_gaps = intermittence(white, SHORTEST_BINS) / allowances
     return np.asarray(np.maximum(gaps, quick_gaps))
+
+
+def _clipped_pulses(window: Window, converter: Converter, correlation_length: float) -> float:
+    if converter.has_one_bit or converter.is_starved:
+        return 0.0
+    values = converted_values(window)
+    runs = saturation(values, correlation_length) if converter.clips else 0.0
+    return max(runs, swelling(values, correlation_length))
 
 
 def _standardised(windows: Sequence[Window]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -31,6 +31,16 @@ def uncovered(shape: np.ndarray, samples: np.ndarray, lowest: float) -> np.ndarr
     return np.asarray(np.minimum(by_band, ceiling[:, None]).ravel())
 
 
+def cut_down(spectrum: np.ndarray, power: float) -> np.ndarray:
+    """With its top cut off, so that its mean is `power` at most."""
+    ordered = np.sort(spectrum)
+    means = (
+        ordered.cumsum() + ordered * np.arange(BINS)[::-1]
+    ) / BINS  # if cut at each bin's level
+    ceiling = np.interp(power, np.r_[0, means], np.r_[0, ordered])
+    return np.minimum(spectrum, np.float32(ceiling))
+
+
 def _quiet_levels(cells: np.ndarray) -> np.ndarray:
     """The noise (bands,) that would give the weakest of these cells (frames, bins)."""
     by_band = cells.reshape(len(cells), BANDS, -1).swapaxes(0, 1).copy().reshape(BANDS, -1)

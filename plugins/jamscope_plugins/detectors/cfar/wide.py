@@ -52,8 +52,9 @@ def wide_emissions(
 
     emissions = []
     for bins in find_bands(height):
+        alone = np.where(bins, spectrum, background)
         margin = max(
-            float(steady_margins(np.where(bins, spectrum, background), background)),
+            float(steady_margins(alone, background, survey.sensitivity)),
             float(peaks[bins].max()) / HOT_CELL,
             _uncovered_margin(survey, background, density, bins),
         )

@@ -2,17 +2,13 @@
 
 from collections import Counter
 
-import numpy as np
-
 from jamscope.plugin import NOISE_FLOOR, UNKNOWN, Event
 from jamscope_plugins.timing import rhythm
 from jamscope_plugins.trackers.visits.sighting import TONE
-from jamscope_plugins.trackers.visits.track import COVERAGE_BINS, Track
+from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
 
-# The band is where there is this share of the most evidence anywhere, so that odd windows do not
-# widen it.
-LEAST_COVERAGE = 0.15
 EDGE_SHARE = 0.04  # of the band; a receiver's roll-off hides a signal that much before the edge
+LEAST_TONE_SHARE = 0.05  # of the windows of a carrier that moves slowly
 SEVERAL_CARRIERS = 0.5  # a tone has several if so many of its windows have a second one
 
 
@@ -23,7 +19,7 @@ def event_of(track: Track) -> Event:
     most_voted = _majority(track.votes)
     label = _label_by_motion(track) or most_voted
     measured = rhythm.measure(label, timings, rate)
-    low_hz, high_hz = _band(track)
+    low_hz, high_hz = track.main_band
     series = track.levels.series(span, track.window)
     peak, peak_db = track.levels.peak, track.levels.peak_db
     for sample, level_db in series:  # that of several carriers is higher than any one's
@@ -33,7 +29,7 @@ def event_of(track: Track) -> Event:
         start=track.start,
         end=track.end,
         label=label,
-        nearest=_majority(track.nearest_votes) if label == UNKNOWN else label,
+        nearest=track.nearest if label == UNKNOWN else label,
         parts=_parts(track, most_voted),
         low_hz=low_hz,
         high_hz=high_hz,
@@ -51,20 +47,17 @@ def event_of(track: Track) -> Event:
 
 
 def _label_by_motion(track: Track) -> str | None:
-    """A slow sweep or hopper is a tone in most windows, and a pulse where it enters the band."""
+    """A slow sweep or hopper is a tone in many windows, and a pulse where it enters the band."""
     votes = track.votes
-    if _majority(votes) not in (TONE, "pulsed") or not votes[TONE]:
+    if _majority(votes) not in (TONE, "pulsed", UNKNOWN):
+        return None
+    low_hz, high_hz = track.main_band
+    has_room = high_hz - low_hz > GLIDE_SHARE * track.band_hz
+    if votes[TONE] < LEAST_TONE_SHARE * votes.total() or not has_room:
         return None
     if track.side_windows > SEVERAL_CARRIERS * track.windows:
         return None
     return rhythm.motion(track.timings, track.timeline.rate)
-
-
-def _band(track: Track) -> tuple[float, float]:
-    covered = np.flatnonzero(track.coverage >= LEAST_COVERAGE * track.coverage.max())
-    bin_hz = track.band_hz / COVERAGE_BINS
-    lowest_hz = track.timeline.band[0]
-    return lowest_hz + covered[0] * bin_hz, lowest_hz + (covered[-1] + 1) * bin_hz
 
 
 def _is_beyond_band(

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
-from jamscope_plugins.trackers.visits.sighting import Sighting
-from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
+from jamscope_plugins.trackers.visits.sighting import TONE, Sighting
+from jamscope_plugins.trackers.visits.track import (
+    GLIDE_SHARE,
+    LONGEST_DWELL_S,
+    SOLID_WINDOWS,
+    Track,
+)
 
-LONGEST_DWELL_S = 0.012  # a hopper rests for up to 5 ms, and may take one channel twice in a row
 HOP_WINDOWS = 4  # so many may lie between two rests, under the label of the hop itself
 
 
@@ -30,12 +34,23 @@ def _fit(sighting: Sighting, track: Track) -> float:
     reach_hz = GLIDE_SHARE * track.band_hz / 2
     overlap_hz = min(sighting.high_hz, last.high_hz) - max(sighting.low_hz, last.low_hz) + reach_hz
     both_hz = max(sighting.high_hz, last.high_hz) - min(sighting.low_hz, last.low_hz) + reach_hz
+    if _has_left(sighting, track):
+        return 0
     if overlap_hz > 0:
         return 1 + overlap_hz / both_hz
     if track.is_jump(sighting):
         return 0.5 if _may_have_jumped(sighting, track) else 0
     is_inside = sighting.low_hz <= track.high_hz and track.low_hz <= sighting.high_hz
     return 0.25 if is_inside else 0
+
+
+def _has_left(sighting: Sighting, track: Track) -> bool:
+    """The window in which one jammer follows another may hold both bands, and lead a track over."""
+    if sighting.label == TONE or track.windows < SOLID_WINDOWS:
+        return False
+    low_hz, high_hz = track.main_band
+    reach_hz = GLIDE_SHARE * track.band_hz / 2
+    return sighting.low_hz > high_hz + reach_hz or sighting.high_hz < low_hz - reach_hz
 
 
 def _may_have_jumped(sighting: Sighting, track: Track) -> bool:

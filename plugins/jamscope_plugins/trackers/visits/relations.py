@@ -6,12 +6,19 @@ signal in two. Both start tracks of their own. Those show by how they lie beside
 
 import enum
 
+from jamscope_plugins.trackers.visits.centre import TURN_S
 from jamscope_plugins.trackers.visits.sighting import TONE
-from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
+from jamscope_plugins.trackers.visits.track import (
+    GLIDE_SHARE,
+    LONGEST_DWELL_S,
+    SOLID_WINDOWS,
+    Track,
+)
 
 STUMBLE = 2  # windows; a jammer's first or last, which holds only a part of it, looks like a pulse
 BESIDE = 3  # windows, within which two things follow each other or happen at once
-SOLID_WINDOWS, SOLID_RUNS = 12, 2  # so many windows in so few runs are no flicker
+# One tone's carriers are first and last seen within so many windows, or this share of its time.
+TOGETHER_WINDOWS, TOGETHER_SHARE = 8, 0.02
 FLICKER_DUTY = 0.6  # a track that is seen for less of its time comes and goes
 FAINT_DB = 2  # a carrier that is first seen under this has risen out of the noise
 SAME_BAND = 0.7  # of a band lies within that of another track of the same signal
@@ -46,11 +53,16 @@ def _of_simultaneous(smaller: Track, larger: Track) -> Relation:
     is_weak = (smaller.levels.peak_db or 0) < (larger.levels.peak_db or 0) - PRODUCT_DB
     if flickers and (is_weak or _bands_meet(smaller, larger) or smaller.label == larger.label):
         return Relation.FRAGMENT
+    is_one_rest = smaller.end - smaller.start <= LONGEST_DWELL_S * smaller.timeline.rate
+    if is_weak and larger.is_moving and is_one_rest:
+        return Relation.FRAGMENT  # the product of one hop
     return Relation.SEPARATE
 
 
 def _come_and_go_together(smaller: Track, larger: Track) -> bool:
-    tolerance = max(BESIDE * larger.window, (larger.end - larger.start) // 50)
+    tolerance = max(TOGETHER_WINDOWS * larger.window, TOGETHER_SHARE * (larger.end - larger.start))
+    if any(track.low_hz <= 0 <= track.high_hz for track in (smaller, larger)):
+        tolerance += TURN_S * larger.timeline.rate  # a carrier on the centre shows only as it turns
     if max(abs(smaller.start - larger.start), abs(smaller.end - larger.end)) <= tolerance:
         return True
     return all((track.first.level_db or 0) < FAINT_DB for track in (smaller, larger))
@@ -65,22 +77,25 @@ def _is_within(smaller: Track, larger: Track) -> bool:
 
 
 def _bands_meet(first: Track, second: Track) -> bool:
+    """Odd windows count too, unless both tracks are solid."""
     reach_hz = GLIDE_SHARE * first.band_hz
-    return first.low_hz <= second.high_hz + reach_hz and second.low_hz <= first.high_hz + reach_hz
+    first_low, first_high = first.main_band
+    second_low, second_high = second.main_band
+    if not (first.is_solid and second.is_solid) or first.is_moving or second.is_moving:
+        first_low, first_high = min(first_low, first.low_hz), max(first_high, first.high_hz)
+        second_low, second_high = min(second_low, second.low_hz), max(second_high, second.high_hz)
+    return first_low <= second_high + reach_hz and second_low <= first_high + reach_hz
 
 
 def _take_turns(smaller: Track, larger: Track) -> bool:
     gap = max(smaller.start - larger.end, larger.start - smaller.end) / larger.window
-    is_alike = (
-        smaller.nearest_votes.most_common(1)[0][0] == larger.nearest_votes.most_common(1)[0][0]
-    )
+    is_alike = smaller.nearest == larger.nearest
     if smaller.label == larger.label != TONE:
         return True
     if smaller.is_moving or larger.is_moving:
         return gap <= BESIDE or min(smaller.duty, larger.duty) < FLICKER_DUTY or is_alike
     if gap < 0:
-        is_solid = smaller.windows >= SOLID_WINDOWS and smaller.runs <= SOLID_RUNS
-        return is_alike or not is_solid
+        return is_alike or not smaller.is_solid
     if smaller.windows <= STUMBLE:
         return gap <= BESIDE or larger.duty < FLICKER_DUTY
     return is_alike and gap <= STUMBLE

@@ -13,10 +13,13 @@ from jamscope_plugins.trackers.visits.sighting import Sighting
 # that only just pass it. Evidence fades, so that chance sightings never add up to that.
 EVIDENCE_TO_START, HALF_LIFE_WINDOWS = 6.0, 64
 COVERAGE_BINS = 1024  # across the recorded band
+LEAST_COVERAGE = 0.15  # of the most evidence in any of those bins, for one that is in the main band
 # The timing of so many windows in a row holds two periods of 50 ms at 60 MS/s. Of such blocks, the
 # latest and the one with the most evidence are kept.
 TIMING_BLOCK = 2048
 GLIDE_SHARE = 0.02  # of the band, by which a carrier may move from one window to the next
+LONGEST_DWELL_S = 0.012  # a hopper rests for up to 5 ms, and may take one channel twice in a row
+SOLID_WINDOWS, SOLID_RUNS = 12, 2  # so many windows in so few runs are no flicker
 
 Timed = tuple[range, Timing]
 
@@ -83,14 +86,31 @@ class Track:
         return self.last.label
 
     @property
+    def nearest(self) -> str:
+        """The likeliest known label of most of its windows."""
+        return self.nearest_votes.most_common(1)[0][0]
+
+    @property
     def duty(self) -> float:
         """The share of its time in which it was seen, or could not have been."""
         return (self.windows + self.masked_windows) * self.window / (self.end - self.start)
 
     @property
+    def is_solid(self) -> bool:
+        return self.windows >= SOLID_WINDOWS and self.runs <= SOLID_RUNS
+
+    @property
     def band_hz(self) -> float:
         """The width of the recorded band."""
         return self.timeline.band[1] - self.timeline.band[0]
+
+    @property
+    def main_band(self) -> tuple[float, float]:
+        """In hertz: where it has been seen often, so that odd windows do not widen it."""
+        covered = np.flatnonzero(self.coverage >= LEAST_COVERAGE * self.coverage.max())
+        bin_hz = self.band_hz / COVERAGE_BINS
+        lowest_hz = self.timeline.band[0]
+        return lowest_hz + covered[0] * bin_hz, lowest_hz + (covered[-1] + 1) * bin_hz
 
     @property
     def is_moving(self) -> bool:

@@ -10,9 +10,9 @@ from jamscope_plugins.trackers.visits.background import BackgroundFollower
 from jamscope_plugins.trackers.visits.centre import CentreCarrier
 from jamscope_plugins.trackers.visits.events import event_of
 from jamscope_plugins.trackers.visits.matching import match
-from jamscope_plugins.trackers.visits.relations import SOLID_WINDOWS, Relation, relation
+from jamscope_plugins.trackers.visits.relations import Relation, relation
 from jamscope_plugins.trackers.visits.sighting import TONE, Sighting, sightings_in
-from jamscope_plugins.trackers.visits.track import Track
+from jamscope_plugins.trackers.visits.track import SOLID_WINDOWS, Track
 
 SHORTEST_HOLD = 2  # windows, at a rate so low that they last longer than `hold_s`
 STALE_WINDOWS = 8  # after so many without a sighting, a track may join the one that it strayed from
