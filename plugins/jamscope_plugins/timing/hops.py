@@ -16,7 +16,6 @@ FEWEST_HOPS = 20  # with fewer, the line is lost among those that the random cha
 SEARCH = (0.4, 2.5)  # where the line is looked for, as shares of the rough rate of hops
 AROUND = (0.5, 1.5)  # as shares of the line's frequency
 LEAST_LINE = 14  # over the mean power around it. Chance gives that in exp(−14), 1 in a million
-NEARLY_STRONGEST = 0.3  # the first line with this share of the strongest is no harmonic
 PADDING = 2  # points of the spectrum to a bin
 
 
@@ -40,8 +39,7 @@ def measure_dwell(cut: Cut) -> float | None:
     searched = power[first:last]
     if len(searched) < FEWEST_HOPS:
         return None
-    rise = int(np.argmax(searched >= NEARLY_STRONGEST * searched.max()))
-    line = first + rise + int(np.argmax(searched[rise : rise + 2 * PADDING]))
+    line = first + int(np.argmax(searched))
     around = power[round(AROUND[0] * line) : round(AROUND[1] * line)]
     if line == len(power) - 1 or power[line] <= LEAST_LINE * noise_power(around):
         return None

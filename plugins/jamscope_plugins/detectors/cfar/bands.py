@@ -28,18 +28,17 @@ def steady_margins(spectra: np.ndarray, background: np.ndarray, sensitivity: flo
     return np.asarray(np.minimum(heights.max(axis=-1) / STEADY_HEIGHT, by_power))
 
 
-def find_bands(height: np.ndarray) -> list[np.ndarray]:
+def find_bands(height: np.ndarray, spectrum: np.ndarray) -> list[np.ndarray]:
     """A mask (bins,) for each band, given each bin's `height` as a ratio to the background."""
     if height.max() <= OCCUPIED:
         return []
-    height_db = decibels(height)
-    closed_db = closing(height_db, BRIDGED)
+    closed_db = closing(decibels(height), BRIDGED)
     # Starting at the lowest bin, no band wraps. If that is occupied too, start at the band's edge.
     lowest = int(closed_db.argmin())
     first = lowest if closed_db[lowest] < closed_db[0] - OCCUPIED_DB else 0
     order = np.arange(first - BINS, first)
     levels_db = closed_db[order]
-    plateaus_db = opening(height_db, PLATEAU_BINS)[order]
+    plateaus_db = opening(decibels(spectrum), PLATEAU_BINS)[order]
     bands = []
     for run_start, run_stop in runs_of(levels_db > OCCUPIED_DB):
         run = slice(run_start, run_stop)

@@ -13,6 +13,7 @@ SKIRT_BINS = 2  # to each side of those
 WIDEST_SIGNAL = 0.5  # of the band; leaving out a wider one would leave nothing to look at
 TOLERANCE = 2.5  # by this factor, or 4 dB, the site's signal may be stronger than it was
 COMPARED_BINS = 5  # are averaged for that
+SHAPE_ROOM = 1.25  # for the scatter of one window's spectrum
 FLOOR_QUANTILE = 0.35  # of the bins: over the roll-off, and under a signal that fills half of them
 
 
@@ -47,6 +48,12 @@ class Normal:
         ratios = running_mean(spectra / (self.spectrum + TINY), COMPARED_BINS)
         gains = np.median(ratios, axis=1, keepdims=True)
         return self.is_occupied & (ratios < TOLERANCE * gains)
+
+    def highest_shapes(self, smooth: np.ndarray) -> np.ndarray:
+        """(windows, bins): the baseline's noise at each window's gain. More is no passband."""
+        shape = self.noise / self.noise.mean()
+        gains = np.median(smooth / shape, axis=1, keepdims=True)
+        return np.asarray(SHAPE_ROOM * gains * shape, np.float32)
 
 
 def _bins_of_signals(baseline: Baseline, window: Window) -> np.ndarray:

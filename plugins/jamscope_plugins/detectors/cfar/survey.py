@@ -84,6 +84,8 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
         lines = list(map(_with_news_marked, lines, explained))
     smooth = smoothed(spectra, left_out)
     shapes = receiver_shape(smooth, real)
+    if normal:
+        shapes = np.minimum(shapes, normal.highest_shapes(smooth))
     sensitivity = normal.sensitivity if normal else 1.0
     margins = steady_margins(smooth, shapes, sensitivity)
 

@@ -51,7 +51,7 @@ def wide_emissions(
     outline = outline * (height > OCCUPIED)
 
     emissions = []
-    for bins in find_bands(height):
+    for bins in find_bands(height, spectrum):
         alone = np.where(bins, spectrum, background)
         margin = max(
             float(steady_margins(alone, background, survey.sensitivity)),

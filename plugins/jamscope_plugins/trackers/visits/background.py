@@ -15,6 +15,7 @@ DRIFT_S = 5.0  # the time constant with which the reference follows, once it is 
 CONFIRMING = 3  # steady windows make a reference, and so many are evidence of a rise
 STEP_WINDOWS = 2  # may hold a step itself, which looks like a pulse
 EVIDENCE = 2.1
+GAIN_QUANTILE = 0.3  # of the bands; a signal can only raise one, but a few read low by chance
 SAME_CARRIERS_DB = 3
 
 
@@ -67,7 +68,7 @@ class BackgroundFollower:
         """By how much the window's floor reads too high, because its signals hide the noise.
 
         The noise is as it was before they came, but for the gain. Automatic gain can only have
-        fallen, and the middle one of the bands shows by how much.
+        fallen, and the bands that have fallen most show by how much.
         """
         reference = self._references.get(True) or self._references.get(False)
         if reference is None or reference.windows < CONFIRMING or verdict.floor_db is None:
@@ -76,7 +77,7 @@ class BackgroundFollower:
             reference.is_clear or reference.holds(_carriers_db(verdict))
         ):
             return 0.0
-        gain = min(float(np.median(_spectrum(verdict) / reference.spectrum)), 1)
+        gain = min(float(np.quantile(_spectrum(verdict) / reference.spectrum, GAIN_QUANTILE)), 1)
         return verdict.floor_db - reference.floor_db - 10 * math.log10(gain)
 
     def update(self, verdict: Verdict) -> list[Sighting]:

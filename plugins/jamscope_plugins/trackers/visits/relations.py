@@ -70,8 +70,9 @@ def _come_and_go_together(smaller: Track, larger: Track) -> bool:
 
 def _is_within(smaller: Track, larger: Track) -> bool:
     """Whether most of the narrower one's band is the other's too."""
-    overlap_hz = min(smaller.high_hz, larger.high_hz) - max(smaller.low_hz, larger.low_hz)
-    narrower_hz = min(track.high_hz - track.low_hz for track in (smaller, larger))
+    lows_hz, highs_hz = zip(smaller.main_band, larger.main_band, strict=True)
+    overlap_hz = min(highs_hz) - max(lows_hz)
+    narrower_hz = min(high_hz - low_hz for low_hz, high_hz in zip(lows_hz, highs_hz, strict=True))
     is_one_moving = smaller.is_moving != larger.is_moving  # a slow sweep passes over a spur
     return overlap_hz > SAME_BAND * narrower_hz and not is_one_moving
 

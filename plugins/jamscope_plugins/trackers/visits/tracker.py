@@ -17,6 +17,7 @@ from jamscope_plugins.trackers.visits.track import SOLID_WINDOWS, Track
 SHORTEST_HOLD = 2  # windows, at a rate so low that they last longer than `hold_s`
 STALE_WINDOWS = 8  # after so many without a sighting, a track may join the one that it strayed from
 MOST_TRACKS = 64  # at once; beyond them, the one that has been unseen for longest ends
+JOINING_ROUNDS = 2  # a track may fit another only once that has taken in the rest of its own
 MASKING_DB = -6  # a wider signal that is this strong beside a carrier may hide it
 ANNOUNCED_WINDOWS = 3  # an event has so many before it is announced, so that its label holds
 
@@ -112,16 +113,19 @@ class VisitTracks:
 
     def _end(self, tracks: Sequence[Track]) -> list[Event]:
         """Each joins another of its emitter's, or else gives its event if it has the evidence."""
-        events = []
-        for track in sorted(tracks, key=lambda track: track.windows):
-            if track in self._tracks and not self._join(track, self._tracks):
-                self._forget(track)
-                if track.is_confirmed:
-                    events.append(event_of(track))
+        left = sorted(tracks, key=lambda track: track.windows)
+        for _ in range(JOINING_ROUNDS):
+            for track in left:
+                if track in self._tracks:
+                    self._join(track, self._tracks)
+        left = [track for track in left if track in self._tracks]
+        for track in left:
+            self._forget(track)
+        events = [event_of(track) for track in left if track.is_confirmed]
         return sorted(events, key=lambda event: event.start)
 
-    def _join(self, track: Track, others: Sequence[Track]) -> bool:
-        """Whether it has become a part of one of the others."""
+    def _join(self, track: Track, others: Sequence[Track]) -> None:
+        """Makes it a part of the largest of the others that is its emitter's, if there is one."""
         for other in sorted(others, key=lambda other: -other.windows):
             found = Relation.SEPARATE if other is track else _relation(track, other)
             if found is Relation.SEPARATE:
@@ -138,8 +142,7 @@ class VisitTracks:
                 if track in self._announced:
                     self._announced.setdefault(other, self._announced[track])
             self._forget(track)
-            return True
-        return False
+            return
 
     def _forget(self, track: Track) -> None:
         self._tracks.remove(track)
