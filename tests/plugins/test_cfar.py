@@ -151,14 +151,56 @@ def test_an_offset_is_no_carrier(offset_db, rng):
     assert not signals_in(noise(rng) + tone(0, offset_db))
 
 
+def baseline_of(site):
+    _, periodograms = scipy.signal.periodogram(
+        np.array([site() for _ in range(50)]), window="hann", detrend=False, return_onesided=False
+    )
+    return Baseline(spectrum=np.fft.fftshift(periodograms.mean(axis=0)))
+
+
+@pytest.mark.parametrize("kind", ["tone", "noise", "chirp"])
+def test_a_weak_jammer_shows_beside_a_site_signal_in_the_shape_of_a_passband(kind, rng):
+    def site():
+        return noise(rng) + band(rng, -0.2, 0.2, 15) + tone(-0.3, -9)
+
+    jammers = {
+        "tone": tone(0.3, 5),
+        "noise": band(rng, 0.25, 0.35, 5),
+        "chirp": chirp(0.25, 0.35, 500, 5),
+    }
+    baseline = baseline_of(site)
+    assert not signals_in(site(), baseline)
+    (jammer,) = signals_in(site() + jammers[kind], baseline)
+    assert np.mean(edges(jammer)) == pytest.approx(0.3, abs=SMEAR)
+
+
+def test_two_chirps_side_by_side_are_two_signals(rng):
+    both = chirp(0.0, 0.06, 700, 12) + chirp(0.12, 0.18, 900, 19)
+    first, second = signals_in(noise(rng) + both)
+    assert second.high_hz < 0.1 * RATE < first.high_hz
+
+
+@pytest.mark.parametrize("centre", [0, 0.1])
+def test_the_lobes_of_a_keyed_carrier_are_one_signal(centre, rng):
+    chips = np.repeat(rng.choice([-1, 1], COUNT // 4), 4)
+    assert len(signals_in(noise(rng) + chips * tone(centre, 30))) == 1
+
+
+@pytest.mark.parametrize(("length", "share"), [(1, 0.3), (40, 0.02)])
+def test_pulses_show_in_two_bits_which_hide_their_power(length, share, rng):
+    for _ in range(10):
+        is_on = np.repeat(rng.permutation(COUNT // length) < share * COUNT / length, length)
+        samples = noise(rng)
+        samples[: len(is_on)] += is_on * 30 * noise(rng)[: len(is_on)]
+        values = samples.view(float).reshape(-1, 2) * np.sqrt(2)
+        assert signals_in((2 * np.clip(np.floor(values), -2, 1) + 1).astype(np.int8))
+
+
 def test_a_baseline_hides_the_signal_of_the_site_and_not_a_jammer_beside_it(rng):
     def site():
         return noise(rng) + band(rng, 0.2, 0.24, 8)
 
-    _, periodograms = scipy.signal.periodogram(
-        np.array([site() for _ in range(50)]), window="hann", detrend=False, return_onesided=False
-    )
-    baseline = Baseline(spectrum=np.fft.fftshift(periodograms.mean(axis=0)))
+    baseline = baseline_of(site)
     assert signals_in(site())
     assert not signals_in(site(), baseline)
     assert not signals_in(1000 * site(), baseline)

@@ -131,6 +131,15 @@ def test_mahalanobis_of_gaussian_examples_is_chi_squared(rng):
     assert scipy.stats.kstest(squared_distances, "chi2", (SIZE,)).statistic < 0.04
 
 
+def test_evenness_counts_even_logits_and_not_doubt_between_two_labels(rng):
+    state = Mahalanobis().learn(known(50, rng))
+    logits = np.zeros((2, LABELS))
+    logits[1, :2] = 30
+    tested = Activations(np.ones((2, SIZE)), {"label": logits})
+    added = Mahalanobis(evenness=3).score(state, tested) - Mahalanobis().score(state, tested)
+    assert added == pytest.approx([3, 0], abs=1e-6)
+
+
 def test_knn_agrees_with_scikit_learn(rng):
     fitting = known(40, rng)
     tested = unknown(600, rng)

@@ -89,6 +89,15 @@ def test_the_skirt_falls_as_one_over_f():
     assert (near - middle) / (middle - far) == pytest.approx(2, rel=0.2)
 
 
+def test_the_noise_wanders_by_its_level():
+    receiver = tuner(with_wander=1, wander_db=(3, 3))
+    receiver.wander_samples = 3000
+    powers = np.abs(as_complex(receiver.quiet(8 * COUNT))) ** 2
+    levels_db = decibels(powers.reshape(-1, 256).mean(axis=1))
+    # A straight line between two independent values has 2/3 of their variance.
+    assert levels_db.std() == pytest.approx(3 * np.sqrt(2 / 3), rel=0.15)
+
+
 def test_the_offset_the_spurs_and_the_image_have_their_levels():
     receiver = tuner(1, dc_db=(10, 10), spurs=5, spur_db=(-8, -8), image_db=(-25, -25))
     samples = as_complex(receiver.receive(carrier(0.1, 30)))

@@ -119,6 +119,30 @@ def test_a_carrier_that_a_stronger_sweep_hides_is_still_one_event():
     assert spans(windows) == [("tone", 0, 540), ("sweep", 50, 490)]
 
 
+@pytest.mark.parametrize(("hz", "label"), [(0, "tone"), (100, "tone"), (400, "unknown")])
+def test_a_carrier_that_flutters_faster_than_it_could_fade_is_no_tone(hz, label):
+    levels_db = 20 + 2 * np.sin(2 * np.pi * hz * np.arange(100) * WINDOW / TIMELINE.rate)
+    (event,) = track([window(tone(100, level_db=level_db)) for level_db in levels_db])
+    assert (event.label, event.nearest) == (label, "tone")
+
+
+def test_a_window_that_holds_two_jammers_in_turn_does_not_join_them():
+    lower, both, upper = (
+        window(wide("sweep", *khz)) for khz in ((-300, -100), (-300, 300), (100, 300))
+    )
+    first, second = track([lower] * 50 + [both] + [upper] * 50)
+    assert (first.high_hz, second.low_hz) == pytest.approx((-100e3, 100e3), abs=2e3)
+
+
+@pytest.mark.parametrize(("second_s", "periods"), [(1e-5, [1e-5]), (1.1e-5, [1e-5, 1.1e-5])])
+def test_a_sweep_that_comes_back_within_hold_s_is_another_if_its_period_is(second_s, periods):
+    def visit(period_s):
+        return [window(attrs.evolve(wide("sweep"), timing=Timing(period_s=period_s)))] * 30
+
+    events = track(visit(1e-5) + [QUIET] * 20 + visit(second_s))
+    assert [event.period_s for event in events] == pytest.approx(periods)
+
+
 def test_a_slow_sweep_is_no_tone():
     period, step_khz = 40, 5
     steps = np.linspace(-0.5, 0.5, 16, endpoint=False)

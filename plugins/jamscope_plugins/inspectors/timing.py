@@ -42,7 +42,7 @@ def timing_of(window: Window, signal: Signal) -> Timing | None:
     if signal.label == "hopper" and (dwell_s := measure_dwell(cut)):
         return Timing(period_s=dwell_s)
     faded_share = FADED_SHARE if signal.others else 0.0
-    if signal.label == UNKNOWN:
+    if signal.label == UNKNOWN and signal.nearest == "pulsed":
         return Timing(pulses=pulse_edges(cut, faded_share))
     if signal.label == "pulsed":
         # A sweep that crosses the band once, or a hop that ends, looks like a pulse.
@@ -60,7 +60,7 @@ def _fields(example: Any, verdict: Verdict) -> dict[str, Any]:
 
 def _has_timing(signal: Signal) -> bool:
     if signal.label == UNKNOWN:
-        return signal.nearest == "pulsed"
+        return signal.nearest == "pulsed" or len(signal.carriers) == 1
     if signal.label == "tone":
         return len(signal.carriers) <= MOST_CARRIERS
     return signal.label in ("sweep", "hopper", "pulsed")

@@ -11,6 +11,7 @@ from jamscope_plugins.detectors.cfar.lines import Line, covered_by, strongest_fi
 
 # What folds round the band's edge is left out of the band, if it is under this share of the power.
 FOLDED_SHARE = 0.35
+FAR_EDGE, FAR_SHARE = 0.4, 0.1  # so is a separate part, from so far out and under this share
 COMB_SHARE = 0.8  # of the power lies in the teeth of a comb that may be a set of carriers
 WEAKEST_TOOTH = 0.05  # of the strongest; a weaker one may be a product
 
@@ -67,8 +68,17 @@ class Emission:
             low, high = min(frequencies) - 1 / BINS, max(frequencies) + 1 / BINS
             return max(low, -0.5), min(high, 0.5)
         is_inside = self.bins & (self.outline >= self.outline.max() * from_decibels(-depth_db))
-        inside = FREQUENCIES[self._unfolded(is_inside)]
+        inside = FREQUENCIES[self._without_far_edge(self._unfolded(is_inside))]
         return max(inside[0] - 0.5 / BINS, -0.5), inside[-1] + 0.5 / BINS
+
+    def _without_far_edge(self, is_inside: np.ndarray) -> np.ndarray:
+        """Of a band near one edge, a weak side band may show at the other."""
+        for is_far in (FREQUENCIES > FAR_EDGE, FREQUENCIES < -FAR_EDGE):
+            is_this_half = np.sign(FREQUENCIES) == np.sign(FREQUENCIES[is_far][0])
+            is_apart = not (is_inside & is_this_half & ~is_far).any()
+            if is_apart and self.outline[is_far].sum() < FAR_SHARE * self.outline[is_inside].sum():
+                is_inside = is_inside & ~is_far
+        return is_inside
 
     def _unfolded(self, is_inside: np.ndarray) -> np.ndarray:
         """A band across the edge shows at both ends. It lies at the one that has most of it."""

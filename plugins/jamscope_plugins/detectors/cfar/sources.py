@@ -58,6 +58,7 @@ def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
     """Bands that take turns, as hops do, become one. `cells` is the power (frames, short bins)."""
     left = _with_side_lobes_joined(emissions)
     envelopes = [_envelope(emission, cells) for emission in left]
+    are_tied = _ties(envelopes)
     for index in range(len(left) - 1, 0, -1):
         own, stronger = envelopes[index], envelopes[:index]
         correlations = [_correlation(own, envelope) for envelope in stronger]
@@ -65,7 +66,7 @@ def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
         is_weak = left[index].power * HARMONIC_RATIO < left[host].power
         is_product = correlations[host] > DEPENDENT and is_weak and _varies(own)
         continues_host = _touch(left[index], left[host]) and _varies(stronger[host])
-        is_part = _varies(own) and (continues_host or _is_tied(own, np.sum(stronger, axis=0)))
+        is_part = _varies(own) and (continues_host or are_tied[index])
         if is_part and not is_product:
             left[host] += left[index]
             envelopes[host] = envelopes[host] + own
@@ -95,6 +96,13 @@ def _touch(first: Emission, second: Emission, gap: int = 0) -> bool:
 def _varies(envelope: np.ndarray) -> bool:
     mean = envelope.sum() / len(envelope)
     return bool(_deviation(envelope - mean) > ON_AND_OFF * mean)
+
+
+def _ties(envelopes: Sequence[np.ndarray]) -> list[bool]:
+    """Whether each is tied to the others that vary. A passband makes the hops' levels unlike."""
+    scaled = [envelope / (envelope.max() + TINY) * _varies(envelope) for envelope in envelopes]
+    together = np.sum(scaled, axis=0)
+    return [_is_tied(own, together - part) for own, part in zip(envelopes, scaled, strict=True)]
 
 
 def _is_tied(own: np.ndarray, others: np.ndarray) -> bool:

@@ -43,9 +43,13 @@ class Tuner:
     _clock: int = attrs.field(init=False, default=0)
     _white: np.ndarray = attrs.field(init=False)
     _mean_power: float = attrs.field(init=False)
+    _wander_rng: np.random.Generator = attrs.field(init=False)
+    _knots_db: np.ndarray = attrs.field(init=False, factory=lambda: np.zeros(0))
+    _knot_count: int = attrs.field(init=False, default=0)  # so far; only the latest are kept
 
     def __attrs_post_init__(self) -> None:
         self._white = self._white_noise(len(self.noise_taps) - 1)
+        (self._wander_rng,) = self._rng.spawn(1)
         self.settle(0)
 
     @property
@@ -120,9 +124,12 @@ class Tuner:
 
     def _wander(self, count: int) -> np.ndarray:
         """Gains (count,) whose mean square is about 1."""
-        places = np.arange(count) / self.wander_samples
-        knots_db = self._rng.normal(0, self.wander_db, int(places[-1]) + 2)
-        levels_db = np.interp(places, np.arange(len(knots_db)), knots_db).astype(np.float32)
+        places = (self._clock + np.arange(count)) / self.wander_samples
+        knots = np.arange(int(places[0]), int(places[-1]) + 2)
+        fresh_db = self._wander_rng.normal(0, self.wander_db, knots[-1] + 1 - self._knot_count)
+        self._knots_db = np.concatenate([self._knots_db, fresh_db])[-len(knots) :]
+        self._knot_count += len(fresh_db)
+        levels_db = np.interp(places, knots, self._knots_db).astype(np.float32)
         return np.exp(levels_db * np.float32(np.log(10) / 20))
 
     def _spurs(self, count: int) -> np.ndarray:

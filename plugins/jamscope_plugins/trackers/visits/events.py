@@ -4,11 +4,13 @@ from collections import Counter
 
 from jamscope.plugin import NOISE_FLOOR, UNKNOWN, Event
 from jamscope_plugins.timing import rhythm
-from jamscope_plugins.trackers.visits.sighting import TONE
+from jamscope_plugins.trackers.visits.sighting import PULSED, SWEEP, TONE
 from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
 
 EDGE_SHARE = 0.04  # of the band; a receiver's roll-off hides a signal that much before the edge
-LEAST_TONE_SHARE = 0.05  # of the windows of a carrier that moves slowly
+# A slow sweep or hopper is named in at least this share of its windows. In the others it is a pulse
+# that enters the band, or unknown for moving faster than a tone and slower than a sweep.
+LEAST_CARRIER_SHARE = 0.05
 SEVERAL_CARRIERS = 0.5  # a tone has several if so many of its windows have a second one
 
 
@@ -17,7 +19,7 @@ def event_of(track: Track) -> Event:
     span = range(track.start, track.end)
     timings = track.timings
     most_voted = _majority(track.votes)
-    label = _label_by_motion(track) or most_voted
+    label = _label(track)
     measured = rhythm.measure(label, timings, rate)
     low_hz, high_hz = track.main_band
     series = track.levels.series(span, track.window)
@@ -46,18 +48,29 @@ def event_of(track: Track) -> Event:
     )
 
 
-def _label_by_motion(track: Track) -> str | None:
-    """A slow sweep or hopper is a tone in many windows, and a pulse where it enters the band."""
+def _label(track: Track) -> str:
+    """That of most of its windows, unless it is a carrier that does what no window shows."""
     votes = track.votes
-    if _majority(votes) not in (TONE, "pulsed", UNKNOWN):
-        return None
+    most_voted = _majority(votes)
+    is_carrier = votes[TONE] + votes[SWEEP] >= LEAST_CARRIER_SHARE * votes.total()
+    if most_voted not in (TONE, PULSED, UNKNOWN) or not is_carrier:
+        return most_voted
     low_hz, high_hz = track.main_band
-    has_room = high_hz - low_hz > GLIDE_SHARE * track.band_hz
-    if votes[TONE] < LEAST_TONE_SHARE * votes.total() or not has_room:
-        return None
-    if track.side_windows > SEVERAL_CARRIERS * track.windows:
-        return None
-    return rhythm.motion(track.timings, track.timeline.rate)
+    is_centred = max(-low_hz, high_hz) < GLIDE_SHARE * track.band_hz
+    if most_voted == UNKNOWN and is_centred:
+        return TONE  # coarse samples show a carrier that turns slowly as steps
+    if high_hz - low_hz > GLIDE_SHARE * track.band_hz and (motion := _motion(track)):
+        return motion
+    if most_voted == TONE and track.flutter.is_modulation(track.window / track.timeline.rate):
+        return UNKNOWN
+    return most_voted
+
+
+def _motion(track: Track) -> str | None:
+    """The trace of several carriers jumps between them, as a hopper's does."""
+    motion = rhythm.motion(track.timings, track.timeline.rate)
+    has_several = track.side_windows > SEVERAL_CARRIERS * track.windows
+    return None if motion == "hopper" and has_several else motion
 
 
 def _is_beyond_band(

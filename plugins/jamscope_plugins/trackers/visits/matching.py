@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jamscope_plugins.trackers.visits.sighting import TONE, Sighting
+from jamscope_plugins.trackers.visits.sighting import SWEEP, TONE, Sighting
 from jamscope_plugins.trackers.visits.track import (
     GLIDE_SHARE,
     LONGEST_DWELL_S,
@@ -34,7 +34,7 @@ def _fit(sighting: Sighting, track: Track) -> float:
     reach_hz = GLIDE_SHARE * track.band_hz / 2
     overlap_hz = min(sighting.high_hz, last.high_hz) - max(sighting.low_hz, last.low_hz) + reach_hz
     both_hz = max(sighting.high_hz, last.high_hz) - min(sighting.low_hz, last.low_hz) + reach_hz
-    if _has_left(sighting, track):
+    if _has_left(sighting, track) or _has_paused(sighting, track):
         return 0
     if overlap_hz > 0:
         return 1 + overlap_hz / both_hz
@@ -51,6 +51,12 @@ def _has_left(sighting: Sighting, track: Track) -> bool:
     low_hz, high_hz = track.main_band
     reach_hz = GLIDE_SHARE * track.band_hz / 2
     return sighting.low_hz > high_hz + reach_hz or sighting.high_hz < low_hz - reach_hz
+
+
+def _has_paused(sighting: Sighting, track: Track) -> bool:
+    """A steady sweep that comes back may be another. If its period is the same, it joins later."""
+    is_pause = sighting.span.start - track.end > HOP_WINDOWS * track.window
+    return is_pause and track.label == SWEEP and track.is_solid and track.period_s is not None
 
 
 def _may_have_jumped(sighting: Sighting, track: Track) -> bool:

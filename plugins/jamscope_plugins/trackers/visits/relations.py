@@ -7,7 +7,7 @@ signal in two. Both start tracks of their own. Those show by how they lie beside
 import enum
 
 from jamscope_plugins.trackers.visits.centre import TURN_S
-from jamscope_plugins.trackers.visits.sighting import TONE
+from jamscope_plugins.trackers.visits.sighting import PULSED, SWEEP, TONE
 from jamscope_plugins.trackers.visits.track import (
     GLIDE_SHARE,
     LONGEST_DWELL_S,
@@ -22,6 +22,8 @@ TOGETHER_WINDOWS, TOGETHER_SHARE = 8, 0.02
 FLICKER_DUTY = 0.6  # a track that is seen for less of its time comes and goes
 FAINT_DB = 2  # a carrier that is first seen under this has risen out of the noise
 SAME_BAND = 0.7  # of a band lies within that of another track of the same signal
+TAIL_SHARE = 0.2  # of a track's windows; a slow sweep's last turn looks like a tone for fewer
+SAME_PERIOD = 0.05  # two jammers may differ by a tenth, and one is measured to a fiftieth
 PRODUCT_DB = 5  # a track so far under another, and only ever with it, may be the receiver's product
 
 
@@ -47,7 +49,7 @@ def _of_simultaneous(smaller: Track, larger: Track) -> Relation:
         return Relation.SIDE_BY_SIDE
     if smaller.label == larger.label and _is_within(smaller, larger):
         return Relation.SIDE_BY_SIDE
-    if smaller.label == "pulsed" and smaller.windows > STUMBLE and not _bands_meet(smaller, larger):
+    if smaller.label == PULSED and smaller.windows > STUMBLE and not _bands_meet(smaller, larger):
         return Relation.SEPARATE  # sparse pulses come and go by their nature
     flickers = smaller.duty < FLICKER_DUTY * min(larger.duty, 1) or smaller.windows <= STUMBLE
     is_weak = (smaller.levels.peak_db or 0) < (larger.levels.peak_db or 0) - PRODUCT_DB
@@ -92,11 +94,18 @@ def _take_turns(smaller: Track, larger: Track) -> bool:
     gap = max(smaller.start - larger.end, larger.start - smaller.end) / larger.window
     is_alike = smaller.nearest == larger.nearest
     if smaller.label == larger.label != TONE:
-        return True
+        return gap < 0 or not _differ_in_period(smaller, larger)
     if smaller.is_moving or larger.is_moving:
         return gap <= BESIDE or min(smaller.duty, larger.duty) < FLICKER_DUTY or is_alike
     if gap < 0:
         return is_alike or not smaller.is_solid
     if smaller.windows <= STUMBLE:
         return gap <= BESIDE or larger.duty < FLICKER_DUTY
-    return is_alike and gap <= STUMBLE
+    is_tail = not smaller.is_solid and smaller.windows < TAIL_SHARE * larger.windows
+    return (is_alike or is_tail) and gap <= STUMBLE
+
+
+def _differ_in_period(first: Track, second: Track) -> bool:
+    if first.label != SWEEP or not (first.period_s and second.period_s):
+        return False
+    return abs(first.period_s / second.period_s - 1) > SAME_PERIOD

@@ -4,7 +4,7 @@ import attrs
 
 from jamscope.plugin import Signal, Timing, Verdict
 
-TONE = "tone"
+TONE, PULSED, SWEEP = "tone", "pulsed", "sweep"
 CARRIER_WIDTH = 1 / 128  # of the band; a detector's frames show a carrier about so wide
 NARROW_CARRIERS = 4  # a tone within the width of so many is one carrier
 # Evidence is in dB over the detector's threshold. Each sighting adds a little on top, so that a
@@ -15,7 +15,10 @@ UNKNOWN_MARGIN_DB = 2.0  # for a detector that gives none: three windows start a
 
 @attrs.frozen(kw_only=True)
 class Sighting:
-    """In the window `span`. A tone gives one for each of its carriers, at `carrier_hz`."""
+    """In the window `span`. A tone gives one for each of its carriers, at `carrier_hz`.
+
+    A lone carrier off the centre also has its `power_db`, in the file's units.
+    """
 
     span: range
     label: str
@@ -25,6 +28,7 @@ class Sighting:
     level_db: float | None
     evidence: float
     carrier_hz: float | None = None
+    power_db: float | None = None
     timing: Timing | None = None
     parts: tuple[str, ...] = ()
 
@@ -51,8 +55,18 @@ def sightings_in(verdict: Verdict, band: tuple[float, float], hidden_db: float) 
     for index, signal in enumerate(verdict.signals):
         parts = tuple(verdict.parts or ()) if index == 0 else ()
         own = _of_signal(signal, verdict.span, band, hidden_db)
-        sightings += [attrs.evolve(own[0], timing=signal.timing, parts=parts), *own[1:]]
+        power_db = _lone_power_db(signal, verdict.floor_db)
+        first = attrs.evolve(own[0], timing=signal.timing, parts=parts, power_db=power_db)
+        sightings += [first, *own[1:]]
     return sightings
+
+
+def _lone_power_db(signal: Signal, floor_db: float | None) -> float | None:
+    """A carrier on the centre beats with the receiver's offset."""
+    is_centred = (signal.low_hz or 0) <= 0 <= (signal.high_hz or 0)
+    if len(signal.carriers) != 1 or is_centred or floor_db is None:
+        return None
+    return signal.carriers[0].level_db + floor_db
 
 
 def _of_signal(
@@ -75,9 +89,8 @@ def _of_signal(
         level_db=None if signal.level_db is None else signal.level_db + hidden_db,
         evidence=evidence,
     )
-    is_narrow = whole.high_hz - whole.low_hz <= NARROW_CARRIERS * CARRIER_WIDTH * (
-        band[1] - band[0]
-    )
+    width = (whole.high_hz - whole.low_hz) / (band[1] - band[0])
+    is_narrow = width <= NARROW_CARRIERS * CARRIER_WIDTH
     if label == TONE and is_narrow:  # its carrier drifts, or begins in this window
         return [attrs.evolve(whole, carrier_hz=(whole.low_hz + whole.high_hz) / 2)]
     return [whole]

@@ -6,6 +6,9 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Timeline, Timing
+from jamscope_plugins.timing.intervals import consensus
+from jamscope_plugins.timing.rhythm import PERIOD_SPREAD
+from jamscope_plugins.trackers.visits.flutter import Flutter
 from jamscope_plugins.trackers.visits.levels import Levels
 from jamscope_plugins.trackers.visits.sighting import Sighting
 
@@ -56,6 +59,7 @@ class Track:
     clearest: dict[str, Sighting] = attrs.field(factory=dict)  # by label
     together: Counter["Track"] = attrs.field(factory=Counter)
     coverage: np.ndarray = attrs.field(factory=lambda: np.zeros(COVERAGE_BINS))
+    flutter: Flutter = attrs.field(factory=Flutter)
     _timings: list[Timed] = attrs.field(factory=list)
     _timings_evidence: float = 0.0
     _best_timings: list[Timed] = attrs.field(factory=list)
@@ -119,18 +123,26 @@ class Track:
         return is_carrier and self.high_hz - self.low_hz > 2 * GLIDE_SHARE * self.band_hz
 
     @property
+    def period_s(self) -> float | None:
+        """That which its latest windows agree on."""
+        periods = [timing.period_s for _, timing in self._timings[-SOLID_WINDOWS:]]
+        if len(periods) < SOLID_WINDOWS or None in periods[1:-1]:
+            return None
+        return consensus(np.array(periods[1:-1]), PERIOD_SPREAD)
+
+    @property
     def timings(self) -> list[Timed]:
         return sorted(self._best_timings + self._timings, key=lambda timed: timed[0].start)
 
     def add(self, sighting: Sighting) -> None:
         span = sighting.span
         windows_since = max(span.start - self.last.span.start, 0) / self.window
-        self._believe(
-            self.evidence * 0.5 ** (windows_since / HALF_LIFE_WINDOWS) + sighting.evidence
-        )
+        faded = self.evidence * 0.5 ** (windows_since / HALF_LIFE_WINDOWS)
+        self._believe(faded + sighting.evidence)
         if self.is_jump(sighting):
             self.jumps += 1
             self.resting_since = span.start
+        self.flutter.add(sighting.power_db, sighting.level_db, span.start == self.end)
         self.runs += span.start > self.end
         windows = max(len(span) // self.window, 1)  # a rise that shows by its end comes whole
         self.windows += windows
