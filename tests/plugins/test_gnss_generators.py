@@ -170,12 +170,12 @@ def test_every_window_holds_a_pulse(settings):
     assert all(np.abs(make(Pulsed, seed=seed, **settings)).max() > 0.5 for seed in range(50))
 
 
-def test_twinned_pulses_are_on_a_second_frequency_up_to_10_db_down():
+def test_twinned_pulses_are_on_a_second_frequency_up_to_4_db_down():
     for seed in range(10):
         samples = make(Pulsed, 1 << 15, seed, twinned=1, period=1000, shortest=300)
         frequencies, power = density(samples, 256)
         is_first = np.abs(frequencies) < 0.015
-        assert 0.09 < power[~is_first].sum() / power[is_first].sum() < 1.05
+        assert 0.38 < power[~is_first].sum() / power[is_first].sum() < 1.05
 
 
 def test_sparse_pulses_keep_their_period():

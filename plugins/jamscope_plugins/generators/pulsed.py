@@ -20,7 +20,7 @@ SHORTEST_CODE = 0.1  # as a share of the period
 CHIP_SAMPLES = (0.5, 4)
 CHIPS_ON = (0.04, 0.5)  # the share of a code's chips that are on
 CHIP_OVERSAMPLING = 4  # points in each sample, since a chip may be shorter than a sample
-TWIN_DB = (-10.0, 0.0)  # of a second carrier, against the first
+TWIN_DB = (-4.0, 0.0)  # of a second carrier; a detector takes a weaker one for a harmonic
 
 # The length of each edge, as a share of the burst's.
 SQUARE_EDGE = 1e-9  # not 0, because it is a divisor

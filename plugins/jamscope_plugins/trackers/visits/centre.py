@@ -29,6 +29,10 @@ class CentreCarrier:
         """A sighting, if the last offsets lie on a circle and no signal accounts for that."""
         if verdict.background is None or verdict.floor_db is None:
             return []
+        at_centre = [s for s in verdict.signals if _holds_centre(s.low_hz, s.high_hz)]
+        if not all(signal.carriers for signal in at_centre):
+            self._offsets.clear()  # a wider signal throws the mean about
+            return []
         offset = verdict.background.offset / 10 ** (verdict.floor_db / 20)
         count = max(round(TURN_S * self.timeline.rate / len(verdict.span)), FEWEST_WINDOWS)
         self._offsets.append(offset)
@@ -39,7 +43,7 @@ class CentreCarrier:
             abs(offset - self._offsets[-back]) ** 2 > WEAKEST
             for back in (2, count // 3, count // 2)
         )
-        if not has_moved or any(_holds_centre(s.low_hz, s.high_hz) for s in verdict.signals):
+        if not has_moved or at_centre:
             return []
         power = _circle_power(np.array(self._offsets))
         if power < WEAKEST:

@@ -52,7 +52,8 @@ def _label(track: Track) -> str:
     """That of most of its windows, unless it is a carrier that does what no window shows."""
     votes = track.votes
     most_voted = _majority(votes)
-    is_carrier = votes[TONE] + votes[SWEEP] >= LEAST_CARRIER_SHARE * votes.total()
+    carrier_votes = votes[TONE] + (votes[SWEEP] if most_voted == UNKNOWN else 0)
+    is_carrier = carrier_votes >= LEAST_CARRIER_SHARE * votes.total()
     if most_voted not in (TONE, PULSED, UNKNOWN) or not is_carrier:
         return most_voted
     low_hz, high_hz = track.main_band
@@ -67,10 +68,9 @@ def _label(track: Track) -> str:
 
 
 def _motion(track: Track) -> str | None:
-    """The trace of several carriers jumps between them, as a hopper's does."""
-    motion = rhythm.motion(track.timings, track.timeline.rate)
-    has_several = track.side_windows > SEVERAL_CARRIERS * track.windows
-    return None if motion == "hopper" and has_several else motion
+    if track.side_windows > SEVERAL_CARRIERS * track.windows and not track.has_glided:
+        return None  # the trace of several carriers jumps between them, as a hopper's does
+    return rhythm.motion(track.timings, track.timeline.rate)
 
 
 def _is_beyond_band(

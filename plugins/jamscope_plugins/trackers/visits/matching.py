@@ -61,8 +61,7 @@ def _has_paused(sighting: Sighting, track: Track) -> bool:
 
 def _may_have_jumped(sighting: Sighting, track: Track) -> bool:
     """A slow hopper hops, and a slow sweep flies back or comes back into the band."""
-    rested_s = (track.end - track.resting_since) / track.timeline.rate
-    has_glided = track.is_moving and not track.jumps
+    rested_s = (track.end - track.landing.span.start) / track.timeline.rate
     follows_at_once = sighting.span.start - track.end <= HOP_WINDOWS * track.window
     is_brief = rested_s <= LONGEST_DWELL_S + 2 * track.window / track.timeline.rate
-    return has_glided or (is_brief and (follows_at_once or track.is_moving))
+    return track.has_glided or (is_brief and (follows_at_once or track.is_moving))

@@ -22,7 +22,8 @@ TOGETHER_WINDOWS, TOGETHER_SHARE = 8, 0.02
 FLICKER_DUTY = 0.6  # a track that is seen for less of its time comes and goes
 FAINT_DB = 2  # a carrier that is first seen under this has risen out of the noise
 SAME_BAND = 0.7  # of a band lies within that of another track of the same signal
-TAIL_SHARE = 0.2  # of a track's windows; a slow sweep's last turn looks like a tone for fewer
+SMALL_SHARE = 0.2  # of a track's windows; for fewer, a slow sweep's last turn looks like a tone
+CLIPPING_DB = 30  # pulses so far under another signal are the converter's clicks as it clips
 SAME_PERIOD = 0.05  # two jammers may differ by a tenth, and one is measured to a fiftieth
 PRODUCT_DB = 5  # a track so far under another, and only ever with it, may be the receiver's product
 
@@ -45,20 +46,29 @@ def relation(smaller: Track, larger: Track) -> Relation:
 
 
 def _of_simultaneous(smaller: Track, larger: Track) -> Relation:
-    if smaller.label == larger.label == TONE and _come_and_go_together(smaller, larger):
+    if smaller.nearest == larger.nearest == TONE and _come_and_go_together(smaller, larger):
         return Relation.SIDE_BY_SIDE
     if smaller.label == larger.label and _is_within(smaller, larger):
         return Relation.SIDE_BY_SIDE
-    if smaller.label == PULSED and smaller.windows > STUMBLE and not _bands_meet(smaller, larger):
-        return Relation.SEPARATE  # sparse pulses come and go by their nature
-    flickers = smaller.duty < FLICKER_DUTY * min(larger.duty, 1) or smaller.windows <= STUMBLE
-    is_weak = (smaller.levels.peak_db or 0) < (larger.levels.peak_db or 0) - PRODUCT_DB
-    if flickers and (is_weak or _bands_meet(smaller, larger) or smaller.label == larger.label):
-        return Relation.FRAGMENT
+    return Relation.FRAGMENT if _is_fragment(smaller, larger) else Relation.SEPARATE
+
+
+def _is_fragment(smaller: Track, larger: Track) -> bool:
+    under_db = (larger.levels.peak_db or 0) - (smaller.levels.peak_db or 0)
+    bands_meet = _bands_meet(smaller, larger)
+    if smaller.label == PULSED and smaller.windows > STUMBLE and not bands_meet:
+        return under_db > CLIPPING_DB  # sparse pulses come and go by their nature
+    is_weak = under_db > PRODUCT_DB
     is_one_rest = smaller.end - smaller.start <= LONGEST_DWELL_S * smaller.timeline.rate
     if is_weak and larger.is_moving and is_one_rest:
-        return Relation.FRAGMENT  # the product of one hop
-    return Relation.SEPARATE
+        return True  # the product of one hop
+    flickers = smaller.duty < FLICKER_DUTY * min(larger.duty, 1)
+    is_brief = smaller.windows <= STUMBLE or _is_small_part(smaller, larger)
+    return (flickers or is_brief) and (is_weak or bands_meet or smaller.label == larger.label)
+
+
+def _is_small_part(smaller: Track, larger: Track) -> bool:
+    return smaller.windows < min(SOLID_WINDOWS, SMALL_SHARE * larger.windows)
 
 
 def _come_and_go_together(smaller: Track, larger: Track) -> bool:
@@ -101,8 +111,7 @@ def _take_turns(smaller: Track, larger: Track) -> bool:
         return is_alike or not smaller.is_solid
     if smaller.windows <= STUMBLE:
         return gap <= BESIDE or larger.duty < FLICKER_DUTY
-    is_tail = not smaller.is_solid and smaller.windows < TAIL_SHARE * larger.windows
-    return (is_alike or is_tail) and gap <= STUMBLE
+    return (is_alike or _is_small_part(smaller, larger)) and gap <= STUMBLE
 
 
 def _differ_in_period(first: Track, second: Track) -> bool:

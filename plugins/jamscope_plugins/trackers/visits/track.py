@@ -21,6 +21,7 @@ LEAST_COVERAGE = 0.15  # of the most evidence in any of those bins, for one that
 # latest and the one with the most evidence are kept.
 TIMING_BLOCK = 2048
 GLIDE_SHARE = 0.02  # of the band, by which a carrier may move from one window to the next
+LEAST_MOTION = 2 * GLIDE_SHARE  # a carrier that has covered more has not just drifted
 LONGEST_DWELL_S = 0.012  # a hopper rests for up to 5 ms, and may take one channel twice in a row
 SOLID_WINDOWS, SOLID_RUNS = 12, 2  # so many windows in so few runs are no flicker
 
@@ -44,10 +45,10 @@ class Track:
     low_hz: float
     high_hz: float
     levels: Levels
-    resting_since: int  # the sample at which a carrier last jumped
+    landing: Sighting  # the first since its carrier last jumped
+    has_glided: bool = False
     windows: int = 0
     runs: int = 0
-    jumps: int = 0
     side_windows: int = 0  # of the carriers beside its own
     masked_windows: int = 0  # in which a stronger signal lay over it
     masked_until: int = 0
@@ -78,7 +79,7 @@ class Track:
             low_hz=sighting.low_hz,
             high_hz=sighting.high_hz,
             levels=Levels(window),
-            resting_since=span.start,
+            landing=sighting,
             runs=1,
         )
         track.add(sighting)
@@ -120,7 +121,7 @@ class Track:
     def is_moving(self) -> bool:
         """Whether it is a carrier that has jumped, or glided far."""
         is_carrier = self.last.carrier_hz is not None
-        return is_carrier and self.high_hz - self.low_hz > 2 * GLIDE_SHARE * self.band_hz
+        return is_carrier and self.high_hz - self.low_hz > LEAST_MOTION * self.band_hz
 
     @property
     def period_s(self) -> float | None:
@@ -139,9 +140,7 @@ class Track:
         windows_since = max(span.start - self.last.span.start, 0) / self.window
         faded = self.evidence * 0.5 ** (windows_since / HALF_LIFE_WINDOWS)
         self._believe(faded + sighting.evidence)
-        if self.is_jump(sighting):
-            self.jumps += 1
-            self.resting_since = span.start
+        self._follow_carrier(sighting)
         self.flutter.add(sighting.power_db, sighting.level_db, span.start == self.end)
         self.runs += span.start > self.end
         windows = max(len(span) // self.window, 1)  # a rise that shows by its end comes whole
@@ -185,6 +184,13 @@ class Track:
         for sighting in other.clearest.values():
             self._note_clearest(sighting)
         self._add_timings(other.timings, other._best_evidence + other._timings_evidence)
+
+    def _follow_carrier(self, sighting: Sighting) -> None:
+        if self.is_jump(sighting):
+            self.landing = sighting
+        if sighting.carrier_hz is not None and self.landing.carrier_hz is not None:
+            glided_hz = abs(sighting.carrier_hz - self.landing.carrier_hz)
+            self.has_glided |= glided_hz > LEAST_MOTION * self.band_hz
 
     def _believe(self, evidence: float) -> None:
         self.evidence = evidence
