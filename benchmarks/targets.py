@@ -1,4 +1,4 @@
-"""Measures the shipped models for docs/results.md: `python -m benchmarks.targets`."""
+"""Measures `radar` and `pulses` for docs/results.md: `python -m benchmarks.targets`."""
 
 import argparse
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""A quick check that the weights fit the code. benchmarks/targets.py measures them properly."""
+"""A quick check that the weights fit the code. The benchmarks measure them properly."""
 
 import numpy as np
 import pytest
