@@ -60,7 +60,7 @@ def test_json_has_a_line_for_each_window_with_every_key(run, jammed):
     assert last["start"] + last["count"] == len(jammed)
 
     quiet, loud = result.rows[1:3]
-    assert quiet["source"] == "presence"
+    assert quiet["source"] == "cfar"
     assert quiet["score"] is None
     assert quiet["file"] == "x.cf32"
     assert quiet["model"] == "gnss"

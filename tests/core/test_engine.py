@@ -223,10 +223,12 @@ def test_a_tracker_that_keeps_every_verdict_fails_the_memory_check(config):
 
 def test_bench_counts_what_each_tracker_makes_of_the_same_incidents(run, refused, tiny, plugin):
     result = run(f"bench trackers --model {tiny} --count 3 --plugin plugin.py --json")
-    runs, floor, every = result.rows
-    assert [row["counts"]["found"] for row in result.rows] == [3 * 4] * 3
-    assert (runs["found"], runs["false_events"]) == (1, 0)
-    assert runs["named"] >= 3 / 4  # the known types, if not the unknown one
+    rows = {row["name"]: row for row in result.rows}
+    every, floor = rows["every"], rows["noise_floor"]
+    assert [row["counts"]["found"] for row in result.rows] == [3 * 4] * 4
+    for tracker in ("runs", "visits"):
+        assert (rows[tracker]["found"], rows[tracker]["false_events"]) == (1, 0)
+        assert rows[tracker]["named"] >= 3 / 4  # the known types, if not the unknown one
     assert (every["found"], every["named"], every["one_event"]) == (1, 0, 0)
     assert floor["named"] == 0
     refused("bench trackers --model pulses", "no events")
@@ -234,10 +236,10 @@ def test_bench_counts_what_each_tracker_makes_of_the_same_incidents(run, refused
 
 def test_bench_shows_what_each_detector_misses_and_imagines(run, write, tiny):
     write("plugin.py", PLUGIN.replace("level_db > 3", "level_db > -99"))
-    presence, eager = run(
-        f"bench detectors --model {tiny} --count 10 --plugin plugin.py --json"
-    ).rows
+    result = run(f"bench detectors --model {tiny} --count 10 --plugin plugin.py --json")
+    presence, cfar, eager = result.rows
     assert (presence["jamming_clear"], presence["noise_clear"]) == (0, 1)
+    assert (cfar["jamming_clear"], cfar["noise_clear"]) == (0, 1)
     assert (eager["jamming_clear"], eager["noise_clear"]) == (0, 0)
     assert presence["counts"]["noise_clear"] == 10
 
@@ -255,7 +257,8 @@ def test_a_listener_hears_of_a_streams_event_as_it_begins_and_ends(visit):
         def on_end(self, events):
             heard.append(")" * len(events))
 
-    options = jamscope.ReadOptions(rate=1e6, format="cf32")
+    rate = 2.5 * WINDOW / 0.2  # so that the third clear window outlasts `hold_s`
+    options = jamscope.ReadOptions(rate=rate, format="cf32")
     scan = jamscope.Recognizer("gnss").open(piped(visit), options).run(Log())
     assert "".join(heard) == "cccctt(tttcc)ccc"
     assert [(event.start, event.end) for event in scan.summary.events] == [(4 * WINDOW, 9 * WINDOW)]

@@ -42,11 +42,11 @@ def disk_full_at(size):
 
 @pytest.fixture
 def bursts(noise):
-    """x.cf32, with four visits of a tone. Returns the flags that read it."""
+    """x.cf32, with four visits of a tone, 0.33 s apart. Returns the flags that read it."""
     is_on = np.repeat([0, 1] * 4, 4 * WINDOW)
     tone = 4 * np.exp(2j * np.pi * 0.2 * np.arange(len(is_on)))
     (noise(len(is_on)) + tone * is_on).astype(np.complex64).tofile("x.cf32")
-    return "--rate 1M --model gnss"
+    return "--rate 50k --model gnss"
 
 
 @pytest.fixture

@@ -118,7 +118,8 @@ def test_a_verdict_depends_on_its_own_list_alone(model, examples):
     lists = examples("pulses", "T1 T4 T8 agile+sine", 3)
     for pulse_list, together in zip(lists, model.judge(lists), strict=True):
         alone = judge_alone(model, pulse_list)
-        assert attrs.evolve(together, score=None) == attrs.evolve(alone, score=None)
+        scoreless = {"score": None, "found": ()}
+        assert together.adding(scoreless) == alone.adding(scoreless)
         assert together.score == pytest.approx(alone.score, abs=1e-3)
 
 

@@ -194,7 +194,10 @@ def metadata(noise):
         "core:label": "mine",
         "my:note": [1],
     }
-    return write_metadata([capture], [annotation], **{"core:offset": 500, "my:site": "roof"})
+    slow = {"core:sample_rate": 50e3}  # so that the pause lasts 0.4 s
+    return write_metadata(
+        [capture], [annotation], **slow, **{"core:offset": 500, "my:site": "roof"}
+    )
 
 
 @pytest.mark.slow

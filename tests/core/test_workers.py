@@ -9,6 +9,7 @@ import pytest
 from distributed import LocalCluster
 
 import jamscope
+from jamscope_plugins.scenarios.receivers.front_end import IDEAL
 
 PLUGIN = '''
 import os
@@ -93,7 +94,7 @@ def test_many_files_and_a_long_one_give_the_same_verdicts_though_a_worker_is_kil
     write("plugin.py", PLUGIN)
     fuse = Path("fuse").resolve()
     write("engine.toml", f'[pipelines.gnss]\ndecider = {{ use = "fatal", fuse = "{fuse}" }}')
-    windows = examples("gnss", "tone clear sweep", 100)
+    windows = examples("gnss", "tone clear sweep", 100, receiver=IDEAL)
     samples = np.concatenate([window.samples for window in windows])
     samples[500_000:600_000] = 0  # a gap, which costs 25 of the 300 windows
     samples.tofile("long.cf32")

@@ -26,6 +26,7 @@ import soundfile
 
 import jamscope
 from jamscope.io.files import open_recordings
+from jamscope_plugins.scenarios.receivers.front_end import IDEAL
 
 RATE = 2_000_000
 WINDOW = 4096
@@ -36,7 +37,8 @@ MAT_HEADER_BYTES = 128
 @pytest.fixture(scope="module")
 def samples(examples):
     """Whole numbers that fit in 8 bits, so that every form holds the same samples."""
-    clean = {"jnr_db": (12, 12), "carrier": (-2e6, 2e6)}
+    # An offset would be a true carrier, once the band is moved up to make real samples.
+    clean = {"jnr_db": (12, 12), "carrier": (-2e6, 2e6), "receiver": IDEAL}
     windows = []
     for seed, label in enumerate(LABELS, 3):
         windows += examples("gnss", label, 1, seed=seed, **clean)

@@ -7,6 +7,7 @@ import scipy.signal
 import jamscope
 from jamscope.workflows.evaluate import evaluate_on
 from jamscope_plugins.models import SHIPPED
+from jamscope_plugins.scenarios.receivers.front_end import FrontEnd
 
 
 @pytest.mark.parametrize("name", SHIPPED)
@@ -49,10 +50,16 @@ def test_gnss_knows_a_sweep_that_our_generators_did_not_make(rate, config, noise
     assert labels.count("sweep") > 0.9 * len(labels)
 
 
-@pytest.mark.parametrize("name", [pytest.param("radar", marks=pytest.mark.slow), "gnss"])
-def test_a_verdict_depends_on_its_own_window_alone(name, config, examples):
+@pytest.mark.parametrize(
+    ("name", "one_layout"),
+    [
+        pytest.param("radar", {"retuned": 0}, marks=pytest.mark.slow),
+        ("gnss", {"receiver": FrontEnd(real=0)}),
+    ],
+)
+def test_a_verdict_depends_on_its_own_window_alone(name, one_layout, config, examples):
     model = jamscope.load(name, config)
-    windows = examples(name, " ".join(["clear", *model.labels]), 2, retuned=0)
+    windows = examples(name, " ".join(["clear", *model.labels]), 2, **one_layout)
     recording = np.concatenate([window.samples for window in windows])
     together = list(model.recognize(recording, rate=windows[0].rate))
     # Nor does it depend on the receiver's gain.

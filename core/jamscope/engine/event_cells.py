@@ -1,11 +1,13 @@
 """An event in a few words and numbers, for people."""
 
+import math
 from collections import Counter
 from typing import NamedTuple
 
 from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
 
+BAND_STEPS = 256  # in the sample rate; a band is shown so finely that a carrier's edges differ
 MOST_VOTES_SHOWN = 4  # so many labels fit on a line
 
 
@@ -64,7 +66,8 @@ def _band_text(event: Event, timeline: Timeline) -> str:
     if band is None:
         return ""
     sign = "" if centre else "+"
-    decimals = 2 if timeline.rate >= 1e6 else 4
+    step_mhz = timeline.rate / BAND_STEPS / 1e6
+    decimals = max(math.ceil(-math.log10(step_mhz)), 2)
     return " to ".join(f"{edge / 1e6:{sign}.{decimals}f}" for edge in band)
 
 

@@ -130,9 +130,13 @@ class WindowScenario(Scenario):
         for signal in types:
             carrier = rng.uniform(-farthest, farthest)
             steady = attrs.evolve(ideal, carrier=(carrier, carrier), jnr_db=DEMO_JNR_DB)
-            for shown in [NOISE] * DEMO_PAUSE + [signal] * DEMO_VISIT:
-                windows.append(steady.simulate(shown, *rng.spawn(2)))
+            windows += steady._visit(signal, rng)
         return windows
+
+    def _visit(self, signal: SignalType, rng: np.random.Generator) -> list[Window]:
+        """A pause, and then the signal, which is drawn anew in each window."""
+        shown = [NOISE] * DEMO_PAUSE + [signal] * DEMO_VISIT
+        return [self.simulate(kind, *rng.spawn(2)) for kind in shown]
 
     def _seeded(self, seed: int, split: str, signal: SignalType, index: int) -> list[Window]:
         return [self.simulate(signal, *example_rng(seed, split, signal, index).spawn(2))]

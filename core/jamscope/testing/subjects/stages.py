@@ -108,5 +108,6 @@ def tracker(instance: Tracker, materials: Materials) -> Subject:
 def _flattened(detection: Detection) -> dict[str, Any]:
     record: dict[str, Any] = {"floor_db": detection.floor_db}
     for number, signal in enumerate(detection.signals):
-        record |= {f"{number}.{key}": value for key, value in attrs.asdict(signal).items()}
+        fields = attrs.asdict(signal, recurse=False)
+        record |= {f"{number}.{key}": value for key, value in fields.items()}
     return record

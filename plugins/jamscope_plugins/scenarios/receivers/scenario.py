@@ -24,7 +24,7 @@ from jamscope_plugins.generators.stand_in import StandIn
 from jamscope_plugins.generators.tone import Tone
 from jamscope_plugins.scenarios.receivers.front_end import IDEAL, FrontEnd
 from jamscope_plugins.scenarios.receivers.tuner import Tuner
-from jamscope_plugins.scenarios.windows import WindowScenario, example_rng, power_while_on
+from jamscope_plugins.scenarios.windows import NOISE, WindowScenario, example_rng, power_while_on
 
 MARGIN = 32  # samples made at each end and thrown away, where the filter rings
 ONE_CARRIER = SignalType("tone", (Tone(carriers=(1, 1)),))
@@ -33,6 +33,7 @@ BYSTANDER_TRIES = 4  # to find a known type that fits beside the main signal; th
 # Two signals are in separate bands if their spectra, in this many bands and each with a sum of 1,
 # have no more than this in common.
 BANDS, MOST_OVERLAP = 64, 0.03
+PAUSE_WINDOWS, VISIT_WINDOWS = 8, 24  # in the demo; a visit holds two periods of any sweep
 
 
 @attrs.frozen
@@ -111,6 +112,12 @@ class Receivers(WindowScenario):
 
     def _ideal(self) -> Self:
         return attrs.evolve(self, receiver=IDEAL)
+
+    def _visit(self, signal: SignalType, rng: np.random.Generator) -> list[Window]:
+        """Each part is one long window, so that the signal runs on as a real jammer's does."""
+        pause = attrs.evolve(self, samples=PAUSE_WINDOWS * self.samples)
+        visit = attrs.evolve(self, samples=VISIT_WINDOWS * self.samples)
+        return [pause.simulate(NOISE, *rng.spawn(2)), visit.simulate(signal, *rng.spawn(2))]
 
     def _in_company(
         self, types: Sequence[SignalType], seed: int, split: str, signal: SignalType, index: int

@@ -6,6 +6,7 @@ signal in two. Both start tracks of their own. Those show by how they lie beside
 
 import enum
 
+from jamscope.plugin import NOISE_FLOOR
 from jamscope_plugins.trackers.visits.centre import TURN_S
 from jamscope_plugins.trackers.visits.sighting import PULSED, SWEEP, TONE
 from jamscope_plugins.trackers.visits.track import (
@@ -40,9 +41,10 @@ def relation(smaller: Track, larger: Track) -> Relation:
     shared = smaller.together[larger]
     if shared >= min(smaller.windows / 2, SOLID_WINDOWS):
         return _of_simultaneous(smaller, larger)
-    if _bands_meet(smaller, larger) and _take_turns(smaller, larger):
-        return Relation.IN_TURN
-    return Relation.SEPARATE
+    if not (_bands_meet(smaller, larger) and _take_turns(smaller, larger)):
+        return Relation.SEPARATE
+    is_step = larger.label == NOISE_FLOOR != smaller.label  # whose level is not the floor's
+    return Relation.FRAGMENT if is_step else Relation.IN_TURN
 
 
 def _of_simultaneous(smaller: Track, larger: Track) -> Relation:

@@ -32,8 +32,9 @@ Timed = tuple[range, Timing]
 class Track:
     """From sample `start` up to `end`, with a sighting in so many `windows`, in so many `runs`.
 
-    `together` counts the windows that it shared with each other track. `low_hz` and `high_hz` hold
-    all its sightings, and `coverage` (COVERAGE_BINS,) has the evidence for each part of the band.
+    `together` counts the windows that it shared with each other track, and `turns` how often one
+    of the two began a run just after the other was seen. `low_hz` and `high_hz` hold all its
+    sightings, and `coverage` (COVERAGE_BINS,) has the evidence for each part of the band.
     """
 
     timeline: Timeline
@@ -59,6 +60,7 @@ class Track:
     parts_votes: Counter[tuple[str, ...]] = attrs.field(factory=Counter)
     clearest: dict[str, Sighting] = attrs.field(factory=dict)  # by label
     together: Counter["Track"] = attrs.field(factory=Counter)
+    turns: Counter["Track"] = attrs.field(factory=Counter)
     coverage: np.ndarray = attrs.field(factory=lambda: np.zeros(COVERAGE_BINS))
     flutter: Flutter = attrs.field(factory=Flutter)
     _timings: list[Timed] = attrs.field(factory=list)

@@ -47,11 +47,13 @@ class VisitTracks:
     _tracks: list[Track] = attrs.field(factory=list)
     _announced: dict[Track, Event] = attrs.field(factory=dict)
     _window: int = 1  # in samples
+    _now: int = 0  # the sample at which the last window ended
 
     def update(self, verdict: Verdict) -> list[Event]:
         span = verdict.span
-        self._window = len(span)
-        ended = self._end_those_gone(span.start)  # a gap in the recording may have passed
+        follows_gap = span.start > self._now
+        ended = self._end_those_gone(span.start) if follows_gap else []
+        self._window, self._now = len(span), span.stop
         sightings = sightings_in(
             verdict, self.timeline.band, self.background.floor_error_db(verdict)
         )
@@ -59,7 +61,7 @@ class VisitTracks:
         sightings += self.background.update(verdict)
         self._follow(sightings)
         self._join_strays(span.stop)
-        return ended
+        return ended + self._end_those_gone(span.stop)
 
     def ongoing(self) -> list[Event]:
         """Each as it was when it began."""
