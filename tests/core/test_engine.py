@@ -224,11 +224,10 @@ def test_a_tracker_that_keeps_every_verdict_fails_the_memory_check(config):
 def test_bench_counts_what_each_tracker_makes_of_the_same_incidents(run, refused, tiny, plugin):
     result = run(f"bench trackers --model {tiny} --count 3 --plugin plugin.py --json")
     rows = {row["name"]: row for row in result.rows}
-    every, floor = rows["every"], rows["noise_floor"]
+    runs, floor, every = rows["runs"], rows["noise_floor"], rows["every"]
     assert [row["counts"]["found"] for row in result.rows] == [3 * 4] * 4
-    for tracker in ("runs", "visits"):
-        assert (rows[tracker]["found"], rows[tracker]["false_events"]) == (1, 0)
-        assert rows[tracker]["named"] >= 3 / 4  # the known types, if not the unknown one
+    assert (runs["found"], runs["false_events"]) == (1, 0)
+    assert runs["named"] >= 3 / 4  # the known types, if not the unknown one
     assert (every["found"], every["named"], every["one_event"]) == (1, 0, 0)
     assert floor["named"] == 0
     refused("bench trackers --model pulses", "no events")

@@ -11,15 +11,18 @@ from jamscope.types.signal import Carrier, Signal
 
 BASELINE = "baseline"  # the source of a verdict that is clear but for the site's own signals
 LEVEL_MARGIN_DB = 3.0  # over the baseline's highest: twice the power is a second emitter
+LEVEL_STEP_DB = 10  # signals are joined only within one such step
 EDGE_SHARE = 0.1  # of a band's width, by which its edges wander from window to window
 DRIFT_BINS = 2  # of a window's spectrum: the half-width of a carrier under the Hann taper
 
 
 def joined(signals: Iterable[Signal], bin_hz: float) -> tuple[Signal, ...]:
-    """One signal for those of one naming whose bands overlap, at their widest and strongest."""
+    """One signal for those alike whose bands overlap, at their widest and strongest."""
     kinds = defaultdict[tuple[object, ...], list[Signal]](list)
     for signal in signals:
-        kinds[signal.label, signal.nearest, bool(signal.carriers)].append(signal)
+        # Carriers keep their own levels. A faint, wide signal must not get a strong one's.
+        level_step = None if signal.carriers else (signal.level_db or 0) // LEVEL_STEP_DB
+        kinds[signal.label, signal.nearest, level_step].append(signal)
     groups: list[list[Signal]] = []
     for alike in kinds.values():
         reach = None

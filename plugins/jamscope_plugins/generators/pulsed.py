@@ -21,6 +21,9 @@ CHIP_SAMPLES = (0.5, 4)
 CHIPS_ON = (0.04, 0.5)  # the share of a code's chips that are on
 CHIP_OVERSAMPLING = 4  # points in each sample, since a chip may be shorter than a sample
 TWIN_DB = (-4.0, 0.0)  # of a second carrier; a detector takes a weaker one for a harmonic
+# An overdriven stage turns the amplitude a, from 0 to 1, into sin(drive × a^order): with more drive
+# it flattens and then folds back. It also turns the phase, by up to so many cycles.
+DRIVE, ORDER, MOST_PHASE_SHIFT = (0.5, 3.0), (0.5, 2.5), 0.5
 
 # The length of each edge, as a share of the burst's.
 SQUARE_EDGE = 1e-9  # not 0, because it is a divisor
@@ -40,7 +43,8 @@ class Pulsed:
 
     The share `sparse` has a `sparse_period` and a `sparse_length` instead. The share `pairs` is
     Gaussian pulses in pairs, `pair_spacing` apart: 12 µs at 2–60 MS/s by default. Every scene holds
-    a pulse, however short it is. The share `twinned` is also on a second frequency, anywhere.
+    a pulse, however short it is. The share `twinned` has overloaded the receiver: it is also on a
+    second frequency, anywhere, and each of the two has its envelope distorted in its own way.
     """
 
     name = "pulsed"
@@ -64,11 +68,12 @@ class Pulsed:
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         envelope = self._envelope(len(scene.time), rng)
-        waveform = scene.on_carrier(envelope)
-        if happens(rng, self.twinned):
-            amplitude = 10 ** (rng.uniform(*TWIN_DB) / 20)
-            waveform += amplitude * envelope * phasor(rng.random() * np.arange(len(envelope)))
-        return waveform
+        if not happens(rng, self.twinned):
+            return scene.on_carrier(envelope)
+        first, second = _overdriven(envelope, rng), _overdriven(envelope, rng)
+        amplitude = 10 ** (rng.uniform(*TWIN_DB) / 20)
+        second *= amplitude * phasor(rng.random() * np.arange(len(envelope)))
+        return scene.on_carrier(first) + second
 
     def _envelope(self, count: int, rng: np.random.Generator) -> np.ndarray:
         if happens(rng, self.pairs):
@@ -174,3 +179,13 @@ def _keyed_burst(length: int, rng: np.random.Generator) -> np.ndarray:
     is_on = draws < log_uniform(rng, CHIPS_ON)
     is_on[0] = True  # no burst is empty
     return is_on[chip_index].reshape(length, CHIP_OVERSAMPLING).mean(axis=1)
+
+
+def _overdriven(envelope: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """With the same energy."""
+    amplitude = np.abs(envelope) / np.abs(envelope).max()
+    response = np.sin(rng.uniform(*DRIVE) * amplitude ** rng.uniform(*ORDER))
+    shift = rng.uniform(-MOST_PHASE_SHIFT, MOST_PHASE_SHIFT) * amplitude
+    distorted = response * phasor(np.angle(envelope) / (2 * np.pi) + shift)
+    scale = np.linalg.norm(envelope) / np.linalg.norm(distorted)
+    return np.asarray(scale * distorted, np.complex64)

@@ -26,7 +26,9 @@ def separate(survey: Survey, spurs: Spurs) -> tuple[list[Emission], np.ndarray]:
     range_db = survey.converter.range_db
     lines = sources.without_line_products(survey.lines, range_db)
     background = _background(survey, spurs)
-    wide = wide_emissions(survey, background, find_combs(lines))
+    # Each tooth of a comb may lie under a carrier's products, while their sum does not.
+    combs = find_combs(lines if survey.converter.is_coarse else survey.lines)
+    wide = wide_emissions(survey, background, combs)
     teeth = {line for emission in wide for line in emission.teeth}
     lines = [line for line in lines if line not in teeth]
     noise = _noise(survey, background, wide)

@@ -8,7 +8,7 @@ from jamscope_plugins.detectors.cfar.bands import BRIDGED
 from jamscope_plugins.detectors.cfar.circular import running_max
 from jamscope_plugins.detectors.cfar.combs import stands_alone
 from jamscope_plugins.detectors.cfar.emission import Emission
-from jamscope_plugins.detectors.cfar.frames import BINS, from_decibels
+from jamscope_plugins.detectors.cfar.frames import BINS, TINY, from_decibels
 from jamscope_plugins.detectors.cfar.lines import Line, covered_by
 from jamscope_plugins.detectors.cfar.survey import Survey
 
@@ -18,6 +18,7 @@ DOMINANCE = 2
 PEAKED = 1.8  # a line has skirts where the spectrum under it is so many times higher than beside it
 # A band that has this share of its power within so many bins of a carrier's own is its drift.
 DRIFT_SHARE, SKIRT_BINS = 0.8, 8
+SKIRT_SHARE = 0.55  # skirts that fall as 1/f² have two thirds of their power there
 
 
 def share_out(
@@ -34,9 +35,9 @@ def share_out(
         inside = [line for line in carriers if reach[line.peak_bin]]
         strong = [line for line in inside if line.power > DOMINANCE * emission.power]
         is_product = strongest > emission.power * from_decibels(survey.converter.range_db)
-        if is_product or _is_their_drift(emission, strong):
+        if is_product or _share_near(emission, strong) > DRIFT_SHARE:
             continue
-        apart = [line for line in strong if _is_carrier(line, lines, survey)]
+        apart = [line for line in strong if _is_carrier(line, lines, emission, survey)]
         if parts := [line for line in inside if line not in apart]:
             emission += Emission.of_lines(parts, emission.margin)
             carriers = [line for line in carriers if line not in parts]
@@ -44,10 +45,10 @@ def share_out(
     return carriers, wider
 
 
-def _is_carrier(line: Line, lines: Sequence[Line], survey: Survey) -> bool:
-    if survey.converter.is_coarse:
+def _is_carrier(line: Line, lines: Sequence[Line], around: Emission, survey: Survey) -> bool:
+    if survey.converter.is_coarse or not stands_alone(line, lines):
         return False
-    return stands_alone(line, lines) and not _has_skirts(line, survey.smooth)
+    return _share_near(around, [line]) < SKIRT_SHARE or not _has_skirts(line, survey.smooth)
 
 
 def _has_skirts(line: Line, smooth: np.ndarray) -> bool:
@@ -58,6 +59,6 @@ def _has_skirts(line: Line, smooth: np.ndarray) -> bool:
     return bool(smooth[line.peak_bin] > PEAKED * max(below, above))
 
 
-def _is_their_drift(emission: Emission, lines: Sequence[Line]) -> bool:
+def _share_near(emission: Emission, lines: Sequence[Line]) -> float:
     near = covered_by(lines, further=SKIRT_BINS)
-    return bool(emission.density[near].sum() > DRIFT_SHARE * emission.density.sum())
+    return float(emission.density[near].sum() / (emission.density.sum() + TINY))

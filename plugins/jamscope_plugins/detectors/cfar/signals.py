@@ -11,6 +11,9 @@ from jamscope_plugins.detectors.cfar.frames import BINS, CENTRE, ratio_db
 
 EDGE_DEPTH_DB = 20  # under its peak, a signal's band ends
 PRODUCTS_DB = 2  # a converter's products are spread out, so they lie this far under its range
+# Of the rate, to each side of a carrier. It leaves under −30 dB of that, and a wider notch would
+# break a sweep into hops.
+NOTCH = 1 / BINS
 LEVEL_DECIMALS = 2  # of a dB; far finer than one window can measure
 
 
@@ -45,11 +48,13 @@ def as_signals(
 
 def _bands_of_others(own: Emission, emissions: Sequence[Emission]) -> list[tuple[float, float]]:
     """In shares of the rate. A carrier is left out even of a band that it lies in."""
+    others = [other for other in emissions if other is not own]
     is_other = np.zeros(BINS, bool)
-    for other in emissions:
-        if other is not own:
-            is_other |= other.bins if other.lines else other.bins & ~own.bins
-    return [(_lower_edge(first), _lower_edge(stop)) for first, stop in runs_of(is_other)]
+    for other in others:
+        is_other |= other.bins & ~own.bins
+    bands = [(_lower_edge(first), _lower_edge(stop)) for first, stop in runs_of(is_other)]
+    inside = [line for other in others for line in other.lines if own.bins[line.peak_bin]]
+    return bands + [(line.frequency - NOTCH, line.frequency + NOTCH) for line in inside]
 
 
 def _lower_edge(index: int) -> float:

@@ -17,11 +17,13 @@ MIRRORED_SHARE = 0.7  # of an image's power lies in the mirrored band of its sou
 # frames of one window, those of separate jammers scatter by about 0.15.
 DEPENDENT = 0.45
 ON_AND_OFF = 0.5  # the least deviation of a band's power over its mean, if it comes and goes
+PULSING = 0.85  # the same, for more than noise in two bins or more can give, which is 1/√2
 # Bands in turn are on together for under this share of the time that chance would give them, and
 # one of them is on for over this share of the window.
 MOST_OVERLAP, LEAST_BUSY = 0.5, 0.5
 HARMONIC_RATIO = 4  # a band that follows one so many times stronger is its product
 SIDE_LOBE_DB = 12  # a band that touches one so much stronger is its side lobe; a sinc's has 16
+SIDE_LOBE_GAP = 0.3  # of the main lobe's width; so much of the null between them may be noise
 MAIN_SHARE = 0.1  # of a band's highest bin; the lower ones add more noise than signal to its power
 # A band is on from far under its peak, since a passband may be 18 dB high, but clear of the noise:
 # at so many times the power that this share of its frames stay under.
@@ -65,7 +67,8 @@ def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
         host = int(np.argmax(np.abs(correlations)))
         is_weak = left[index].power * HARMONIC_RATIO < left[host].power
         is_product = correlations[host] > DEPENDENT and is_weak and _varies(own)
-        continues_host = _touch(left[index], left[host]) and _varies(stronger[host])
+        both_pulse = _varies(own, PULSING) and _varies(stronger[host], PULSING)
+        continues_host = both_pulse and _touch(left[index], left[host])
         is_part = _varies(own) and (continues_host or are_tied[index])
         if is_part and not is_product:
             left[host] += left[index]
@@ -80,7 +83,8 @@ def _with_side_lobes_joined(emissions: Sequence[Emission]) -> list[Emission]:
     mains: list[Emission] = []
     for own in sorted(emissions, key=lambda emission: -emission.power):
         for index, main in enumerate(mains):
-            if _under_db(own.power, main.power) > SIDE_LOBE_DB and _touch(own, main, BRIDGED):
+            gap = max(round(SIDE_LOBE_GAP * np.count_nonzero(main.bins)), BRIDGED)
+            if _under_db(own.power, main.power) > SIDE_LOBE_DB and _touch(own, main, gap):
                 mains[index] = main + own
                 break
         else:
@@ -93,9 +97,9 @@ def _touch(first: Emission, second: Emission, gap: int = 0) -> bool:
     return bool((running_max(first.bins, 2 * gap + 3) & second.bins).any())
 
 
-def _varies(envelope: np.ndarray) -> bool:
+def _varies(envelope: np.ndarray, least: float = ON_AND_OFF) -> bool:
     mean = envelope.sum() / len(envelope)
-    return bool(_deviation(envelope - mean) > ON_AND_OFF * mean)
+    return bool(_deviation(envelope - mean) > least * mean)
 
 
 def _ties(envelopes: Sequence[np.ndarray]) -> list[bool]:

@@ -67,18 +67,21 @@ class BackgroundFollower:
     def floor_error_db(self, verdict: Verdict) -> float:
         """By how much the window's floor reads too high, because its signals hide the noise.
 
-        The noise is as it was before they came, but for the gain. Automatic gain can only have
-        fallen, and the bands that have fallen most show by how much.
+        The noise is as it was before they came, but for the gain. Steady carriers show how that has
+        changed. Without any, it can only have fallen, as far as the bands that have fallen most.
         """
         reference = self._references.get(True) or self._references.get(False)
         if reference is None or reference.windows < CONFIRMING or verdict.floor_db is None:
             return 0.0
-        if not verdict.signals or not (
-            reference.is_clear or reference.holds(_carriers_db(verdict))
-        ):
+        carriers_db = _carriers_db(verdict)
+        if not verdict.signals or not (reference.is_clear or reference.holds(carriers_db)):
             return 0.0
-        gain = min(float(np.quantile(_spectrum(verdict) / reference.spectrum, GAIN_QUANTILE)), 1)
-        return verdict.floor_db - reference.floor_db - 10 * math.log10(gain)
+        if reference.is_clear:
+            ratio = np.quantile(_spectrum(verdict) / reference.spectrum, GAIN_QUANTILE)
+            gain_db = min(10 * math.log10(ratio), 0)
+        else:
+            gain_db = carriers_db - reference.carriers_db
+        return verdict.floor_db - reference.floor_db - gain_db
 
     def update(self, verdict: Verdict) -> list[Sighting]:
         """Of a rise in this window, or of one that shows now by having ended."""
@@ -111,6 +114,7 @@ class BackgroundFollower:
         is_young = not (reference.is_baseline or self._is_settled(reference.start, span.start))
         if is_young and abs(now.floor_db - reference.floor_db) > WOBBLE_DB / 2:
             if self._is_settled(self._calm_since, span.start):
+                now.windows = min(reference.windows + 1, CONFIRMING)  # a step must still show
                 self._references[is_clear] = now  # the gain is still settling
         else:
             reference.follow(spectrum, span, max(DRIFT_S * self.timeline.rate / len(span), 16))

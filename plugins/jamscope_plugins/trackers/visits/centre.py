@@ -17,6 +17,9 @@ FEWEST_WINDOWS = 10  # points make a circle
 WEAKEST = 0.5  # the carrier's power over the noise's; a skirt moves the offset by far less
 RADIUS_SCATTER = 0.35  # over the radius, at most. Points along a line have 0.58
 FLATTEST = 0.6  # |⟨z²⟩| / ⟨|z|²⟩ is 0 for a circle and 1 for a line
+STEADINESS = (
+    0.8  # |⟨z[n + 1] z*[n]⟩| / ⟨|z|²⟩ is 1 for a steady turn, and 0.3 for ten random points
+)
 EVIDENCE = 2.0
 
 
@@ -65,4 +68,5 @@ def _circle_power(points: np.ndarray) -> float:
     is_round = (
         radii.std() < RADIUS_SCATTER * radii.mean() and abs(np.mean(around**2)) < FLATTEST * power
     )
-    return power if is_round else 0.0
+    turns_steadily = abs(np.mean(around[1:] * around[:-1].conj())) > STEADINESS * power
+    return power if is_round and turns_steadily else 0.0

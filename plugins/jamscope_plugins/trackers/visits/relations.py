@@ -20,6 +20,8 @@ STUMBLE = 2  # windows; a jammer's first or last, which holds only a part of it,
 BESIDE = 3  # windows, within which two things follow each other or happen at once
 # One tone's carriers are first and last seen within so many windows, or this share of its time.
 TOGETHER_WINDOWS, TOGETHER_SHARE = 8, 0.02
+STEADY_RUN = 4  # windows; the mean length of a steady signal's runs is at least this
+BESIDE_SHARE = 0.5  # of the runs of mislabelled windows touch the others of their signal
 FLICKER_DUTY = 0.6  # a track that is seen for less of its time comes and goes
 FAINT_DB = 2  # a carrier that is first seen under this has risen out of the noise
 SAME_BAND = 0.7  # of a band lies within that of another track of the same signal
@@ -60,6 +62,9 @@ def _is_fragment(smaller: Track, larger: Track) -> bool:
     bands_meet = _bands_meet(smaller, larger)
     if smaller.label == PULSED and smaller.windows > STUMBLE and not bands_meet:
         return under_db > CLIPPING_DB  # sparse pulses come and go by their nature
+    is_ever_alone = smaller.windows - smaller.together[larger] >= SOLID_WINDOWS
+    if is_ever_alone and larger.duty >= FLICKER_DUTY and _overlap_hz(smaller, larger) < 0:
+        return False  # a product is only there with its source
     is_weak = under_db > PRODUCT_DB
     is_one_rest = smaller.end - smaller.start <= LONGEST_DWELL_S * smaller.timeline.rate
     if is_weak and larger.is_moving and is_one_rest:
@@ -84,11 +89,15 @@ def _come_and_go_together(smaller: Track, larger: Track) -> bool:
 
 def _is_within(smaller: Track, larger: Track) -> bool:
     """Whether most of the narrower one's band is the other's too."""
-    lows_hz, highs_hz = zip(smaller.main_band, larger.main_band, strict=True)
-    overlap_hz = min(highs_hz) - max(lows_hz)
-    narrower_hz = min(high_hz - low_hz for low_hz, high_hz in zip(lows_hz, highs_hz, strict=True))
+    narrower_hz = min(high_hz - low_hz for low_hz, high_hz in (smaller.main_band, larger.main_band))
     is_one_moving = smaller.is_moving != larger.is_moving  # a slow sweep passes over a spur
-    return overlap_hz > SAME_BAND * narrower_hz and not is_one_moving
+    return _overlap_hz(smaller, larger) > SAME_BAND * narrower_hz and not is_one_moving
+
+
+def _overlap_hz(first: Track, second: Track) -> float:
+    """Of their main bands; negative if those lie apart."""
+    lows_hz, highs_hz = zip(first.main_band, second.main_band, strict=True)
+    return float(min(highs_hz) - max(lows_hz))
 
 
 def _bands_meet(first: Track, second: Track) -> bool:
@@ -107,6 +116,10 @@ def _take_turns(smaller: Track, larger: Track) -> bool:
     is_alike = smaller.nearest == larger.nearest
     if smaller.label == larger.label != TONE:
         return gap < 0 or not _differ_in_period(smaller, larger)
+    if smaller.windows > STUMBLE and _is_fading(smaller, larger):
+        return True
+    if not is_alike and _keep_apart(smaller, larger):
+        return False
     if smaller.is_moving or larger.is_moving:
         return gap <= BESIDE or min(smaller.duty, larger.duty) < FLICKER_DUTY or is_alike
     if gap < 0:
@@ -114,6 +127,18 @@ def _take_turns(smaller: Track, larger: Track) -> bool:
     if smaller.windows <= STUMBLE:
         return gap <= BESIDE or larger.duty < FLICKER_DUTY
     return (is_alike or _is_small_part(smaller, larger)) and gap <= STUMBLE
+
+
+def _is_fading(smaller: Track, larger: Track) -> bool:
+    """So near the detector's threshold, a signal takes any label."""
+    return smaller.is_faint and _is_within(smaller, larger)
+
+
+def _keep_apart(smaller: Track, larger: Track) -> bool:
+    """A steady signal's mislabelled windows lie beside its others, and not off by themselves."""
+    is_steady = any(track.windows >= STEADY_RUN * track.runs for track in (smaller, larger))
+    is_beside = smaller.turns[larger] >= BESIDE_SHARE * smaller.runs
+    return is_steady and smaller.windows > STUMBLE and not is_beside
 
 
 def _differ_in_period(first: Track, second: Track) -> bool:

@@ -15,6 +15,7 @@ from jamscope_plugins.trackers.visits.sighting import Sighting
 # An event starts at so much evidence: one window 6 dB over the detector's threshold, or a dozen
 # that only just pass it. Evidence fades, so that chance sightings never add up to that.
 EVIDENCE_TO_START, HALF_LIFE_WINDOWS = 6.0, 64
+FAINT_EVIDENCE = 3.0  # a window, on average; a signal with less is missed in many
 COVERAGE_BINS = 1024  # across the recorded band
 LEAST_COVERAGE = 0.15  # of the most evidence in any of those bins, for one that is in the main band
 # The timing of so many windows in a row holds two periods of 50 ms at 60 MS/s. Of such blocks, the
@@ -54,6 +55,7 @@ class Track:
     masked_windows: int = 0  # in which a stronger signal lay over it
     masked_until: int = 0
     evidence: float = 0.0
+    total_evidence: float = 0.0  # which does not fade
     is_confirmed: bool = False
     votes: Counter[str] = attrs.field(factory=Counter)
     nearest_votes: Counter[str] = attrs.field(factory=Counter)
@@ -107,6 +109,12 @@ class Track:
         return self.windows >= SOLID_WINDOWS and self.runs <= SOLID_RUNS
 
     @property
+    def is_faint(self) -> bool:
+        """Whether it flickers, and only just passes the detector's threshold when it shows."""
+        has_little_evidence = self.total_evidence < FAINT_EVIDENCE * self.windows
+        return has_little_evidence and self.runs > SOLID_RUNS
+
+    @property
     def band_hz(self) -> float:
         """The width of the recorded band."""
         return self.timeline.band[1] - self.timeline.band[0]
@@ -142,6 +150,7 @@ class Track:
         windows_since = max(span.start - self.last.span.start, 0) / self.window
         faded = self.evidence * 0.5 ** (windows_since / HALF_LIFE_WINDOWS)
         self._believe(faded + sighting.evidence)
+        self.total_evidence += sighting.evidence
         self._follow_carrier(sighting)
         self.flutter.add(sighting.power_db, sighting.level_db, span.start == self.end)
         self.runs += span.start > self.end
@@ -174,12 +183,18 @@ class Track:
         self.end = max(self.end, other.end)
         self.coverage += other.coverage
         self.levels.absorb(other.levels)
+        for third in other.turns.keys() - {self}:
+            self.turns[third] = third.turns[self] = self.turns[third] + other.turns[third]
         if side_by_side:
             self.side_windows += other.windows + other.side_windows
             return
+        for third in other.together.keys() - {self}:
+            shared = self.together[third] + other.together[third]
+            self.together[third] = third.together[self] = shared
         self.low_hz = min(self.low_hz, other.low_hz) if self.is_moving else self.low_hz
         self.high_hz = max(self.high_hz, other.high_hz) if self.is_moving else self.high_hz
         self.windows += other.windows
+        self.total_evidence += other.total_evidence
         self.votes.update(other.votes)
         self.nearest_votes.update(other.nearest_votes)
         self.parts_votes.update(other.parts_votes)

@@ -10,7 +10,7 @@ from jamscope_plugins.trackers.visits.background import BackgroundFollower
 from jamscope_plugins.trackers.visits.centre import CentreCarrier
 from jamscope_plugins.trackers.visits.events import event_of
 from jamscope_plugins.trackers.visits.matching import match
-from jamscope_plugins.trackers.visits.relations import Relation, relation
+from jamscope_plugins.trackers.visits.relations import STUMBLE, Relation, relation
 from jamscope_plugins.trackers.visits.sighting import TONE, Sighting, sightings_in
 from jamscope_plugins.trackers.visits.track import SOLID_WINDOWS, Track
 
@@ -83,11 +83,15 @@ class VisitTracks:
         matches = match(sightings, self._tracks)
         seen = []
         for index, sighting in enumerate(sightings):
-            if track := matches.get(index):
+            track = matches.get(index)
+            begins_run = track is None or sighting.span.start > track.end
+            if track:
                 track.add(sighting)
             else:
                 track = Track.of(sighting, self.timeline, self._window)
                 self._tracks.append(track)
+            if begins_run:
+                self._count_turns(track, sighting.span.start)
             if len(sighting.span) == self._window:
                 seen.append(track)
         for track, other in itertools.permutations(seen, 2):
@@ -96,6 +100,12 @@ class VisitTracks:
             if track not in seen and any(_masks(other.last, track) for other in seen):
                 track.masked_windows += 1
                 track.masked_until = sightings[0].span.stop
+
+    def _count_turns(self, track: Track, run_start: int) -> None:
+        for other in self._tracks:
+            if other is not track and run_start - other.end <= STUMBLE * self._window:
+                track.turns[other] += 1
+                other.turns[track] += 1
 
     def _join_strays(self, now: int) -> None:
         for track in list(self._tracks):
@@ -127,9 +137,17 @@ class VisitTracks:
         return sorted(events, key=lambda event: event.start)
 
     def _join(self, track: Track, others: Sequence[Track]) -> None:
-        """Makes it a part of the largest of the others that is its emitter's, if there is one."""
-        for other in sorted(others, key=lambda other: -other.windows):
-            found = Relation.SEPARATE if other is track else _relation(track, other)
+        """Makes it a part of one of the others that is its emitter's, if there is one.
+
+        The best is one that it adds to, then one that it takes turns with, and then the largest.
+        """
+        relations = {other: _relation(track, other) for other in others if other is not track}
+
+        def rank(other: Track) -> tuple[bool, bool, int]:
+            return relations[other] is Relation.FRAGMENT, not track.turns[other], -other.windows
+
+        for other in sorted(relations, key=rank):
+            found = relations[other]
             if found is Relation.SEPARATE:
                 continue
             if found is Relation.FRAGMENT and other.windows < track.windows:
@@ -137,10 +155,6 @@ class VisitTracks:
                 continue
             if found is not Relation.FRAGMENT:
                 other.absorb(track, side_by_side=found is Relation.SIDE_BY_SIDE)
-                for third, count in track.together.items():
-                    if third is not other and found is Relation.IN_TURN:
-                        other.together[third] += count
-                        third.together[other] += count
                 if track in self._announced:
                     self._announced.setdefault(other, self._announced[track])
             self._forget(track)
@@ -151,6 +165,8 @@ class VisitTracks:
         self._announced.pop(track, None)
         for other in track.together:
             del other.together[track]
+        for other in track.turns:
+            del other.turns[track]
 
 
 def _relation(first: Track, second: Track) -> Relation:
