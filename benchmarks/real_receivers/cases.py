@@ -69,12 +69,13 @@ def one_jammer(label: str, rng: np.random.Generator, number: int) -> Incident:
 
 
 def measured_jammer(label: str, rng: np.random.Generator, number: int) -> Incident:
-    """A sweep is a clean sawtooth here, since no other has one true slope."""
+    """Every other run has automatic gain. A sweep is a sawtooth: no other has one true slope."""
     rate = RATES[number % len(RATES)]
     generator, samples = _over_the_whole_range(label, rate, rng)
     if label == "sweep":
         generator = attrs.evolve(generator, shapes=("saw_up", "saw_down"), roughness=0)
-    return _visit(generator, samples, rate, DEEP, rng.uniform(*LEVELS_DB), rng)
+    front_end = attrs.evolve(DEEP, automatic=number % 2)
+    return _visit(generator, samples, rate, front_end, rng.uniform(*LEVELS_DB), rng)
 
 
 def _visit(

@@ -14,8 +14,6 @@ PERIOD_TOLERANCE, SLOPE_TOLERANCE, LEVEL_TOLERANCE_DB = 0.02, 0.1, 3.0
 # An event may reach so far past its jammer, in samples and in seconds: a few windows, and the time
 # in which a carrier on the centre shows its turning.
 SPILL_SAMPLES, SPILL_S = 4 * 8192, 0.02
-MEASURES = ("level", "period", "slope")
-OUTCOMES = ("right", "empty", "wrong")
 
 
 class Run(NamedTuple):

@@ -1,5 +1,6 @@
 """Each function gives one table: its headings and its rows."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,7 +22,7 @@ T = TypeVar("T")
 Table = tuple[Row, list[Row]]
 
 QUIET_RECEIVERS = 2000  # of `cases.QUIET_WINDOWS` each
-JAMMER_RUNS, SCENE_RUNS, MEASURED_RUNS, WINDOWS = 120, 40, 60, 1000  # of each type or scene
+JAMMER_RUNS, SCENE_RUNS, MEASURED_RUNS, WINDOWS = 120, 40, 80, 1000  # of each type or scene
 UNKNOWN_RUNS = 60
 RELEASED_MODEL = ROOT / "tests" / "releases" / "gnss_0_2"
 
@@ -79,16 +80,14 @@ def measurements(trial: Trial) -> Table:
     for label in trial.model.labels:
         maker = partial(cases.measured_jammer, label)
         runs = trial.runs(f"measured {label}", maker, MEASURED_RUNS, scoring.compare_measurements)
-        for measure in scoring.MEASURES:
-            outcomes = Counter(run[measure] for run in runs if measure in run)
-            if outcomes:
-                counts = [outcomes[outcome] for outcome in scoring.OUTCOMES]
-                rows.append([f"`{label}`: {measure}", outcomes.total(), *counts])
-    return ["measure", "events", *scoring.OUTCOMES], rows
+        columns = [(runs[::2], "level"), (runs[1::2], "level"), (runs, "period"), (runs, "slope")]
+        rows.append([f"`{label}`", *(_tally(own, measure) for own, measure in columns)])
+    headings = ["level, fixed gain", "level, automatic gain", "period", "slope"]
+    return ["right, of the events", *headings], rows
 
 
 def windows(trial: Trial) -> Table:
-    released = jamscope.load(RELEASED_MODEL, trial.model.config)
+    released = jamscope.load(RELEASED_MODEL, jamscope.Config(os.devnull))  # swaps nothing
     own = attrs.evolve(trial.model.pipeline.scenario, jnr_db=cases.JAMMER_DB)
     studies = [
         ("real receivers", trial.model, own, trial.model.pipeline.known),
@@ -140,6 +139,14 @@ def _run(
 
 def _share(flags: Sequence[bool]) -> Proportion:
     return Proportion(sum(flags), len(flags))
+
+
+def _tally(runs: Sequence[dict[str, str]], measure: str) -> str:
+    outcomes = Counter(run[measure] for run in runs if measure in run)
+    if not outcomes:
+        return ""
+    empty = f"; {outcomes['empty']} empty" if outcomes["empty"] else ""
+    return f"{outcomes['right']} of {outcomes.total()}{empty}"
 
 
 def _outcomes(labels: Counter[str | None], wanted: str) -> list[int]:

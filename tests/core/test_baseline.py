@@ -116,6 +116,12 @@ def test_the_sites_signal_has_its_band_its_name_and_up_to_twice_its_power(change
     assert bool(new_beside(own, attrs.evolve(LINK, **changes))) == is_new
 
 
+def test_a_faint_and_wide_signal_of_the_site_lends_its_band_to_no_stronger_one():
+    faint = attrs.evolve(LINK, low_hz=-400e3, level_db=-20)
+    beside = attrs.evolve(LINK, low_hz=-300e3, high_hz=-200e3, level_db=5)
+    assert new_beside([LINK, faint], beside) == [beside]
+
+
 def test_a_carrier_between_the_sites_own_is_new_and_is_measured_alone():
     own = [carriers((-100e3, 25), (100e3, 25))]
     assert new_beside(own, carriers((100.5e3, 27))) == []

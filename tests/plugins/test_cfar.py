@@ -174,6 +174,18 @@ def test_a_weak_jammer_shows_beside_a_site_signal_in_the_shape_of_a_passband(kin
     assert np.mean(edges(jammer)) == pytest.approx(0.3, abs=SMEAR)
 
 
+def test_the_far_side_lobes_of_a_fast_code_are_its_own(rng):
+    code = np.repeat(rng.choice([-1, 1], COUNT // 4), 4)
+    assert len(signals_in(noise(rng) + 4 * code)) == 1
+
+
+def test_pulses_on_two_frequencies_at_once_are_one_signal_whose_core_is_the_stronger(rng):
+    is_on = np.arange(COUNT) % 1500 < 200
+    (signal,) = signals_in(noise(rng) + is_on * (tone(-0.3, 15) + tone(0.2, 12)))
+    assert edges(signal) == pytest.approx((-0.3, 0.2), abs=0.05)
+    assert np.array(signal.core) / RATE == pytest.approx((-0.3, -0.3), abs=0.05)
+
+
 def test_two_chirps_side_by_side_are_two_signals(rng):
     both = chirp(0.0, 0.06, 700, 12) + chirp(0.12, 0.18, 900, 19)
     first, second = signals_in(noise(rng) + both)

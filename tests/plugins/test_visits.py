@@ -94,6 +94,30 @@ def test_jammers_that_take_turns_in_one_band_are_an_event_each():
     assert spans(windows) == [("sweep", 0, 40), ("prn", 40, 80), ("narrowband", 80, 120)]
 
 
+def test_short_visits_with_pauses_between_are_an_event_each():
+    labels = ["prn", "sweep", "narrowband", "hopper"]
+    windows = [fields for label in labels for fields in [window(wide(label))] * 6 + [QUIET] * 4]
+    windows[-8] = window(wide("prn"))  # which must not continue the first track
+    assert [label for label, *_ in spans(windows)] == labels
+
+
+def test_a_fading_signal_takes_any_label_and_starts_no_event():
+    faint = [window(wide("narrowband", level_db=-3, margin_db=1)), QUIET, QUIET]
+    assert spans([SWEEP] * 50 + [QUIET] * 6 + faint * 10) == [("sweep", 0, 84)]
+
+
+def test_a_weaker_signal_of_mixed_labels_is_no_fragment_of_the_tone_within_it():
+    labels = np.random.default_rng(0).choice(["sweep", "hopper", "pulsed"], 200, p=[0.5, 0.3, 0.2])
+    windows = [window(tone(0, level_db=25), wide(label)) for label in labels]
+    assert {label for label, *_ in spans(windows)} == {"tone", "sweep"}
+
+
+def test_a_flickering_jammer_that_is_also_seen_alone_is_no_product_of_another():
+    weak, strong = wide("narrowband", 100, 300), wide("narrowband", -300, -100, level_db=20)
+    windows = [window(weak), QUIET] * 30 + [window(strong, weak), window(strong)] * 60
+    assert spans(windows) == [("narrowband", 0, 179), ("narrowband", 60, 180)]
+
+
 def test_events_overlap_and_keep_their_own_bands():
     low, high = wide("sweep", -400, -100), wide("sweep", 100, 300)
     events = track([window(low)] * 20 + [window(low, high)] * 20 + [window(high)] * 20)
@@ -178,6 +202,18 @@ def test_an_offset_that_follows_the_gain_or_steps_is_none():
     assert track([window(offset=offset) for offset in offsets]) == []
 
 
+def test_an_offset_that_a_signal_throws_about_is_none():
+    offsets = 3 * np.exp(2j * np.pi * np.random.default_rng(0).random(500))
+    assert track([window(offset=offset) for offset in offsets]) == []
+
+
+def test_a_step_shows_in_a_floor_that_scatters():
+    floors_db = np.tile([-0.6, 0.6], 200) + np.repeat([0, 10, 0, 0], 100)
+    windows = [window(spectrum_db=FLAT + floor_db) for floor_db in floors_db]
+    windows[100] = window(wide("unknown", -500, 500, nearest="pulsed"))  # it holds the step
+    assert spans(windows) == [("noise_floor", 101, 200)]
+
+
 def test_a_rise_of_the_floor_is_an_event_whether_it_is_seen_to_begin_or_only_to_end():
     raised = [window(spectrum_db=FLAT + 6)] * 30
     assert spans([QUIET] * 30 + raised + [QUIET] * 300) == [("noise_floor", 30, 60)]
@@ -222,7 +258,8 @@ def test_against_a_baseline_a_raised_floor_shows_from_the_start():
 def test_a_level_is_taken_over_the_floor_from_before_where_the_signal_hides_it():
     saturated = window(wide("sweep", level_db=12), spectrum_db=FLAT + 28)
     (event,) = track([QUIET] * 10 + [saturated] * 10)
-    assert event.level_db == pytest.approx(40)
+    all_power = 10**2.8 * (1 + 10**1.2)  # of which the noise's is 1
+    assert event.level_db == pytest.approx(10 * np.log10(all_power - 1))
 
 
 def test_the_peak_and_the_levels_follow_a_passing_car():

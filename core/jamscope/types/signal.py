@@ -30,8 +30,8 @@ class Signal:
     None for all. The decider then gives the `label`, the `nearest` known label and the `score`.
 
     A detector may also say by what `margin_db` the signal passed its threshold; which `carriers` it
-    is made of, if it is nothing else; and which bands belong to `others`, for a transform to leave
-    out. An inspector may add its `timing`.
+    is made of, if it is nothing else; which bands belong to `others`, for a transform to leave out;
+    and its `core`, if the rest of its band is a copy of that. An inspector may add its `timing`.
     """
 
     low_hz: float | None = measurement()
@@ -41,6 +41,7 @@ class Signal:
     margin_db: float | None = measurement()
     carriers: tuple[Carrier, ...] = ()
     others: tuple[tuple[float, float], ...] = ()
+    core: tuple[float, float] | None = None
     timing: Timing | None = attrs.field(default=None, eq=False)
     label: str | None = None
     nearest: str | None = None

@@ -63,7 +63,7 @@ def _own_spectrum(window: Window, signal: Signal) -> np.ndarray:
 def _band(window: Window, signal: Signal) -> tuple[float, float]:
     if signal.low_hz is None or signal.high_hz is None:
         return window.middle - window.rate / 2, window.middle + window.rate / 2
-    return signal.low_hz, signal.high_hz
+    return signal.core or (signal.low_hz, signal.high_hz)
 
 
 def _holds_the_offset(signal: Signal, bin_hz: float) -> bool:

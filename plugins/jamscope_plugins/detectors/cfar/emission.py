@@ -22,7 +22,7 @@ class Emission:
 
     `outline` (bins,) is its height over that background, from which its edges are taken. `margin`
     is its evidence over the threshold. If it is made of `lines` alone, they are listed. A wider
-    one lists the `teeth` of any comb in it.
+    one lists the `teeth` of any comb in it. If it has a `core`, the rest is a copy of that.
     """
 
     bins: np.ndarray
@@ -31,6 +31,7 @@ class Emission:
     margin: float
     lines: Sequence[Line] = ()
     teeth: Sequence[Line] = ()
+    core: "Emission | None" = None
 
     @classmethod
     def of_lines(cls, lines: Sequence[Line], margin: float) -> "Emission":

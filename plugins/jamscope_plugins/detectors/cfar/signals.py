@@ -34,6 +34,7 @@ def as_signals(
         low, high = own.edges(depth_db)
         carriers = [Carrier(hz(line.frequency), level_db(line.power)) for line in own.carriers]
         others = [(hz(start), hz(stop)) for start, stop in _bands_of_others(own, emissions)]
+        core = own.core.edges(depth_db) if own.core else None
         signal = Signal(
             low_hz=hz(low),
             high_hz=hz(high),
@@ -41,6 +42,7 @@ def as_signals(
             margin_db=ratio_db(own.margin),
             carriers=tuple(carriers),
             others=tuple(others),
+            core=(hz(core[0]), hz(core[1])) if core else None,
         )
         signals.append(signal)
     return signals

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import log10, sqrt
 
+import attrs
 import numpy as np
 
 from jamscope_plugins.detectors.cfar.bands import BRIDGED
@@ -57,7 +58,11 @@ def without_products(emissions: Sequence[Emission], range_db: float) -> list[Emi
 
 
 def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
-    """Bands that take turns, as hops do, become one. `cells` is the power (frames, short bins)."""
+    """Bands that take turns, as hops do, become one. `cells` is the power (frames, short bins).
+
+    So do twins, which lie apart and come and go together. An overloaded receiver makes those, and
+    the stronger alone shows what the jammer sent.
+    """
     left = _with_side_lobes_joined(emissions)
     envelopes = [_envelope(emission, cells) for emission in left]
     are_tied = _ties(envelopes)
@@ -71,7 +76,11 @@ def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
         continues_host = both_pulse and _touch(left[index], left[host])
         is_part = _varies(own) and (continues_host or are_tied[index])
         if is_part and not is_product:
-            left[host] += left[index]
+            is_twin = correlations[host] > DEPENDENT and not _touch(
+                left[index], left[host], BRIDGED
+            )
+            core = (left[host].core or left[host]) if is_twin else None
+            left[host] = attrs.evolve(left[host] + left[index], core=core)
             envelopes[host] = envelopes[host] + own
         if is_part or is_product:
             del left[index], envelopes[index]

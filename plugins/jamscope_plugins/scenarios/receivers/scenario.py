@@ -117,7 +117,11 @@ class Receivers(WindowScenario):
         """Each part is one long window, so that the signal runs on as a real jammer's does."""
         pause = attrs.evolve(self, samples=PAUSE_WINDOWS * self.samples)
         visit = attrs.evolve(self, samples=VISIT_WINDOWS * self.samples)
-        return [pause.simulate(NOISE, *rng.spawn(2)), visit.simulate(signal, *rng.spawn(2))]
+        signal_rng, noise_rng = rng.spawn(2)
+        return [
+            pause.simulate(NOISE, rng, noise_rng),
+            visit.simulate(signal, signal_rng, noise_rng),
+        ]
 
     def _in_company(
         self, types: Sequence[SignalType], seed: int, split: str, signal: SignalType, index: int

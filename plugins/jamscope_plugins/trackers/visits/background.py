@@ -77,8 +77,8 @@ class BackgroundFollower:
         if not verdict.signals or not (reference.is_clear or reference.holds(carriers_db)):
             return 0.0
         if reference.is_clear:
-            ratio = np.quantile(_spectrum(verdict) / reference.spectrum, GAIN_QUANTILE)
-            gain_db = min(10 * math.log10(ratio), 0)
+            ratios = (_spectrum(verdict) / reference.spectrum)[self._free_bands(verdict)]
+            gain_db = min(10 * math.log10(np.quantile(ratios, GAIN_QUANTILE)), 0)
         else:
             gain_db = carriers_db - reference.carriers_db
         return verdict.floor_db - reference.floor_db - gain_db
@@ -129,6 +129,15 @@ class BackgroundFollower:
         if lower.start - self._references[lower.is_clear].end > STEP_WINDOWS * window:
             return []
         return self._raised_before(lower, lower.is_clear)
+
+    def _free_bands(self, verdict: Verdict) -> np.ndarray:
+        """A mask of those without a signal, where the noise is measured and not inferred; or all."""
+        edges_hz = np.linspace(*self.timeline.band, len(_spectrum(verdict)) + 1)
+        is_free = np.ones(len(edges_hz) - 1, bool)
+        for signal in verdict.signals:
+            if signal.low_hz is not None and signal.high_hz is not None:
+                is_free &= (edges_hz[1:] < signal.low_hz) | (edges_hz[:-1] > signal.high_hz)
+        return is_free | ~is_free.any()
 
     def _note_changes(self, carriers_db: float | None, span: range) -> None:
         last, self._carriers_db = self._carriers_db, carriers_db

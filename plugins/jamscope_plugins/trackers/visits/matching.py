@@ -15,11 +15,15 @@ HOP_WINDOWS = 4  # so many may lie between two rests, under the label of the hop
 
 def match(sightings: Sequence[Sighting], tracks: Sequence[Track]) -> dict[int, Track]:
     """By the sighting's index. No track takes two, and the best fits are paired first."""
+    labels = {sighting.label for sighting in sightings}
+    now = sightings[0].span.start
+    missed = [track for track in tracks if track.end == now and track.label not in labels]
     fits = [
         (fit, index, track)
         for index, sighting in enumerate(sightings)
         for track in tracks
         if track.label == sighting.label and (fit := _fit(sighting, track)) > 0
+        if not _is_mislabelled(sighting, track, missed)
     ]
     matches: dict[int, Track] = {}
     for _, index, track in sorted(fits, key=lambda entry: -entry[0]):
@@ -42,6 +46,19 @@ def _fit(sighting: Sighting, track: Track) -> float:
         return 0.5 if _may_have_jumped(sighting, track) else 0
     is_inside = sighting.low_hz <= track.high_hz and track.low_hz <= sighting.high_hz
     return 0.25 if is_inside else 0
+
+
+def _is_mislabelled(sighting: Sighting, track: Track, missed: Sequence[Track]) -> bool:
+    """It lies where another signal was just now, which has come since the track was last seen."""
+    if sighting.label == TONE or track.windows <= HOP_WINDOWS:
+        return False  # a slow sweep or hopper changes its label as it goes
+    return any(
+        other.start >= track.end
+        and other.windows > 1
+        and sighting.low_hz <= other.high_hz
+        and other.low_hz <= sighting.high_hz
+        for other in missed
+    )
 
 
 def _has_left(sighting: Sighting, track: Track) -> bool:

@@ -1,8 +1,11 @@
 """One signal in one window, as a track takes it."""
 
+import math
+
 import attrs
 
 from jamscope.plugin import Signal, Timing, Verdict
+from jamscope_plugins.trackers.visits.rise import WOBBLE_DB
 
 TONE, PULSED, SWEEP = "tone", "pulsed", "sweep"
 CARRIER_WIDTH = 1 / 128  # of the band; a detector's frames show a carrier about so wide
@@ -54,11 +57,21 @@ def sightings_in(verdict: Verdict, band: tuple[float, float], hidden_db: float) 
     sightings = []
     for index, signal in enumerate(verdict.signals):
         parts = tuple(verdict.parts or ()) if index == 0 else ()
+        if index == 0:
+            signal = _with_hidden_power(signal, hidden_db)
         own = _of_signal(signal, verdict.span, band, hidden_db)
         power_db = _lone_power_db(signal, verdict.floor_db)
         first = attrs.evolve(own[0], timing=signal.timing, parts=parts, power_db=power_db)
         sightings += [first, *own[1:]]
     return sightings
+
+
+def _with_hidden_power(signal: Signal, hidden_db: float) -> Signal:
+    """What the window's floor has too much of is the signal's."""
+    if signal.level_db is None or signal.carriers or hidden_db < WOBBLE_DB:
+        return signal
+    power = 10 ** (signal.level_db / 10) + 1 - 10 ** (-hidden_db / 10)
+    return attrs.evolve(signal, level_db=10 * math.log10(power))
 
 
 def _lone_power_db(signal: Signal, floor_db: float | None) -> float | None:
