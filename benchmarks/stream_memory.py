@@ -11,8 +11,10 @@ from benchmarks.speed.growth import measure
 
 EVENT_COUNTS = (1_000, 100_000)
 WINDOW = 4096
-PAUSE = 3  # clear windows are the fewest that end an event
-COMMAND = "recognize - --model gnss --format ci8 --rate 10M --events log.csv --report log.html"
+PAUSE = (
+    3  # clear windows are the fewest that end an event, at a rate so low that two outlast `hold_s`
+)
+COMMAND = "recognize - --model gnss --format ci8 --rate 20k --events log.csv --report log.html"
 
 
 def one_visit() -> bytes:

@@ -15,7 +15,7 @@ GROWTH = 10
 # The smaller inputs.
 RECOGNIZED_WINDOWS = 448
 SIMULATED_PER_TYPE = 10
-EVALUATED_PER_TYPE = 200
+EVALUATED_PER_TYPE = 100
 # A child's peak memory starts from its parent's, so this small program stands between.
 LAUNCHER = """
 import resource, subprocess, sys
@@ -35,7 +35,7 @@ def sections(folder: Path, device: str) -> Iterator[str]:
     commands = {
         "`recognize`, 430 MB jammed, with a report": _recognize,
         "`simulate radar`, 80 windows": _simulate,
-        "`evaluate --model gnss`, 3,800 windows": _evaluate,
+        "`evaluate --model gnss`, 2,400 windows": _evaluate,
     }
     rows = []
     for title, command in commands.items():

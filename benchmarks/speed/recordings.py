@@ -1,5 +1,6 @@
 """The ci16 files that the speed benchmarks read."""
 
+import math
 from pathlib import Path
 
 import attrs
@@ -7,12 +8,15 @@ import numpy as np
 
 from benchmarks.shared import CONFIG, NOISE
 from jamscope.plugin import draw
+from jamscope_plugins.scenarios.receivers.front_end import FrontEnd
 
 SEED = 1
 DISTINCT_WINDOWS = 64  # a file repeats them, because simulating takes longer than recognising
 JNR_DB = (5, 30)  # high enough that the jammed windows reach the network
 RMS_COUNTS = 1000  # 30 dB under the full scale of 16 bits
 BYTES_PER_SAMPLE = 4
+# The settings that give every window of a scenario the rate and the format of one file.
+ONE_LAYOUT = {"radar": {"retuned": 0}, "gnss": {"receiver": FrontEnd(bits=(16,), real=0)}}
 
 
 def write_ci16(path: Path, pipeline_name: str, count: int, *, jammed: bool) -> np.ndarray:
@@ -21,10 +25,10 @@ def write_ci16(path: Path, pipeline_name: str, count: int, *, jammed: bool) -> n
     Returns the distinct ones, as complex64 (windows, samples).
     """
     pipeline = CONFIG.pipeline(pipeline_name)
-    scenario = attrs.evolve(pipeline.scenario, retuned=0, jnr_db=JNR_DB)
+    scenario = attrs.evolve(pipeline.scenario, jnr_db=JNR_DB, **ONE_LAYOUT[pipeline_name])
     types = pipeline.known if jammed else [NOISE]
-    plan = scenario.plan("bench", types, SEED, DISTINCT_WINDOWS // len(types))
-    windows = np.stack([window.samples for window in draw(plan, pipeline_name)])
+    plan = scenario.plan("bench", types, SEED, math.ceil(DISTINCT_WINDOWS / len(types)))
+    windows = np.stack([window.samples for window in draw(plan, pipeline_name)])[:DISTINCT_WINDOWS]
     scaled = windows * (RMS_COUNTS / windows.std(axis=1, keepdims=True))
     iq = scaled.view(np.float32).astype("<i2")
     with path.open("wb") as file:

@@ -15,7 +15,7 @@ from jamscope.model.stages import run_detector, run_network, run_transforms
 
 
 def seconds_by_stage(model: Model, path: Path) -> dict[str, float]:
-    """On one thread. Every window of the file passes through every stage."""
+    """On one thread, up to the verdicts. Each batch of the file must hold a signal."""
     pipeline = model.pipeline
     seconds = defaultdict[str, float](float)
 
@@ -35,8 +35,10 @@ def seconds_by_stage(model: Model, path: Path) -> dict[str, float]:
                 batch = next(unread, None)
             if batch is None:
                 return seconds
-            with timing("STFT and `presence`"):
-                run_detector(pipeline.detector, batch)
+            with timing("detector"):
+                verdicts = run_detector(pipeline.detector, batch)
+            rows = [row for row, verdict in enumerate(verdicts) for _ in verdict.signals]
+            batch = batch.select(rows, [signal for own in verdicts for signal in own.signals])
             with timing("picture"):
                 features = run_transforms(pipeline.transforms, batch)
                 model.backend.numpy(features)  # waits for a backend that works ahead

@@ -192,6 +192,17 @@ def test_most_carriers_lie_in_the_passband():
     assert np.mean(np.abs(found) <= 0.151) > 0.8
 
 
+@pytest.mark.parametrize(("split", "expected_db"), [("fit", 30), ("test", 10), ("export", 10)])
+def test_only_what_a_model_learns_from_has_the_training_jnr(split, expected_db):
+    scenario = Receivers(
+        receiver=IDEAL, jnr_db=(10, 10), training_jnr_db=(30, 30), carrier=(1e6, 1e6)
+    )
+    (jammed,) = windows(scenario, split, [TONE], 1)
+    noise_power = 2 * IDEAL.steps_16_bit[0] ** 2
+    level_db = decibels(np.var(jammed.samples) / noise_power - 1)
+    assert level_db == pytest.approx(expected_db, abs=0.5)
+
+
 def test_stand_ins_are_only_trained_on_and_as_every_label_at_once():
     scenario = Receivers(train=2, stand_ins=3)
     targets = [window.targets for window in windows(scenario, "train", [TONE, BAND], None)]

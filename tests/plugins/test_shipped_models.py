@@ -24,7 +24,7 @@ def test_it_is_small_and_is_what_engine_toml_would_rebuild(name, config):
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "count"), [("radar", 15), ("gnss", 100)])
 def test_it_knows_its_types(name, count, config):
-    """`gnss` learns from signals too weak to see, so it is held to the scenario of release 0.2."""
+    """`gnss` is held to 0.2's scenario: in its own, one window cannot show every signal."""
     model = jamscope.load(name, config)
     if name == "gnss":
         released = jamscope.load(GNSS_0_2, config).pipeline

@@ -33,7 +33,8 @@ BYSTANDER_TRIES = 4  # to find a known type that fits beside the main signal; th
 # Two signals are in separate bands if their spectra, in this many bands and each with a sum of 1,
 # have no more than this in common.
 BANDS, MOST_OVERLAP = 64, 0.03
-PAUSE_WINDOWS, VISIT_WINDOWS = 8, 24  # in the demo; a visit holds two periods of any sweep
+# In the demo, a visit holds two periods of any sweep, and a pause lasts 0.21 s, which ends an event.
+DEMO_RATE, PAUSE_WINDOWS, VISIT_WINDOWS = 2e6, 104, 24
 
 
 @attrs.frozen
@@ -44,6 +45,9 @@ class Receivers(WindowScenario):
     after the filter, over all the noise in the band. The share `in_passband` of the carriers lies
     within the filter's passband.
 
+    The training, fit and calibration examples may have a `training_jnr_db` of their own, so that a
+    model also knows the signals that only just show.
+
     Training has `stand_ins` examples of `stand_in` on top, whose label is every known type at once.
     The share `bystanders` of the training, fit and calibration examples also holds a second signal,
     `bystander_db` from the first in mean power, and keeps the label of the first.
@@ -52,6 +56,7 @@ class Receivers(WindowScenario):
     name = "receivers"
     rate: float = setting(10e6, above=0)
     jnr_db: Range = setting((3.0, 35.0), at_least=-100, at_most=100)
+    training_jnr_db: Range | None = setting(None, at_least=-100, at_most=100)
     carrier: Range = (-4e6, 4e6)
     samples: int = setting(4096, at_least=SHORTEST_WINDOW, at_most=LONGEST_WINDOW)
     receiver: FrontEnd = FrontEnd()
@@ -78,13 +83,14 @@ class Receivers(WindowScenario):
             every_label = "+".join(signal.name for signal in types)
             stand_in = SignalType(every_label, (self.stand_in,))
             wanted.append((stand_in, self.stand_ins * count // self.train))
+        scenario = attrs.evolve(self, jnr_db=self.training_jnr_db or self.jnr_db)
         plan = [
-            partial(self._in_company, types, seed, split, signal, index)
+            partial(scenario._in_company, types, seed, split, signal, index)
             for signal, size in wanted
             for index in range(size)
         ]
         if split == "train":
-            plan += self._plan_sums(types, seed, self.sums * count // self.train)
+            plan += scenario._plan_sums(types, seed, self.sums * count // self.train)
         return plan
 
     def simulate(
@@ -111,7 +117,7 @@ class Receivers(WindowScenario):
         return attrs.evolve(tuner.window(values), rate=self.rate, targets={"label": signal.name})
 
     def _ideal(self) -> Self:
-        return attrs.evolve(self, receiver=IDEAL)
+        return attrs.evolve(self, receiver=IDEAL, rate=DEMO_RATE, carrier=(0, 0))
 
     def _visit(self, signal: SignalType, rng: np.random.Generator) -> list[Window]:
         """Each part is one long window, so that the signal runs on as a real jammer's does."""

@@ -131,7 +131,7 @@ class BackgroundFollower:
         return self._raised_before(lower, lower.is_clear)
 
     def _free_bands(self, verdict: Verdict) -> np.ndarray:
-        """A mask of those without a signal, where the noise is measured and not inferred; or all."""
+        """A mask of those without a signal, where the noise shows; or of all, if none is."""
         edges_hz = np.linspace(*self.timeline.band, len(_spectrum(verdict)) + 1)
         is_free = np.ones(len(edges_hz) - 1, bool)
         for signal in verdict.signals:
