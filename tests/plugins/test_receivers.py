@@ -198,8 +198,7 @@ def test_only_what_a_model_learns_from_has_the_training_jnr(split, expected_db):
         receiver=IDEAL, jnr_db=(10, 10), training_jnr_db=(30, 30), carrier=(1e6, 1e6)
     )
     (jammed,) = windows(scenario, split, [TONE], 1)
-    noise_power = 2 * IDEAL.steps_16_bit[0] ** 2
-    level_db = decibels(np.var(jammed.samples) / noise_power - 1)
+    level_db = decibels(np.var(jammed.samples) / NOISE_POWER - 1)
     assert level_db == pytest.approx(expected_db, abs=0.5)
 
 
@@ -227,4 +226,4 @@ def test_a_bystander_is_weaker_lies_elsewhere_and_is_never_tested_on(split, expe
 def test_the_demo_has_one_steady_receiver():
     made = windows(Receivers(), "demo", [TONE, BAND], None)
     floors = [power(window.samples) for window in made if window.targets["label"] == "clear"]
-    assert floors == pytest.approx([NOISE_POWER] * 6, rel=0.06)
+    assert floors == pytest.approx([NOISE_POWER] * 2, rel=0.06)

@@ -6,40 +6,25 @@ import logging
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from jamscope.engine.summary import Summary
-from jamscope.io.text import counted
 from jamscope.io.writing import check_replaceable, check_writable, creating, staging
+from jamscope.outputs.annotation_edits import Fields, declare_extension, keep_edits, merged
 from jamscope.outputs.measurements import measurements
 from jamscope.types.baseline import Baseline
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.sigmf import (
-    EXTENSION,
     GENERATOR,
     SIGMF_DATA,
     SIGMF_META,
     SigMFSource,
     as_prediction,
     core_fields,
-    is_prediction,
-    prediction_identity,
 )
 from jamscope.types.timeline import Timeline
 
 log = logging.getLogger(__name__)
-Fields = dict[str, Any]  # a SigMF object: the metadata, a capture or an annotation
-LAYOUT_KEYS = (
-    "core:datatype",
-    "core:sample_rate",
-    "core:num_channels",
-    "core:dataset",
-    "core:sha512",
-    "core:offset",
-    "core:header_bytes",
-    "core:trailing_bytes",
-)
 NO_SAMPLES = "a stream leaves no samples to annotate: record it to a file, or use --events"
 
 
@@ -74,12 +59,12 @@ class Annotator:
             raise JamscopeError(
                 f"{meta} is the baseline, which is never changed: choose another folder"
             )
-        _declare_extension(metadata["global"])
+        declare_extension(metadata["global"])
         if meta.exists():
-            _keep_edits(meta, metadata, source.given_keys)
+            keep_edits(meta, metadata, source.given_keys)
         offset = metadata["global"].get("core:offset", 0)
         predictions = [_annotation(event, recording.timeline, offset) for event in summary.events]
-        metadata["annotations"] = _merged(metadata["annotations"], predictions)
+        metadata["annotations"] = merged(metadata["annotations"], predictions)
         with staging(self.folder, replacing=[meta.name]) as draft:
             if not data.exists() and not _link(source, draft / data.name):
                 message = "%s cannot be linked as it is, so its samples are copied to %s"
@@ -131,12 +116,6 @@ def _is_same_entry(first: Path, second: Path) -> bool:
     return (first.parent.resolve(), first.name) == (second.parent.resolve(), second.name)
 
 
-def _declare_extension(fields: Fields) -> None:
-    extensions = fields.setdefault("core:extensions", [])
-    if all(extension["name"] != EXTENSION["name"] for extension in extensions):
-        extensions.append(dict(EXTENSION))
-
-
 def _link(source: SigMFSource, path: Path) -> bool:
     if not source.is_whole_file:
         return False
@@ -162,76 +141,3 @@ def _annotation(event: Event, timeline: Timeline, offset: int) -> Fields:
         if value is not None:
             annotation[f"{GENERATOR}:{name}"] = value
     return as_prediction(annotation)
-
-
-def _keep_edits(meta: Path, metadata: Fields, given_keys: tuple[str, ...]) -> None:
-    """Adds to `metadata` all that people may have written in the earlier file `meta`.
-
-    Only the captures' `given_keys` win over that, as flags do over any file.
-    """
-    try:
-        earlier = json.loads(meta.read_bytes())
-        _declare_extension(earlier["global"])
-        metadata["global"] = _with_edits(metadata["global"], earlier["global"], meta)
-        captures = {capture["core:sample_start"]: capture for capture in earlier["captures"]}
-        for capture in metadata["captures"]:
-            start = capture["core:sample_start"]
-            captures[start] = _with_edits(capture, captures.get(start, {}), meta, given_keys)
-        metadata["captures"] = [captures[start] for start in sorted(captures)]
-        source_count = len(metadata["annotations"])
-        in_source = set(map(_canonical, metadata["annotations"]))
-        for annotation in earlier["annotations"]:
-            is_surely_unedited = "core:uuid" in annotation and is_prediction(annotation)
-            if not is_surely_unedited and _canonical(annotation) not in in_source:
-                metadata["annotations"].append(annotation)
-        if count := len(metadata["annotations"]) - source_count:
-            log.info("%s keeps %s that may be yours", meta, counted(count, "annotation"))
-        metadata["annotations"].sort(key=_start)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise JamscopeError(
-            f"{meta} is no longer valid SigMF ({error}), and may hold your corrections: "
-            "mend it, or choose another folder"
-        ) from error
-
-
-def _with_edits(
-    fields: Fields, earlier: Fields, meta: Path, given_keys: tuple[str, ...] = ()
-) -> Fields:
-    """The earlier file's values win, except those that say how the samples are stored."""
-    kept = {key: value for key, value in earlier.items() if key not in LAYOUT_KEYS}
-    for key in given_keys:
-        if kept.pop(key, fields[key]) != fields[key]:
-            log.warning("%s had another %s, but the flag wins", meta, key)
-    for key in kept.keys() & fields.keys():
-        if kept[key] != fields[key]:
-            log.warning("%s keeps its own %s, which differs from the recording's", meta, key)
-    return fields | kept
-
-
-def _merged(kept: list[Fields], predictions: list[Fields]) -> list[Fields]:
-    """A prediction is left out if it is there already, as it was or as someone corrected it."""
-    identities = set(map(prediction_identity, kept))
-    spans_without_checksum = {
-        _span(annotation)
-        for annotation in kept
-        if annotation.get("core:generator") == GENERATOR and "core:uuid" not in annotation
-    }
-    new = [
-        prediction
-        for prediction in predictions
-        if prediction_identity(prediction) not in identities
-        and _span(prediction) not in spans_without_checksum
-    ]
-    return sorted(kept + new, key=_start)
-
-
-def _start(annotation: Fields) -> int:
-    return int(annotation["core:sample_start"])
-
-
-def _span(annotation: Fields) -> tuple[int, int | None]:
-    return _start(annotation), annotation.get("core:sample_count")
-
-
-def _canonical(annotation: Fields) -> str:
-    return json.dumps(annotation, sort_keys=True)

@@ -33,7 +33,7 @@ BYSTANDER_TRIES = 4  # to find a known type that fits beside the main signal; th
 # Two signals are in separate bands if their spectra, in this many bands and each with a sum of 1,
 # have no more than this in common.
 BANDS, MOST_OVERLAP = 64, 0.03
-# In the demo, a visit holds two periods of any sweep, and a pause lasts 0.21 s, which ends an event.
+# In the demo, a visit holds two periods of any sweep, and a pause of 0.21 s ends its event.
 DEMO_RATE, PAUSE_WINDOWS, VISIT_WINDOWS = 2e6, 104, 24
 
 

@@ -18,10 +18,9 @@ SEVERAL_CARRIERS = 0.5  # a tone has several if so many of its windows have a se
 def event_of(track: Track) -> Event:
     rate = track.timeline.rate
     span = range(track.start, track.end)
-    timings = track.timings
     most_voted = _majority(track.votes)
     label = _label(track)
-    measured = rhythm.measure(label, timings, rate)
+    measured = rhythm.measure(label, track.timings.in_order, rate)
     low_hz, high_hz = track.main_band
     series = track.levels.series(span, track.window)
     peak, peak_db = track.levels.peak, track.levels.peak_db
@@ -82,7 +81,7 @@ def _is_carrier_on_centre(track: Track) -> bool:
 def _motion(track: Track) -> str | None:
     if track.side_windows > SEVERAL_CARRIERS * track.windows and not track.has_glided:
         return None  # the trace of several carriers jumps between them, as a hopper's does
-    return rhythm.motion(track.timings, track.timeline.rate)
+    return rhythm.motion(track.timings.in_order, track.timeline.rate)
 
 
 def _is_beyond_band(

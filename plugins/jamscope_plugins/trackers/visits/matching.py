@@ -73,7 +73,8 @@ def _has_left(sighting: Sighting, track: Track) -> bool:
 def _has_paused(sighting: Sighting, track: Track) -> bool:
     """A steady sweep that comes back may be another. If its period is the same, it joins later."""
     is_pause = sighting.span.start - track.end > HOP_WINDOWS * track.window
-    return is_pause and track.label == SWEEP and track.is_solid and track.period_s is not None
+    is_steady_sweep = track.label == SWEEP and track.is_solid
+    return is_pause and is_steady_sweep and track.timings.recent_period_s is not None
 
 
 def _may_have_jumped(sighting: Sighting, track: Track) -> bool:

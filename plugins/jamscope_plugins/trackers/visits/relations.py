@@ -142,6 +142,7 @@ def _keep_apart(smaller: Track, larger: Track) -> bool:
 
 
 def _differ_in_period(first: Track, second: Track) -> bool:
-    if first.label != SWEEP or not (first.period_s and second.period_s):
+    first_s, second_s = first.timings.recent_period_s, second.timings.recent_period_s
+    if first.label != SWEEP or not (first_s and second_s):
         return False
-    return abs(first.period_s / second.period_s - 1) > SAME_PERIOD
+    return abs(first_s / second_s - 1) > SAME_PERIOD

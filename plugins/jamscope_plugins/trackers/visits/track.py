@@ -5,12 +5,11 @@ from collections import Counter
 import attrs
 import numpy as np
 
-from jamscope.plugin import Timeline, Timing
-from jamscope_plugins.timing.intervals import consensus
-from jamscope_plugins.timing.rhythm import PERIOD_SPREAD
+from jamscope.plugin import Timeline
 from jamscope_plugins.trackers.visits.flutter import Flutter
 from jamscope_plugins.trackers.visits.levels import Levels
 from jamscope_plugins.trackers.visits.sighting import Sighting
+from jamscope_plugins.trackers.visits.timings import Timings
 
 # An event starts at so much evidence: one window 6 dB over the detector's threshold, or a dozen
 # that only just pass it. Evidence fades, so that chance sightings never add up to that.
@@ -18,15 +17,10 @@ EVIDENCE_TO_START, HALF_LIFE_WINDOWS = 6.0, 64
 FAINT_EVIDENCE = 3.0  # a window, on average; a signal with less is missed in many
 COVERAGE_BINS = 1024  # across the recorded band
 LEAST_COVERAGE = 0.15  # of the most evidence in any of those bins, for one that is in the main band
-# The timing of so many windows in a row holds two periods of 50 ms at 60 MS/s. Of such blocks, the
-# latest and the one with the most evidence are kept.
-TIMING_BLOCK = 2048
 GLIDE_SHARE = 0.02  # of the band, by which a carrier may move from one window to the next
 LEAST_MOTION = 2 * GLIDE_SHARE  # a carrier that has covered more has not just drifted
 LONGEST_DWELL_S = 0.012  # a hopper rests for up to 5 ms, and may take one channel twice in a row
 SOLID_WINDOWS, SOLID_RUNS = 12, 2  # so many windows in so few runs are no flicker
-
-Timed = tuple[range, Timing]
 
 
 @attrs.define(eq=False)
@@ -65,10 +59,7 @@ class Track:
     turns: Counter["Track"] = attrs.field(factory=Counter)
     coverage: np.ndarray = attrs.field(factory=lambda: np.zeros(COVERAGE_BINS))
     flutter: Flutter = attrs.field(factory=Flutter)
-    _timings: list[Timed] = attrs.field(factory=list)
-    _timings_evidence: float = 0.0
-    _best_timings: list[Timed] = attrs.field(factory=list)
-    _best_evidence: float = 0.0
+    timings: Timings = attrs.field(factory=Timings)
 
     @classmethod
     def of(cls, sighting: Sighting, timeline: Timeline, window: int) -> "Track":
@@ -133,18 +124,6 @@ class Track:
         is_carrier = self.last.carrier_hz is not None
         return is_carrier and self.high_hz - self.low_hz > LEAST_MOTION * self.band_hz
 
-    @property
-    def period_s(self) -> float | None:
-        """That which its latest windows agree on."""
-        periods = [timing.period_s for _, timing in self._timings[-SOLID_WINDOWS:]]
-        if len(periods) < SOLID_WINDOWS or None in periods[1:-1]:
-            return None
-        return consensus(np.array(periods[1:-1]), PERIOD_SPREAD)
-
-    @property
-    def timings(self) -> list[Timed]:
-        return sorted(self._best_timings + self._timings, key=lambda timed: timed[0].start)
-
     def add(self, sighting: Sighting) -> None:
         span = sighting.span
         windows_since = max(span.start - self.last.span.start, 0) / self.window
@@ -167,7 +146,7 @@ class Track:
         if sighting.level_db is not None:
             self.levels.add(span, sighting.level_db)
         if sighting.timing is not None:
-            self._add_timings([(span, sighting.timing)], sighting.evidence)
+            self.timings.add([(span, sighting.timing)], sighting.evidence)
 
     def is_jump(self, sighting: Sighting) -> bool:
         """Whether both are carriers, too far apart for one to have glided to the other."""
@@ -200,7 +179,7 @@ class Track:
         self.parts_votes.update(other.parts_votes)
         for sighting in other.clearest.values():
             self._note_clearest(sighting)
-        self._add_timings(other.timings, other._best_evidence + other._timings_evidence)
+        self.timings.absorb(other.timings)
 
     def _follow_carrier(self, sighting: Sighting) -> None:
         if self.is_jump(sighting):
@@ -225,13 +204,3 @@ class Track:
     def _note_clearest(self, sighting: Sighting) -> None:
         if sighting.evidence >= self.clearest.get(sighting.label, sighting).evidence:
             self.clearest[sighting.label] = sighting
-
-    def _add_timings(self, timings: list[Timed], evidence: float) -> None:
-        self._timings += timings
-        self._timings_evidence += evidence
-        if len(self._timings) < TIMING_BLOCK:
-            return
-        if self._timings_evidence > self._best_evidence:
-            self._best_timings = self._timings[-2 * TIMING_BLOCK :]
-            self._best_evidence = self._timings_evidence
-        self._timings, self._timings_evidence = [], 0.0
