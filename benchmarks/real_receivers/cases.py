@@ -25,7 +25,7 @@ JAMMER_DB = (10.0, 35.0)
 LONGEST_PERIOD_S, DWELL_S = 50e-3, (3e-6, 5e-3)
 # A jammer stays for so many windows, periods and dwells at least, and the quiet lasts for half of
 # that time to each side.
-FEWEST_WINDOWS, FEWEST_PERIODS, FEWEST_DWELLS = 50, 3.0, 20
+FEWEST_WINDOWS, FEWEST_PERIODS, FEWEST_DWELLS = (50, 250), 3.0, 20
 SPARSE_PERIOD = (4000.0, 50_000.0)  # samples: up to 12 empty windows between pulses
 QUIET_RATES, QUIET_WINDOWS = (2e6, 60e6), 1000
 SCENE_RATE, SCENE_SECONDS = 2.4e6, 2.0
@@ -86,7 +86,7 @@ def _visit(
     level_db: float,
     rng: np.random.Generator,
 ) -> Incident:
-    lasting = max(samples, FEWEST_WINDOWS * WINDOW) / rate
+    lasting = max(samples, log_uniform(rng, FEWEST_WINDOWS) * WINDOW) / rate
     return scenes.one_jammer(
         rng, rate, 1.5 * lasting, front_end, generator=generator, level_db=level_db, lasting=lasting
     )

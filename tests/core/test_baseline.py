@@ -143,6 +143,7 @@ def test_a_baseline_that_does_not_fit_is_refused(run, refused, tiny, site, write
     quiet.tofile("gqrx_20250301_143000_1227600000_2000000_fc.raw")
     quiet.tofile("gqrx_20250301_143000_1227600000_1000000_fc.raw")
     quiet.real.tofile("real.rf32")
+    np.rint(100 * quiet.view("f")).astype("<i2").tofile("counts.ci16")
     quiet[: 15 * WINDOW].tofile("short.cf32")
     os.mkfifo("radio")
     run("simulate pulses --out . --count 1")
@@ -150,6 +151,7 @@ def test_a_baseline_that_does_not_fit_is_refused(run, refused, tiny, site, write
         "gqrx_20250301_143000_1227600000_2000000_fc.raw": "2 MS/s",
         "gqrx_20250301_143000_1227600000_1000000_fc.raw": "1227.6 MHz",
         "real.rf32": "real samples",
+        "counts.ci16": "ci16 samples",
         "short.cf32": "15 windows",
         "radio": "a stream",
         "pulses.csv": "IQ samples",

@@ -88,6 +88,12 @@ def test_a_receiver_alone_is_quiet(receiver, bits, rng):
     assert not any(detection.signals for detection in CFAR().detect(Batch(windows, None)))
 
 
+def test_spurs_and_an_offset_in_two_bits_are_quiet(rng):
+    spurs = sum(tone(frequency, -9.5) for frequency in (0.05, -0.04, 0.23, -0.22, 0.37))
+    windows = [quantised(noise(rng) + spurs + 1.1j**0.5, 2) for _ in range(40)]
+    assert [signal for samples in windows for signal in signals_in(samples)] == []
+
+
 def test_the_floor_and_the_offset_are_in_the_units_of_the_file(rng):
     detection = detect(100 * noise(rng, humped) + 30 - 20j)
     assert detection.floor_db == pytest.approx(40, abs=0.5)

@@ -112,6 +112,32 @@ def test_a_weaker_signal_of_mixed_labels_is_no_fragment_of_the_tone_within_it():
     assert {label for label, *_ in spans(windows)} == {"tone", "sweep"}
 
 
+def test_a_slow_hopper_whose_hops_show_two_signals_is_one_event():
+    channels_khz = np.random.default_rng(0).permutation(np.tile([-300, -100, 100, 300], 15))
+    hop = wide("hopper", -304, 304)
+    windows = []
+    for number, khz in enumerate(channels_khz):
+        windows += [window(hop)] * 2 + [window(tone(khz), *[hop] * (number % 3 == 0))]
+        windows += [window(tone(khz))]
+    assert [label for label, *_ in spans(windows)] == ["hopper"]
+
+
+def test_a_carrier_keeps_its_level_while_a_stronger_jammer_hides_it():
+    steady = [window(tone(50, level_db=8))] * 50
+    sweeps = [window(wide("sweep", level_db=18))] * 20 + [window(wide("hopper", level_db=18))]
+    carrier, sweep = track(steady + sweeps * 4 + steady)
+    assert (carrier.label, sweep.label) == ("tone", "sweep")
+    assert (carrier.level_db, carrier.peak_db) == pytest.approx((8, 8))
+
+
+def test_a_signal_that_reaches_the_receivers_roll_off_is_beyond_the_band():
+    rolled_off = np.r_[[-15] * 4, FLAT[8:], [-15] * 4]  # it passes ±375 kHz
+    for high_khz, is_beyond in ((380, True), (300, False)):
+        sweep = window(wide("sweep", high_khz=high_khz), spectrum_db=rolled_off)
+        (event,) = track([window(spectrum_db=rolled_off)] * 10 + [sweep] * 10)
+        assert event.beyond_band is is_beyond
+
+
 def test_a_flickering_jammer_that_is_also_seen_alone_is_no_product_of_another():
     weak, strong = wide("narrowband", 100, 300), wide("narrowband", -300, -100, level_db=20)
     windows = [window(weak), QUIET] * 30 + [window(strong, weak), window(strong)] * 60

@@ -5,6 +5,7 @@ import pytest
 
 from jamscope.plugin import Batch, Carrier, Signal, Unfit, Window
 from jamscope_plugins.backends import Jax, Torch
+from jamscope_plugins.spectra.isolation import isolate
 from jamscope_plugins.transforms.zoom import Zoom
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -111,3 +112,10 @@ def test_both_backends_get_the_same_pictures_and_padding_repeats_the_last():
 def test_a_short_window_is_refused():
     with pytest.raises(Unfit, match="128 samples"):
         draw(chirp(1)[:127])
+
+
+@pytest.mark.parametrize("hz", [300, 700, 1500])
+def test_the_receivers_offset_is_taken_from_a_carrier_beside_it(hz):
+    signal = Signal(low_hz=-16e3, high_hz=16e3, carriers=(Carrier(hz, 20),))
+    cut = isolate(Window(carrier(hz) + 0.5j, RATE), signal)
+    assert np.abs(cut.samples[16:-16]) == pytest.approx(1, abs=0.05)

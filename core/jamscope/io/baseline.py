@@ -94,10 +94,13 @@ def check_fit(baseline: Baseline, recording: Recording) -> None:
     own, other = baseline.timeline, recording.timeline
     if own is None or other is None:
         return
+    sample_types = baseline.sample_type, sample_type_of(recording)
     if not math.isclose(own.rate, other.rate, rel_tol=SAME_RATE):
         own_way, other_way = (f"is at {each.rate / 1e6:.9g} MS/s" for each in (own, other))
     elif _kind(own) != _kind(other):
         own_way, other_way = (f"has {_kind(each)} samples" for each in (own, other))
+    elif None not in sample_types and len(set(sample_types)) > 1:
+        own_way, other_way = (f"has {sample_type} samples" for sample_type in sample_types)
     elif centres := _differing_centres(own, other):
         own_way, other_way = (f"is tuned to {centre / 1e6:.12g} MHz" for centre in centres)
     else:
@@ -106,6 +109,13 @@ def check_fit(baseline: Baseline, recording: Recording) -> None:
         f"{recording.name} {other_way}, and the baseline {baseline.name} {own_way}: "
         "record a baseline with the same settings"
     )
+
+
+def sample_type_of(recording: Recording) -> str | None:
+    """Without the byte order. Levels are in a file's own units, which differ from type to type."""
+    if recording.sigmf is None:
+        return None
+    return str(recording.sigmf.metadata["global"]["core:datatype"]).partition("_")[0]
 
 
 def _periodogram(samples: np.ndarray) -> np.ndarray:

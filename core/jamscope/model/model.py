@@ -17,7 +17,7 @@ from jamscope.contracts.data import Example, Piece, Recording
 from jamscope.contracts.pipeline import Inspector, Pipeline
 from jamscope.contracts.settings import settings_of
 from jamscope.contracts.stages import Network
-from jamscope.io.baseline import QuietWindows, check_fit, open_baseline
+from jamscope.io.baseline import QuietWindows, check_fit, open_baseline, sample_type_of
 from jamscope.io.files import open_recording
 from jamscope.io.notices import Notices
 from jamscope.model import stages
@@ -125,7 +125,12 @@ class Model:
         elif isinstance(quiet, str | Path):
             quiet = open_baseline(quiet, options, self.config.registry)
         windows = QuietWindows.of(quiet, self.pipeline.segmenter)
-        baseline = Baseline(name=quiet.name, spectrum=windows.spectrum(), timeline=quiet.timeline)
+        baseline = Baseline(
+            name=quiet.name,
+            spectrum=windows.spectrum(),
+            timeline=quiet.timeline,
+            sample_type=sample_type_of(quiet),
+        )
         # A detector that knows the spectrum may see what comes and goes in another shape.
         signals = [
             signal

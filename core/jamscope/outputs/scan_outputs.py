@@ -42,6 +42,8 @@ class ScanOutputs:
         self._has_stream = any(map(is_stream, files))
         if annotate and self._has_stream:
             raise JamscopeError(NO_SAMPLES)
+        if events and report and Path(events).resolve() == Path(report).resolve():
+            raise JamscopeError(f"{report} is named for the events and the report: name two files")
         self._json = json
         self._table = None
         if events:

@@ -13,10 +13,12 @@ class Baseline:
 
     It runs from the lowest frequency up, in the file's own units, and its mean is the windows' mean
     power. `signals` are those that the model found in it, each at its widest and strongest.
-    `name` is its file, and `timeline` has its rate and tuning, if it was measured from one.
+    If it was measured from a file, `name` is that, `timeline` has its rate and tuning, and
+    `sample_type` is as in SigMF, such as `ci16`.
     """
 
     name: str = "samples"
     spectrum: np.ndarray
     signals: tuple[Signal, ...] = ()
     timeline: Timeline | None = None
+    sample_type: str | None = None

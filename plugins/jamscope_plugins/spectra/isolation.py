@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 
-from jamscope.plugin import Signal, Window
+from jamscope.plugin import Signal, Window, phasor
 
 ROOM = 1.5  # the cut's rate over the signal's width, so that its skirts and some noise show
 FEWEST_SAMPLES = 128  # in a cut; a carrier's shows this many bins of the window's spectrum
@@ -14,6 +14,7 @@ FEWEST_SAMPLES = 128  # in a cut; a carrier's shows this many bins of the window
 # each end of the window. So where there is a notch, this share of each end is faded out first.
 FADED_SHARE = 1 / 16
 OFFSET_BINS = 2  # a carrier within so many of 0 Hz is a large part of the samples' mean
+RIDGE = 0.003  # a carrier that makes under 0.03 turns in the window cannot be told from an offset
 
 
 class Cut(NamedTuple):
@@ -47,9 +48,7 @@ def _own_spectrum(window: Window, signal: Signal) -> np.ndarray:
     """The window's FFT, without the receiver's offset and the other signals."""
     count = len(window)
     bin_hz = window.rate / count
-    samples = window.samples
-    if not (window.real or _holds_the_offset(signal, bin_hz)):
-        samples = samples - samples.sum() / count
+    samples = window.samples if window.real else window.samples - _offset(window, signal)
     if signal.others:
         samples = samples * _fade(count)
     spectrum: np.ndarray = scipy.fft.fft(samples, norm="forward")
@@ -66,8 +65,20 @@ def _band(window: Window, signal: Signal) -> tuple[float, float]:
     return signal.core or (signal.low_hz, signal.high_hz)
 
 
-def _holds_the_offset(signal: Signal, bin_hz: float) -> bool:
-    return any(abs(carrier.hz) < OFFSET_BINS * bin_hz for carrier in signal.carriers)
+def _offset(window: Window, signal: Signal) -> np.complex64:
+    """The receiver's own. Beside a carrier near 0 Hz, it would look like amplitude modulation.
+
+    The samples x are then fitted as offset + a·c, with the carrier c, by least squares.
+    """
+    mean = window.samples.mean()
+    nearest_hz = min((carrier.hz for carrier in signal.carriers), key=abs, default=np.inf)
+    if abs(nearest_hz) >= OFFSET_BINS * window.rate / len(window):
+        return np.complex64(mean)
+    carrier = phasor(nearest_hz / window.rate * np.arange(len(window)))
+    carrier_mean = carrier.mean()
+    along_carrier = np.mean(window.samples * carrier.conj())
+    distinctness = 1 - abs(carrier_mean) ** 2
+    return np.complex64((mean - along_carrier * carrier_mean) / (distinctness + RIDGE))
 
 
 @lru_cache(4)

@@ -12,7 +12,7 @@ from jamscope.plugin import Timing
 from jamscope_plugins.timing.intervals import common_interval, consensus
 from jamscope_plugins.timing.long_traces import Trace, glide, join_traces, jumps, sweep_period
 
-Sighting = tuple[range, Timing]  # a window's span in the file's samples, and the signal's timing
+Timed = tuple[range, Timing]  # a window's span in the file's samples, and the signal's timing
 
 # How far a value may be from the median and still agree with it, as a share of the median.
 PERIOD_SPREAD = 0.08  # twice the jitter of a cheap jammer, and far from a half or a multiple
@@ -41,7 +41,7 @@ class Rhythm(NamedTuple):
     sweep_hz_per_s: float | None = None
 
 
-def measure(label: str, sightings: Sequence[Sighting], rate: float) -> Rhythm:
+def measure(label: str, sightings: Sequence[Timed], rate: float) -> Rhythm:
     """Of an event with this `label`. `sightings` are in order, and `rate` is the file's."""
     if label == "sweep":
         return _of_sweep(sightings, rate)
@@ -52,7 +52,7 @@ def measure(label: str, sightings: Sequence[Sighting], rate: float) -> Rhythm:
     return Rhythm()
 
 
-def motion(sightings: Sequence[Sighting], rate: float) -> Literal["sweep", "hopper"] | None:
+def motion(sightings: Sequence[Timed], rate: float) -> Literal["sweep", "hopper"] | None:
     """Whether a carrier that is steady in each window glides, or rests and jumps, over many."""
     trace = _moving_trace(sightings, rate)
     if trace is None:
@@ -63,21 +63,21 @@ def motion(sightings: Sequence[Sighting], rate: float) -> Literal["sweep", "hopp
     return "hopper" if len(jumps(trace)) >= FEWEST_JUMPS else None
 
 
-def _moving_trace(sightings: Sequence[Sighting], rate: float) -> Trace | None:
+def _moving_trace(sightings: Sequence[Timed], rate: float) -> Trace | None:
     trace = join_traces(sightings, rate)
     if trace is None or trace.extent_hz < LEAST_EXTENT * rate:
         return None
     return trace
 
 
-def _period_in_windows(sightings: Sequence[Sighting]) -> float | None:
+def _period_in_windows(sightings: Sequence[Timed]) -> float | None:
     periods = [timing.period_s for _, timing in sightings if timing.period_s]
     if len(periods) < LEAST_SHARE_MEASURED * len(sightings):
         return None
     return consensus(np.array(periods), PERIOD_SPREAD)
 
 
-def _of_sweep(sightings: Sequence[Sighting], rate: float) -> Rhythm:
+def _of_sweep(sightings: Sequence[Timed], rate: float) -> Rhythm:
     period = _period_in_windows(sightings)
     if period is not None:
         slopes = [timing.sweep_hz_per_s for _, timing in sightings if timing.sweep_hz_per_s]
@@ -91,7 +91,7 @@ def _of_sweep(sightings: Sequence[Sighting], rate: float) -> Rhythm:
     return Rhythm(period_s=sweep_period(trace, slope), sweep_hz_per_s=slope)
 
 
-def _dwell(sightings: Sequence[Sighting], rate: float) -> float | None:
+def _dwell(sightings: Sequence[Timed], rate: float) -> float | None:
     trace = join_traces(sightings, rate)
     if trace is None:
         return None
@@ -101,7 +101,7 @@ def _dwell(sightings: Sequence[Sighting], rate: float) -> float | None:
     return dwell
 
 
-def _of_pulses(sightings: Sequence[Sighting], rate: float) -> Rhythm:
+def _of_pulses(sightings: Sequence[Timed], rate: float) -> Rhythm:
     seen = [(span, timing.pulses) for span, timing in sightings if timing.pulses is not None]
     if not seen or len(seen) < LEAST_SHARE_MEASURED * len(sightings):
         return Rhythm()

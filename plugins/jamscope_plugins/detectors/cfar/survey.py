@@ -34,6 +34,7 @@ from jamscope_plugins.spectra.framing import power
 MOST_LIFT = 5
 # A skirt that swings a coarse converter makes the noise come and go, which short frames show.
 COARSE_FACTOR = 2.2
+SPUR_MIXING = 4  # with an offset as large as the noise, five loud spurs double the thresholds
 LEAST_REST = 0.5  # of a window's power; with less, lines or a baseline's signals make its envelope
 ROUNDING = 5e-7  # of the largest value; float32 leaves less of a constant without its mean
 
@@ -101,6 +102,7 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
     is_alone = np.sum(smooth * ~left_out, axis=1) > LEAST_REST * spectra.sum(axis=1)
     pulses = list(map(_clipped_pulses, windows, converters, correlation_lengths(smooth)))
     structure = np.max([cyclic, bursts, gaps, is_alone * pulses], axis=0)
+    structure /= list(map(_spur_allowance, lines, converters, np.abs(offsets / scales)))
     return [
         Survey(
             samples=samples[row],
@@ -135,6 +137,13 @@ def _gappiness(white: np.ndarray, converters: Sequence[Converter]) -> np.ndarray
     gaps = intermittence(white, SHORT_BINS)
     quick_gaps = intermittence(white, SHORTEST_BINS) / allowances
     return np.asarray(np.maximum(gaps, quick_gaps))
+
+
+def _spur_allowance(lines: Sequence[Line], converter: Converter, offset: float) -> float:
+    """The noise of a coarse converter that is off its centre rises and falls with the spurs."""
+    if not converter.is_coarse:
+        return 1.0
+    return 1 + SPUR_MIXING * min(offset, 1) * sum(line.power for line in lines)
 
 
 def _clipped_pulses(window: Window, converter: Converter, correlation_length: float) -> float:

@@ -28,7 +28,7 @@ from jamscope_plugins.scenarios.windows import NOISE, WindowScenario, example_rn
 
 MARGIN = 32  # samples made at each end and thrown away, where the filter rings
 ONE_CARRIER = SignalType("tone", (Tone(carriers=(1, 1)),))
-CARRIER_SHARE = 0.3  # of the bystanders are a carrier from the outset
+CARRIER_SHARE = 0.5  # of the bystanders are a carrier from the outset
 BYSTANDER_TRIES = 4  # to find a known type that fits beside the main signal; then it is a carrier
 # Two signals are in separate bands if their spectra, in this many bands and each with a sum of 1,
 # have no more than this in common.

@@ -14,7 +14,8 @@ SETTLING_S = 0.15
 DRIFT_S = 5.0  # the time constant with which the reference follows, once it is that old
 CONFIRMING = 3  # steady windows make a reference, and so many are evidence of a rise
 STEP_WINDOWS = 2  # may hold a step itself, which looks like a pulse
-EVIDENCE = 2.1
+EVIDENCE = 2.1  # of each window with a rise, so that `CONFIRMING` of them start an event
+BASELINE_WINDOWS = 1 << 20  # a baseline counts as so many, so that it is followed only slowly
 GAIN_QUANTILE = 0.3  # of the bands; a signal can only raise one, but a few read low by chance
 SAME_CARRIERS_DB = 3
 
@@ -64,6 +65,12 @@ class BackgroundFollower:
     _calm_since: float = -math.inf  # the sample at which the signals last changed
     _first_signal: int | None = None
 
+    @property
+    def noise(self) -> np.ndarray | None:
+        """The receiver's own power spectrum (bands,), once some windows have shown it."""
+        reference = self._references.get(True) or self._references.get(False)
+        return reference.spectrum if reference else None
+
     def floor_error_db(self, verdict: Verdict) -> float:
         """By how much the window's floor reads too high, because its signals hide the noise.
 
@@ -96,7 +103,7 @@ class BackgroundFollower:
         if verdict.background and verdict.background.normal_db is not None and not self._references:
             normal = 10 ** (verdict.background.normal_db / 10)
             self._references[True] = Reference(
-                normal, -math.inf, span.start, span.start, 1 << 20, True
+                normal, -math.inf, span.start, span.start, BASELINE_WINDOWS, is_baseline=True
             )
 
         now = Reference(spectrum, carriers_db, span.start, span.stop)
@@ -153,7 +160,8 @@ class BackgroundFollower:
             self._first_signal = span.start
         # Bursts hold automatic gain down between them, and may have done so from the start.
         clear = self._references.get(True)
-        if clear is None or clear.is_baseline or self._is_settled(0, gap):
+        ends_short_pause = last == -math.inf and not self._is_settled(0, gap)
+        if clear is None or clear.is_baseline or not ends_short_pause:
             return
         if 0 <= self._first_signal - clear.start < 2 * gap:
             del self._references[True]

@@ -34,11 +34,11 @@ class Levels:
             self._note_peak(other.peak, other.peak_db)
         self._coarsen(self.step)
 
-    def mean_db(self, span: range) -> float | None:
-        """Of the power over all of the span."""
+    def mean_db(self, length: int) -> float | None:
+        """Of the power over so many samples."""
         if not self._energies:
             return None
-        return 10 * math.log10(sum(self._energies.values()) / len(span))
+        return 10 * math.log10(sum(self._energies.values()) / length)
 
     def series(self, span: range, window: int) -> list[tuple[int, float]]:
         """The middle sample of each step in which the signal showed, and its mean level there."""

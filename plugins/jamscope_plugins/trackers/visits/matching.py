@@ -10,6 +10,7 @@ from jamscope_plugins.trackers.visits.track import (
     Track,
 )
 
+JUMP_FIT, INSIDE_FIT = 0.5, 0.25  # only their order counts: both come after any overlap
 HOP_WINDOWS = 4  # so many may lie between two rests, under the label of the hop itself
 
 
@@ -43,9 +44,9 @@ def _fit(sighting: Sighting, track: Track) -> float:
     if overlap_hz > 0:
         return 1 + overlap_hz / both_hz
     if track.is_jump(sighting):
-        return 0.5 if _may_have_jumped(sighting, track) else 0
+        return JUMP_FIT if _may_have_jumped(sighting, track) else 0
     is_inside = sighting.low_hz <= track.high_hz and track.low_hz <= sighting.high_hz
-    return 0.25 if is_inside else 0
+    return INSIDE_FIT if is_inside else 0
 
 
 def _is_mislabelled(sighting: Sighting, track: Track, missed: Sequence[Track]) -> bool:

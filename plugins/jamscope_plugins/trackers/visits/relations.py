@@ -1,7 +1,8 @@
 """Whether two tracks are one emitter's.
 
 A decider gives a few of a jammer's windows another label, and a detector now and then splits one
-signal in two. Both start tracks of their own. Those show by how they lie beside the main one.
+signal in two. Both start tracks of their own. So two tracks are one emitter's if they share a band
+and take turns, or if one is only ever seen with the other and is its part or its product.
 """
 
 import enum
@@ -40,13 +41,21 @@ class Relation(enum.Enum):
 
 def relation(smaller: Track, larger: Track) -> Relation:
     """`smaller` has no more windows than `larger`."""
-    shared = smaller.together[larger]
-    if shared >= min(smaller.windows / 2, SOLID_WINDOWS):
+    # The window in which one gives way to the other may hold both.
+    by_chance = max(smaller.turns[larger], SOLID_WINDOWS)
+    if smaller.together[larger] >= min(smaller.windows / 2, by_chance):
         return _of_simultaneous(smaller, larger)
     if not (_bands_meet(smaller, larger) and _take_turns(smaller, larger)):
         return Relation.SEPARATE
-    is_step = larger.label == NOISE_FLOOR != smaller.label  # whose level is not the floor's
-    return Relation.FRAGMENT if is_step else Relation.IN_TURN
+    # The window that holds a step in the floor, or hides a carrier, has a level of its own.
+    is_other = larger.label == NOISE_FLOOR or larger.masked_windows >= smaller.windows
+    return Relation.FRAGMENT if is_other and smaller.nearest != larger.nearest else Relation.IN_TURN
+
+
+def band_likeness(first: Track, second: Track) -> float:
+    """The overlap of their main bands, as a share of what both cover."""
+    lows_hz, highs_hz = zip(first.main_band, second.main_band, strict=True)
+    return _overlap_hz(first, second) / float(max(highs_hz) - min(lows_hz))
 
 
 def _of_simultaneous(smaller: Track, larger: Track) -> Relation:
@@ -116,6 +125,8 @@ def _take_turns(smaller: Track, larger: Track) -> bool:
     is_alike = smaller.nearest == larger.nearest
     if smaller.label == larger.label != TONE:
         return gap < 0 or not _differ_in_period(smaller, larger)
+    if _hides(smaller, larger) or _hides(larger, smaller):
+        return False
     if smaller.windows > STUMBLE and _is_fading(smaller, larger):
         return True
     if not is_alike and _keep_apart(smaller, larger):
@@ -129,6 +140,16 @@ def _take_turns(smaller: Track, larger: Track) -> bool:
     return (is_alike or _is_small_part(smaller, larger)) and gap <= STUMBLE
 
 
+def _hides(wider: Track, carrier: Track) -> bool:
+    """A steady carrier is missed under a jammer, which does not make them take turns."""
+    is_jammer = wider.nearest != TONE and wider.windows >= SOLID_WINDOWS and _is_steady(wider)
+    return is_jammer and carrier.masked_windows >= SOLID_WINDOWS and not carrier.is_moving
+
+
+def _is_steady(track: Track) -> bool:
+    return track.windows >= STEADY_RUN * track.runs
+
+
 def _is_fading(smaller: Track, larger: Track) -> bool:
     """So near the detector's threshold, a signal takes any label."""
     return smaller.is_faint and _is_within(smaller, larger)
@@ -136,7 +157,7 @@ def _is_fading(smaller: Track, larger: Track) -> bool:
 
 def _keep_apart(smaller: Track, larger: Track) -> bool:
     """A steady signal's mislabelled windows lie beside its others, and not off by themselves."""
-    is_steady = any(track.windows >= STEADY_RUN * track.runs for track in (smaller, larger))
+    is_steady = _is_steady(smaller) or _is_steady(larger)
     is_beside = smaller.turns[larger] >= BESIDE_SHARE * smaller.runs
     return is_steady and smaller.windows > STUMBLE and not is_beside
 

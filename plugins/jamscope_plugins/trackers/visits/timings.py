@@ -3,14 +3,11 @@
 import attrs
 import numpy as np
 
-from jamscope.plugin import Timing
 from jamscope_plugins.timing.intervals import consensus
-from jamscope_plugins.timing.rhythm import PERIOD_SPREAD
+from jamscope_plugins.timing.rhythm import PERIOD_SPREAD, Timed
 
 BLOCK = 2048  # windows in a row hold two periods of 50 ms at 60 MS/s
 RECENT_WINDOWS = 12  # are enough to agree on a period
-
-Timed = tuple[range, Timing]
 
 
 @attrs.define

@@ -47,6 +47,7 @@ class Track:
     runs: int = 0
     side_windows: int = 0  # of the carriers beside its own
     masked_windows: int = 0  # in which a stronger signal lay over it
+    masked_within: int = 0  # those of them before its last sighting
     masked_until: int = 0
     evidence: float = 0.0
     total_evidence: float = 0.0  # which does not fade
@@ -84,6 +85,11 @@ class Track:
     def label(self) -> str:
         """That of the sightings which it takes."""
         return self.last.label
+
+    @property
+    def most_voted(self) -> str:
+        """The label of most of its windows; of a tie, the one that came first."""
+        return max(self.votes, key=self.votes.__getitem__)
 
     @property
     def nearest(self) -> str:
@@ -135,6 +141,7 @@ class Track:
         self.runs += span.start > self.end
         windows = max(len(span) // self.window, 1)  # a rise that shows by its end comes whole
         self.windows += windows
+        self.masked_within = self.masked_windows
         self.last = sighting
         self.start = min(self.start, span.start)
         self.end = max(self.end, span.stop)

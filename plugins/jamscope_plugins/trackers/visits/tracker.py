@@ -10,7 +10,7 @@ from jamscope_plugins.trackers.visits.background import BackgroundFollower
 from jamscope_plugins.trackers.visits.centre import CentreCarrier
 from jamscope_plugins.trackers.visits.events import event_of
 from jamscope_plugins.trackers.visits.matching import match
-from jamscope_plugins.trackers.visits.relations import STUMBLE, Relation, relation
+from jamscope_plugins.trackers.visits.relations import STUMBLE, Relation, band_likeness, relation
 from jamscope_plugins.trackers.visits.sighting import TONE, Sighting, sightings_in
 from jamscope_plugins.trackers.visits.track import SOLID_WINDOWS, Track
 
@@ -70,7 +70,7 @@ class VisitTracks:
             if not is_sure or track in self._announced:
                 continue
             if all(_relation(track, other) is Relation.SEPARATE for other in self._announced):
-                self._announced[track] = event_of(track)
+                self._announced[track] = event_of(track, self.background.noise)
         return list(self._announced.values())
 
     def finish(self) -> list[Event]:
@@ -133,23 +133,24 @@ class VisitTracks:
         left = [track for track in left if track in self._tracks]
         for track in left:
             self._forget(track)
-        events = [event_of(track) for track in left if track.is_confirmed]
+        events = [event_of(track, self.background.noise) for track in left if track.is_confirmed]
         return sorted(events, key=lambda event: event.start)
 
     def _join(self, track: Track, others: Sequence[Track]) -> None:
         """Makes it a part of one of the others that is its emitter's, if there is one.
 
-        The best is one that it adds to, then one that it takes turns with, and then the largest.
+        The best is one that it adds to, then one that it takes turns with, and then the one whose
+        band is most like its own.
         """
         relations = {other: _relation(track, other) for other in others if other is not track}
+        related = [other for other, found in relations.items() if found is not Relation.SEPARATE]
 
-        def rank(other: Track) -> tuple[bool, bool, int]:
-            return relations[other] is Relation.FRAGMENT, not track.turns[other], -other.windows
+        def rank(other: Track) -> tuple[bool, bool, float]:
+            is_fragment = relations[other] is Relation.FRAGMENT
+            return is_fragment, not track.turns[other], -band_likeness(track, other)
 
-        for other in sorted(relations, key=rank):
+        for other in sorted(related, key=rank):
             found = relations[other]
-            if found is Relation.SEPARATE:
-                continue
             if found is Relation.FRAGMENT and other.windows < track.windows:
                 self._forget(other)
                 continue
