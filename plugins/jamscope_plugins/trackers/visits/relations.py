@@ -143,7 +143,8 @@ def _take_turns(smaller: Track, larger: Track) -> bool:
 def _hides(wider: Track, carrier: Track) -> bool:
     """A steady carrier is missed under a jammer, which does not make them take turns."""
     is_jammer = wider.nearest != TONE and wider.windows >= SOLID_WINDOWS and _is_steady(wider)
-    return is_jammer and carrier.masked_windows >= SOLID_WINDOWS and not carrier.is_moving
+    is_carrier = carrier.most_voted == TONE and not carrier.is_moving
+    return is_jammer and is_carrier and carrier.masked_windows >= SOLID_WINDOWS
 
 
 def _is_steady(track: Track) -> bool:
