@@ -22,7 +22,7 @@ T = TypeVar("T")
 Table = tuple[Row, list[Row]]
 
 QUIET_RECEIVERS = 2000  # of `cases.QUIET_WINDOWS` each
-JAMMER_RUNS, SCENE_RUNS, MEASURED_RUNS, WINDOWS = 120, 40, 80, 1000  # of each type or scene
+JAMMER_RUNS, SCENE_RUNS, MEASURED_RUNS, WINDOWS = 120, 30, 60, 1000  # of each type or scene
 UNKNOWN_RUNS = 60
 RELEASED_MODEL = ROOT / "tests" / "releases" / "gnss_0_2"
 

@@ -9,6 +9,7 @@ from jamscope.plugin import Baseline, Batch, Signal, Unfit, Window
 from jamscope_plugins.detectors.cfar import circular
 from jamscope_plugins.detectors.cfar.detector import CFAR
 from jamscope_plugins.detectors.cfar.frames import BINS
+from jamscope_plugins.detectors.cfar.magnitudes import saturation
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -92,6 +93,14 @@ def test_spurs_and_an_offset_in_two_bits_are_quiet(rng):
     spurs = sum(tone(frequency, -9.5) for frequency in (0.05, -0.04, 0.23, -0.22, 0.37))
     windows = [quantised(noise(rng) + spurs + 1.1j**0.5, 2) for _ in range(40)]
     assert [signal for samples in windows for signal in signals_in(samples)] == []
+
+
+def test_an_offset_in_two_bits_makes_no_pulses_of_slow_noise(rng):
+    def slow(frequencies):
+        return 1 + 25 * (np.abs(frequencies) < 0.01)
+
+    windows = [quantised(noise(rng, slow) + 0.5 + 0.5j, 2) for _ in range(200)]
+    assert max(saturation(values, correlation_length=1) for values in windows) < 1
 
 
 def test_the_floor_and_the_offset_are_in_the_units_of_the_file(rng):

@@ -16,6 +16,9 @@ BLOCK = 256  # samples; each block loses its own mean, so that a wandering level
 SIGMAS, WANDER_CORRELATION = 6, 0.01
 RUN_LENGTHS = (8, 32, 128)  # in samples
 WANDER_ODDS = 1.25  # a wandering level raises the odds of a value at full scale so far
+# With an offset, one end of the scale is reached more often. Full scale then follows the slow part
+# of the noise itself, and not its power, so neighbours are more alike by up to this factor.
+LOPSIDED = 4
 RUN_ROOM = 1.3  # over the rare level, since neighbours at full scale are more alike than others
 
 
@@ -47,15 +50,18 @@ def saturation(values: np.ndarray, correlation_length: float) -> float:
     Of n independent values, the share a is there with a probability under exp(−n D(a ‖ p)), where
     p is the usual share and D is the Kullback–Leibler divergence.
     """
-    is_extreme = (values == values.max()) | (values == values.min())
+    is_top = values == values.max()
+    is_extreme = is_top | (values == values.min())
     counts = np.cumsum(is_extreme.ravel(), dtype=np.int32)[1::2]
+    tops = np.count_nonzero(is_top, axis=0) / np.maximum(np.count_nonzero(is_extreme, axis=0), 1)
+    lopsidedness = float(np.mean((2 * tops - 1) ** 2))
     share = counts[-1] / values.size
     usual = WANDER_ODDS * share / (1 + (WANDER_ODDS - 1) * share)
     sizes = 2 * np.array(RUN_LENGTHS)
     highest = np.array([(counts[n:] - counts[:-n]).max() for n in RUN_LENGTHS]) / sizes
     highest = np.maximum(highest, usual)
     divergences = scipy.special.rel_entr([highest, 1 - highest], [[usual], [1 - usual]]).sum(axis=0)
-    surprise = np.max(sizes * divergences) / correlation_length
+    surprise = np.max(sizes * divergences) / (correlation_length * (1 + LOPSIDED * lopsidedness))
     return float(surprise / (RUN_ROOM * rare_level(len(values))))
 
 
