@@ -138,6 +138,17 @@ def test_a_signal_that_reaches_the_receivers_roll_off_is_beyond_the_band():
         assert event.beyond_band is is_beyond
 
 
+@pytest.mark.parametrize(("scatter", "label"), [(0.01, "sweep"), (1, "hopper")])
+def test_a_weak_sweep_is_known_by_the_slope_that_a_few_windows_agree_on(scatter, label):
+    windows = []
+    for slope in 1e10 * np.exp(scatter * np.random.default_rng(0).standard_normal(20)):
+        ramp = attrs.evolve(wide("sweep"), timing=Timing(period_s=4e-5, sweep_hz_per_s=slope))
+        hops = attrs.evolve(wide("hopper"), timing=Timing(period_s=1e-5))
+        windows += [window(hops)] * 4 + [window(ramp)]
+    (event,) = track(windows)
+    assert (event.label, event.period_s) == (label, pytest.approx(4e-5 if scatter < 1 else 1e-5))
+
+
 def test_a_flickering_jammer_that_is_also_seen_alone_is_no_product_of_another():
     weak, strong = wide("narrowband", 100, 300), wide("narrowband", -300, -100, level_db=20)
     windows = [window(weak), QUIET] * 30 + [window(strong, weak), window(strong)] * 60

@@ -21,6 +21,7 @@ WIDTH_SPREAD = 0.25
 # What the windows can show is found in many of them. In fewer than this share, it is
 # chance, or the short end of a jittering period that is mostly too long for a window.
 LEAST_SHARE_MEASURED = 0.3
+LEAST_SHARE_SLOPED, FEWEST_SLOPED = 0.08, 12  # a hopper's windows seldom show a slope, and not one
 # How far an interval may be from a multiple of the period, as a share of the period.
 PULSE_TOLERANCE = 0.05
 HOP_TOLERANCE = 0.25  # a jump is timed only to a step of the trace
@@ -44,12 +45,22 @@ class Rhythm(NamedTuple):
 def measure(label: str, sightings: Sequence[Timed], rate: float) -> Rhythm:
     """Of an event with this `label`. `sightings` are in order, and `rate` is the file's."""
     if label == "sweep":
-        return _of_sweep(sightings, rate)
+        of_all = _of_sweep(sightings, rate)
+        return of_all if of_all.sweep_hz_per_s else _of_sweep(ramps(sightings) or sightings, rate)
     if label == "hopper":
         return Rhythm(period_s=_period_in_windows(sightings) or _dwell(sightings, rate))
     if label in ("pulsed", "unknown"):
         return _of_pulses(sightings, rate)
     return Rhythm()
+
+
+def ramps(sightings: Sequence[Timed]) -> list[Timed]:
+    """Those that show a sweep's slope, if they are enough to rule out chance and agree on it."""
+    sloped = [(span, timing) for span, timing in sightings if timing.sweep_hz_per_s]
+    if len(sloped) < max(LEAST_SHARE_SLOPED * len(sightings), FEWEST_SLOPED):
+        return []
+    slopes = np.array([timing.sweep_hz_per_s for _, timing in sloped])
+    return sloped if consensus(slopes, PERIOD_SPREAD) else []
 
 
 def motion(sightings: Sequence[Timed], rate: float) -> Literal["sweep", "hopper"] | None:

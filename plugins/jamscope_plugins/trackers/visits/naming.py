@@ -2,7 +2,7 @@
 
 from jamscope.plugin import UNKNOWN
 from jamscope_plugins.timing import rhythm
-from jamscope_plugins.trackers.visits.sighting import PULSED, SWEEP, TONE
+from jamscope_plugins.trackers.visits.sighting import HOPPER, PRN, PULSED, SWEEP, TONE
 from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
 
 # A slow sweep or hopper is named in at least this share of its windows. In the others it is a pulse
@@ -16,6 +16,8 @@ def label_of(track: Track) -> str:
     """That of most of its windows, unless it is a carrier that does what no window shows."""
     votes = track.votes
     most_voted = track.most_voted
+    if most_voted in (HOPPER, PRN) and rhythm.ramps(track.timings.in_order):
+        return SWEEP  # in noise, the fragments of its ramps look like those
     if most_voted not in (TONE, PULSED, UNKNOWN):
         return most_voted
     carrier_votes = votes[TONE] + (votes[SWEEP] if most_voted == UNKNOWN else 0)
