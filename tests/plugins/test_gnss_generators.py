@@ -227,7 +227,7 @@ def stand_ins(family, count=4096):
 @pytest.mark.parametrize("family", attrs.fields(StandIn).families.default)
 def test_only_the_angle_modulated_stand_ins_have_a_steady_envelope(family):
     for samples in stand_ins(family):
-        assert (np.ptp(np.abs(samples)) < 1e-4) == (family in ("fm", "fsk"))
+        assert (np.ptp(np.abs(samples)) < 1e-4) == (family in ("fm", "steps", "fsk"))
 
 
 def test_am_stand_ins_keep_one_phase_and_qam_ones_fill_the_plane():
@@ -242,4 +242,4 @@ def test_gated_noise_stops_and_echoed_noise_repeats():
     assert all(0 < np.mean(samples == 0) < 1 for samples in stand_ins("gated_noise"))
     for samples in stand_ins("echoed_noise", 30_000):
         by_lag = np.abs(np.fft.ifft(np.abs(np.fft.fft(samples)) ** 2))
-        assert by_lag[16:1001].max() > 0.3 * by_lag[0]  # a / (1 + a²) is 0.4 to 0.5
+        assert by_lag[16:1001].max() > 0.12 * by_lag[0]  # a / (1 + a²) is 0.147 to 0.5

@@ -1,7 +1,7 @@
 """Generic signals of none of the known types, for outlier exposure.
 
 Times are in samples, and frequencies are shares of the rate. The ranges are choices that give
-variety. None is taken from a real system, or from an evaluation-only type.
+variety, and reach close to the known types. None is taken from an evaluation-only type.
 """
 
 from typing import Literal, get_args
@@ -21,17 +21,20 @@ from jamscope_plugins.generators.draws import (
 )
 from jamscope_plugins.generators.symbols import modulated
 
-Family = Literal["am", "fm", "qam", "fsk", "gated_noise", "echoed_noise"]
+Family = Literal["am", "fm", "steps", "qam", "fsk", "gated_noise", "echoed_noise"]
 
 AM_SLOWEST = 0.3  # cycles in a scene
 AM_FASTEST = 0.1
-AM_DEPTH = (0.3, 1.0)
+AM_DEPTH = (0.1, 1.0)
 AM_SUPPRESSED = 0.25  # the share that has no carrier
 FM_DEVIATION = (0.01, 0.3)  # the peak, which for noise is taken as twice the RMS
 FM_CUTOFF = (1e-3, 0.1)
 FM_PERIOD = (30.0, 2000.0)
 FM_HARMONICS = (3, 12)  # fewer would look like a sine sweep
 FM_NOISE = (0.05, 0.5)  # beside a periodic waveform, as a share of its RMS
+STEP_LENGTH = (8.0, 300.0)  # the mean; a hopper has one dwell, and these lengths are random
+STEP_WIDTH = (0.1, 0.9)
+STEP_PERIOD = (4, 30)  # in steps, for the half that repeat
 SYMBOL_RATE = (0.01, 0.4)
 ROLL_OFF = (0.15, 0.6)
 FSK_SYMBOL_RATE = (0.005, 0.25)
@@ -41,7 +44,7 @@ NOISE_WIDTH = (0.03, 0.8)
 NOISE_ORDER = (2.0, 16.0)
 GATE_LENGTH = (100.0, 2000.0)  # the mean time on, and the mean time off
 ECHO_DELAY = (16, 1000)
-ECHO_AMPLITUDE = (0.5, 1.0)
+ECHO_AMPLITUDE = (0.15, 1.0)
 POINTS_A_CYCLE = 32  # slow noise is drawn this coarsely, and joined by straight lines
 FEWEST_POINTS = 1024  # or 32 cycles, so that noise slower than the scene still has a spectrum
 
@@ -59,6 +62,7 @@ class StandIn:
         makers = {
             "am": _am,
             "fm": _fm,
+            "steps": _steps,
             "qam": _qam,
             "fsk": _fsk,
             "gated_noise": _gated_noise,
@@ -71,7 +75,7 @@ def _am(scene: Scene, rng: np.random.Generator) -> np.ndarray:
     cutoff = log_uniform(rng, (AM_SLOWEST / len(scene.time), AM_FASTEST))
     envelope = _low_pass_noise(scene, cutoff, rng)
     if rng.random() >= AM_SUPPRESSED:
-        envelope = 1 + rng.uniform(*AM_DEPTH) * envelope
+        envelope = 1 + log_uniform(rng, AM_DEPTH) * envelope
     return scene.on_carrier(envelope * random_phasor(rng))
 
 
@@ -82,6 +86,21 @@ def _fm(scene: Scene, rng: np.random.Generator) -> np.ndarray:
         message = _periodic(len(scene.time), rng) + log_uniform(rng, FM_NOISE) * message
     frequency = centre_within_band(scene, 2 * deviation) + deviation / 2 * message
     return phasor(np.cumsum(frequency, dtype=np.float64))
+
+
+def _steps(scene: Scene, rng: np.random.Generator) -> np.ndarray:
+    """The frequency jumps at random times, and may have noise on it."""
+    count = len(scene.time)
+    length = log_uniform(rng, STEP_LENGTH)
+    period = round(length * uniform_int(rng, STEP_PERIOD)) if rng.random() < 0.5 else count
+    jumps = rng.choice(period, max(round(period / length), 3), replace=False)
+    step = np.isin(np.arange(period), jumps).cumsum()
+    message = np.resize(rng.uniform(-0.5, 0.5, step[-1] + 1)[step], count)
+    if rng.random() < 0.5:
+        noise = _low_pass_noise(scene, log_uniform(rng, FM_CUTOFF), rng)
+        message = message + log_uniform(rng, FM_NOISE) * message.std() * noise
+    width = log_uniform(rng, STEP_WIDTH)
+    return phasor(np.cumsum(centre_within_band(scene, width) + width * message))
 
 
 def _qam(scene: Scene, rng: np.random.Generator) -> np.ndarray:
@@ -129,7 +148,7 @@ def _gated_noise(scene: Scene, rng: np.random.Generator) -> np.ndarray:
 def _echoed_noise(scene: Scene, rng: np.random.Generator) -> np.ndarray:
     noise, carrier = _band(scene, rng)
     delay = round(log_uniform(rng, ECHO_DELAY))
-    gain = rng.uniform(*ECHO_AMPLITUDE) * random_phasor(rng)
+    gain = log_uniform(rng, ECHO_AMPLITUDE) * random_phasor(rng)
     echo = gain * np.roll(noise, delay)  # the noise is periodic in the scene, so this has no seam
     return np.asarray((noise + echo) * carrier)
 
