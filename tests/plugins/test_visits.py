@@ -187,6 +187,30 @@ def test_a_carrier_that_flutters_faster_than_it_could_fade_is_no_tone(hz, label)
     assert (event.label, event.nearest) == (label, "tone")
 
 
+@pytest.mark.parametrize("signal", [wide("narrowband"), wide("prn"), tone(100)])
+@pytest.mark.parametrize(("one_in", "is_known"), [(20, True), (4, False)])
+def test_a_signal_that_is_rejected_far_too_often_is_unknown(signal, one_in, is_known):
+    windows = [window(signal)] * (one_in - 1) + [window(attrs.evolve(signal, label="unknown"))]
+    (event,) = track(windows * 10)
+    assert (event.label, event.nearest) == (signal.label if is_known else "unknown", signal.label)
+    assert [event.label for event in track(windows * 10, most_rejected=0.3)] == [signal.label]
+
+
+def test_the_rejected_windows_of_a_weak_approach_count_for_nothing():
+    far = [window(wide("unknown", level_db=0, nearest="prn")), window(wide("prn", level_db=0))]
+    assert spans(far * 40 + [window(wide("prn"))] * 20) == [("prn", 0, 100)]
+
+
+@pytest.mark.parametrize(("spread", "label"), [(0, "hopper"), (8, "unknown")])
+def test_a_carrier_that_jumps_at_random_times_is_no_hopper(spread, label):
+    rng = np.random.default_rng(0)
+    dwells = 12 + rng.integers(-spread, spread + 1, 400)  # in steps, of which a window has 100
+    traces = np.repeat(rng.uniform(-2e5, 2e5, 400), dwells)[:3000].reshape(30, 100)
+    signals = [attrs.evolve(wide("hopper"), timing=Timing(trace_hz=trace)) for trace in traces]
+    (event,) = track(map(window, signals))
+    assert (event.label, event.nearest) == (label, "hopper")
+
+
 def test_a_window_that_holds_two_jammers_in_turn_does_not_join_them():
     lower, both, upper = (
         window(wide("sweep", *khz)) for khz in ((-300, -100), (-300, 300), (100, 300))

@@ -63,6 +63,12 @@ def ramps(sightings: Sequence[Timed]) -> list[Timed]:
     return sloped if consensus(slopes, PERIOD_SPREAD) else []
 
 
+def shows_dwell(sightings: Sequence[Timed], rate: float) -> bool:
+    """Whether a hopper's jumps are regular, even if the windows disagree on the multiple."""
+    measured = sum(timing.period_s is not None for _, timing in sightings)
+    return measured >= LEAST_SHARE_MEASURED * len(sightings) or _dwell(sightings, rate) is not None
+
+
 def motion(sightings: Sequence[Timed], rate: float) -> Literal["sweep", "hopper"] | None:
     """Whether a carrier that is steady in each window glides, or rests and jumps, over many."""
     trace = _moving_trace(sightings, rate)

@@ -7,7 +7,7 @@ import numpy as np
 
 from jamscope.plugin import NOISE_FLOOR, Timeline, Verdict
 from jamscope_plugins.trackers.visits.rise import STEP_DB, WOBBLE_DB, Rise, find_rise
-from jamscope_plugins.trackers.visits.sighting import Sighting
+from jamscope_plugins.trackers.visits.sighting import NARROWBAND, Sighting
 
 # Automatic gain with a time constant of 10 ms has come back from a 40 dB jammer in this time.
 SETTLING_S = 0.15
@@ -192,7 +192,7 @@ class BackgroundFollower:
     def _sighting(self, rise: Rise, span: range) -> Sighting:
         edges_hz = np.linspace(*self.timeline.band, len(rise.bands) + 1)
         risen = np.flatnonzero(rise.bands)
-        label = NOISE_FLOOR if rise.is_whole else "narrowband"
+        label = NOISE_FLOOR if rise.is_whole else NARROWBAND
         return Sighting(
             span=span,
             label=label,

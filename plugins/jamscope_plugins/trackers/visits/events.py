@@ -12,12 +12,12 @@ ROLL_OFF_SHARE = 0.04  # of the band; a filter hides a signal that much before i
 STOPBAND_DB = 10  # under the noise's median; ripple and tilt give far less
 
 
-def event_of(track: Track, noise: np.ndarray | None) -> Event:
+def event_of(track: Track, noise: np.ndarray | None, most_rejected: float) -> Event:
     """`noise` (bands,) is the receiver's own power spectrum, if that is known."""
     rate = track.timeline.rate
     span = range(track.start, track.end)
     most_voted = track.most_voted
-    label = label_of(track)
+    label = label_of(track, most_rejected)
     measured = rhythm.measure(label, track.timings.in_order, rate)
     low_hz, high_hz = track.main_band
     series = track.levels.series(span, track.window)

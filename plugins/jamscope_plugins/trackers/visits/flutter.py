@@ -10,7 +10,7 @@ import attrs
 
 FASTEST_FADING_HZ = 250  # the Doppler shift of a car at 170 km/h, at 1.6 GHz
 # Of the mean second difference. Noise gives 0.1 dB to a carrier of `WEAKEST_DB`.
-LEAST_FLUTTER_DB, WEAKEST_DB = 0.3, 5
+LEAST_FLUTTER_DB, WEAKEST_DB = 0.2, 5
 LARGEST_STEP_DB = 3  # a larger one counts as this, so that one change of gain counts for little
 FEWEST_WINDOWS = 20
 

@@ -2,6 +2,7 @@
 
 from jamscope.plugin import UNKNOWN
 from jamscope_plugins.timing import rhythm
+from jamscope_plugins.trackers.visits.doubt import is_in_doubt
 from jamscope_plugins.trackers.visits.sighting import HOPPER, PRN, PULSED, SWEEP, TONE
 from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
 
@@ -9,17 +10,16 @@ from jamscope_plugins.trackers.visits.track import GLIDE_SHARE, Track
 # that enters the band, or unknown for moving faster than a tone and slower than a sweep.
 LEAST_CARRIER_SHARE = 0.05
 LEAST_CENTRED_SHARE = 0.15  # of its windows; a carrier on the centre is a tone in so many
-SEVERAL_CARRIERS = 0.5  # a tone has several if so many of its windows have a second one
 
 
-def label_of(track: Track) -> str:
-    """That of most of its windows, unless it is a carrier that does what no window shows."""
+def label_of(track: Track, most_rejected: float) -> str:
+    """That of most of its windows, unless they show together what none does alone."""
     votes = track.votes
     most_voted = track.most_voted
     if most_voted in (HOPPER, PRN) and rhythm.ramps(track.timings.in_order):
         return SWEEP  # in noise, the fragments of its ramps look like those
     if most_voted not in (TONE, PULSED, UNKNOWN):
-        return most_voted
+        return UNKNOWN if is_in_doubt(track, most_rejected) else most_voted
     carrier_votes = votes[TONE] + (votes[SWEEP] if most_voted == UNKNOWN else 0)
     is_carrier = carrier_votes >= LEAST_CARRIER_SHARE * votes.total()
     low_hz, high_hz = track.main_band
@@ -29,7 +29,7 @@ def label_of(track: Track) -> str:
     if most_voted != TONE:
         return TONE if _is_carrier_on_centre(track) else most_voted
     is_modulated = track.flutter.is_modulation(track.window / track.timeline.rate)
-    return UNKNOWN if is_modulated else TONE
+    return UNKNOWN if is_modulated or is_in_doubt(track, most_rejected) else TONE
 
 
 def _is_carrier_on_centre(track: Track) -> bool:
@@ -45,6 +45,6 @@ def _is_carrier_on_centre(track: Track) -> bool:
 
 
 def _motion(track: Track) -> str | None:
-    if track.side_windows > SEVERAL_CARRIERS * track.windows and not track.has_glided:
+    if track.has_several_carriers and not track.has_glided:
         return None  # the trace of several carriers jumps between them, as a hopper's does
     return rhythm.motion(track.timings.in_order, track.timeline.rate)

@@ -7,7 +7,8 @@ import attrs
 from jamscope.plugin import Signal, Timing, Verdict
 from jamscope_plugins.trackers.visits.rise import WOBBLE_DB
 
-TONE, PULSED, SWEEP, HOPPER, PRN = "tone", "pulsed", "sweep", "hopper", "prn"
+TONE, NARROWBAND, PULSED = "tone", "narrowband", "pulsed"
+SWEEP, HOPPER, PRN = "sweep", "hopper", "prn"
 CARRIER_WIDTH = 1 / 128  # of the band; a detector's frames show a carrier about so wide
 NARROW_CARRIERS = 4  # a tone within the width of so many is one carrier
 # Evidence is in dB over the detector's threshold. Each sighting adds a little on top, so that a

@@ -21,6 +21,8 @@ GLIDE_SHARE = 0.02  # of the band, by which a carrier may move from one window t
 LEAST_MOTION = 2 * GLIDE_SHARE  # a carrier that has covered more has not just drifted
 LONGEST_DWELL_S = 0.012  # a hopper rests for up to 5 ms, and may take one channel twice in a row
 SOLID_WINDOWS, SOLID_RUNS = 12, 2  # so many windows in so few runs are no flicker
+SEVERAL_CARRIERS = 0.5  # a tone has several if so many of its windows have a second one
+STRONG_DB = 7  # under it, a known type is often rejected for the noise or a neighbour in its cut
 
 
 @attrs.define(eq=False)
@@ -53,6 +55,7 @@ class Track:
     total_evidence: float = 0.0  # which does not fade
     is_confirmed: bool = False
     votes: Counter[str] = attrs.field(factory=Counter)
+    strong_votes: Counter[str] = attrs.field(factory=Counter)  # of windows of `STRONG_DB` or more
     nearest_votes: Counter[str] = attrs.field(factory=Counter)
     parts_votes: Counter[tuple[str, ...]] = attrs.field(factory=Counter)
     clearest: dict[str, Sighting] = attrs.field(factory=dict)  # by label
@@ -112,6 +115,10 @@ class Track:
         return has_little_evidence and self.runs > SOLID_RUNS
 
     @property
+    def has_several_carriers(self) -> bool:
+        return self.side_windows > SEVERAL_CARRIERS * self.windows
+
+    @property
     def band_hz(self) -> float:
         """The width of the recorded band."""
         return self.timeline.band[1] - self.timeline.band[0]
@@ -152,6 +159,7 @@ class Track:
         self._note_clearest(sighting)
         if sighting.level_db is not None:
             self.levels.add(span, sighting.level_db)
+            self.strong_votes[sighting.label] += sighting.level_db >= STRONG_DB
         if sighting.timing is not None:
             self.timings.add([(span, sighting.timing)], sighting.evidence)
 
@@ -182,6 +190,7 @@ class Track:
         self.windows += other.windows
         self.total_evidence += other.total_evidence
         self.votes.update(other.votes)
+        self.strong_votes.update(other.strong_votes)
         self.nearest_votes.update(other.nearest_votes)
         self.parts_votes.update(other.parts_votes)
         for sighting in other.clearest.values():

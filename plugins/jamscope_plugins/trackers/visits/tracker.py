@@ -28,20 +28,25 @@ class Visits:
 
     It follows every signal of every window, so events may overlap. It also names what no window
     shows alone: a slow sweep or hopper, a carrier on the centre, and a rise of the background.
+    An event with more than the share `most_rejected` of unknown windows is unknown itself. The
+    default is ten times what the decider of `gnss` rejects of known types.
     """
 
     name = "visits"
     hold_s: float = setting(0.2, at_least=0)
+    most_rejected: float = setting(0.15, at_least=0, at_most=0.5)
 
     def start(self, timeline: Timeline) -> "VisitTracks":
         hold = self.hold_s * timeline.rate
-        return VisitTracks(timeline, hold, BackgroundFollower(timeline), CentreCarrier(timeline))
+        background, centre = BackgroundFollower(timeline), CentreCarrier(timeline)
+        return VisitTracks(timeline, hold, self.most_rejected, background, centre)
 
 
 @attrs.define
 class VisitTracks:
     timeline: Timeline
     hold: float  # in samples
+    most_rejected: float
     background: BackgroundFollower
     centre: CentreCarrier
     _tracks: list[Track] = attrs.field(factory=list)
@@ -70,7 +75,7 @@ class VisitTracks:
             if not is_sure or track in self._announced:
                 continue
             if all(_relation(track, other) is Relation.SEPARATE for other in self._announced):
-                self._announced[track] = event_of(track, self.background.noise)
+                self._announced[track] = self._event_of(track)
         return list(self._announced.values())
 
     def finish(self) -> list[Event]:
@@ -133,8 +138,11 @@ class VisitTracks:
         left = [track for track in left if track in self._tracks]
         for track in left:
             self._forget(track)
-        events = [event_of(track, self.background.noise) for track in left if track.is_confirmed]
+        events = [self._event_of(track) for track in left if track.is_confirmed]
         return sorted(events, key=lambda event: event.start)
+
+    def _event_of(self, track: Track) -> Event:
+        return event_of(track, self.background.noise, self.most_rejected)
 
     def _join(self, track: Track, others: Sequence[Track]) -> None:
         """Makes it a part of one of the others that is its emitter's, if there is one.
