@@ -233,6 +233,7 @@ def test_a_baseline_hides_the_signal_of_the_site_and_not_a_jammer_beside_it(rng)
     assert not signals_in(1000 * site(), baseline)
     (jammer,) = signals_in(site() + band(rng, 0.3, 0.33, 8), baseline)
     assert edges(jammer) == pytest.approx((0.3, 0.33), abs=SMEAR)
+    assert any(low < 0.2 * RATE and high > 0.24 * RATE for low, high in jammer.others)
 
 
 def test_a_silent_baseline_hides_nothing(rng):

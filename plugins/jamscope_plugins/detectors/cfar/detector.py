@@ -54,7 +54,8 @@ class CFAR:
         if max(survey.structure, survey.steady_margin, line_margin) > 1:
             emissions, noise = separate(survey, spurs)
             strongest = emissions[:MOST_SIGNALS]
-            signals = as_signals(strongest, window, total_power(noise), survey.converter.range_db)
+            range_db = survey.converter.range_db
+            signals = as_signals(strongest, window, total_power(noise), range_db, survey.is_normal)
 
         scale_db = 20 * log10(survey.scale)
         background = Background(

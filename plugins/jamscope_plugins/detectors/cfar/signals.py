@@ -18,9 +18,16 @@ LEVEL_DECIMALS = 2  # of a dB; far finer than one window can measure
 
 
 def as_signals(
-    emissions: Sequence[Emission], window: Window, noise: float, range_db: float
+    emissions: Sequence[Emission],
+    window: Window,
+    noise: float,
+    range_db: float,
+    is_normal: np.ndarray,
 ) -> list[Signal]:
-    """`noise` is a share of the window's power, and `range_db` is the converter's."""
+    """`noise` is a share of the window's power, and `range_db` is the converter's.
+
+    `is_normal` (bins,) marks a baseline's signals, which are left out of the others' cuts.
+    """
 
     def hz(share: float) -> float:
         return float(share * window.rate + window.middle)
@@ -33,7 +40,8 @@ def as_signals(
     for own in emissions:
         low, high = own.edges(depth_db)
         carriers = [Carrier(hz(line.frequency), level_db(line.power)) for line in own.carriers]
-        others = [(hz(start), hz(stop)) for start, stop in _bands_of_others(own, emissions)]
+        bands = _bands_of_others(own, emissions, is_normal)
+        others = [(hz(start), hz(stop)) for start, stop in bands]
         core = own.core.edges(depth_db) if own.core else None
         signal = Signal(
             low_hz=hz(low),
@@ -48,10 +56,12 @@ def as_signals(
     return signals
 
 
-def _bands_of_others(own: Emission, emissions: Sequence[Emission]) -> list[tuple[float, float]]:
+def _bands_of_others(
+    own: Emission, emissions: Sequence[Emission], is_normal: np.ndarray
+) -> list[tuple[float, float]]:
     """In shares of the rate. A carrier is left out even of a band that it lies in."""
     others = [other for other in emissions if other is not own]
-    is_other = np.zeros(BINS, bool)
+    is_other = is_normal & ~own.bins
     for other in others:
         is_other |= other.bins & ~own.bins
     bands = [(_lower_edge(first), _lower_edge(stop)) for first, stop in runs_of(is_other)]

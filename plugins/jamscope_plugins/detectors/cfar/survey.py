@@ -48,6 +48,7 @@ class Survey:
     offset: complex
     converter: Converter
     lines: list[Line]
+    is_normal: np.ndarray  # the bins that hold nothing but a baseline's signals
     smooth: np.ndarray  # the spectrum without the lines, and without a baseline's signals
     shape: np.ndarray  # as much of that as the receiver explains
     rest: np.ndarray  # the samples without the lines and those signals
@@ -79,9 +80,9 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
         centre_lines = find_centre_lines(samples, offsets / scales, spectra)
         lines = list(map(with_centre_line, lines, centre_lines))
     left_out = np.array([covered_by(own) for own in lines])
+    explained = normal.explains(spectra) if normal else np.zeros_like(left_out)
+    left_out |= explained
     if normal:
-        explained = normal.explains(spectra)
-        left_out |= explained
         lines = list(map(_with_news_marked, lines, explained))
     smooth = smoothed(spectra, left_out)
     shapes = receiver_shape(smooth, real)
@@ -110,6 +111,7 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
             offset=complex(offsets[row]),
             converter=converters[row],
             lines=lines[row],
+            is_normal=explained[row],
             smooth=smooth[row],
             shape=shapes[row],
             rest=rest[row],
