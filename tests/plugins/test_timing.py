@@ -131,6 +131,12 @@ def test_hops_at_random_times_have_no_dwell():
     assert measure("hopper", sightings_of(samples, in_band("hopper", 0.6)), RATE) == Rhythm()
 
 
+def test_a_cycle_of_unequal_rests_has_no_dwell():
+    cycle = np.repeat([-0.3, 0.1, -0.1, 0.3, 0.0, 0.2, -0.2], [23, 71, 38, 110, 52, 17, 86])
+    samples = noisy(carrier(np.resize(cycle, 16 * WINDOW)))
+    assert measure("hopper", sightings_of(samples, in_band("hopper", 0.6)), RATE) == Rhythm()
+
+
 @pytest.mark.parametrize(("interval", "width"), [(41.5, 10), (4100, 1500), (25_000, 30)])
 def test_regular_pulses_give_their_interval_and_width(interval, width):
     windows = 4 + int(8 * interval / WINDOW)

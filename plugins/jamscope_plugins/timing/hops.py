@@ -17,6 +17,9 @@ SEARCH = (0.4, 2.5)  # where the line is looked for, as shares of the rough rate
 AROUND = (0.5, 1.5)  # as shares of the line's frequency
 LEAST_LINE = 14  # over the mean power around it. Chance gives that in exp(−14), 1 in a million
 PADDING = 2  # points of the spectrum to a bin
+# Whatever repeats has a comb of lines. A hopper's line is this many times as high as the others
+# around it, beyond its own skirt of so many points.
+OVER_OTHER_LINES, SKIRT = 3, 3 * PADDING
 
 
 def measure_dwell(cut: Cut) -> float | None:
@@ -40,8 +43,14 @@ def measure_dwell(cut: Cut) -> float | None:
     if len(searched) < FEWEST_HOPS:
         return None
     line = first + int(np.argmax(searched))
-    around = power[round(AROUND[0] * line) : round(AROUND[1] * line)]
-    if line == len(power) - 1 or power[line] <= LEAST_LINE * noise_power(around):
+    if line == len(power) - 1 or not _stands_alone(power, line):
         return None
     hops = (line + float(vertex(*np.sqrt(power[line - 1 : line + 2])))) / PADDING
     return len(cut.samples) / cut.rate / hops
+
+
+def _stands_alone(power: np.ndarray, line: int) -> bool:
+    first, last = (round(share * line) for share in AROUND)
+    others = np.r_[power[first : line - SKIRT], power[line + SKIRT + 1 : last]]
+    noise = noise_power(power[first:last])
+    return bool(power[line] > max(LEAST_LINE * noise, OVER_OTHER_LINES * others.max(initial=0)))

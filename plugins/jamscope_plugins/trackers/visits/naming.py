@@ -47,4 +47,8 @@ def _is_carrier_on_centre(track: Track) -> bool:
 def _motion(track: Track) -> str | None:
     if track.has_several_carriers and not track.has_glided:
         return None  # the trace of several carriers jumps between them, as a hopper's does
-    return rhythm.motion(track.timings.in_order, track.timeline.rate)
+    timings, rate = track.timings.in_order, track.timeline.rate
+    motion = rhythm.motion(timings, rate)
+    if motion == HOPPER and track.most_voted == UNKNOWN and not rhythm.shows_dwell(timings, rate):
+        return None  # the trace of anything may jump
+    return motion
