@@ -21,7 +21,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"of {', '.join(TABLES)}")
     parser.add_argument("--model", default="gnss")
-    parser.add_argument("--seed", type=int, default=2034)
+    parser.add_argument("--seed", type=int, default=2035)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every count")
     add_worker_options(parser)
     options = parser.parse_args()

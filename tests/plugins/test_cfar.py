@@ -236,6 +236,13 @@ def test_a_baseline_hides_the_signal_of_the_site_and_not_a_jammer_beside_it(rng)
     assert any(low < 0.2 * RATE and high > 0.24 * RATE for low, high in jammer.others)
 
 
+@pytest.mark.parametrize("q_offset", [0, 0.1, 0.22, 0.3])
+def test_noise_that_moves_i_and_hardly_q_is_no_signal(q_offset, rng):
+    for _ in range(20):
+        analogue = 0.25 * rng.standard_normal((COUNT, 2)) + (0.45, q_offset)
+        assert not signals_in(np.rint(analogue).astype(np.int8))
+
+
 def test_a_silent_baseline_hides_nothing(rng):
     baseline = Baseline(spectrum=np.zeros(COUNT, np.float32), signals=(Signal(),))
     detection = detect(noise(rng) + tone(0.1, 10), baseline)

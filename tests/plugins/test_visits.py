@@ -76,6 +76,11 @@ def test_it_takes_more_to_start_an_event_than_to_keep_one():
     assert spans([SWEEP, *now_and_then]) == [("sweep", 0, 2902)]
 
 
+def test_windows_that_often_graze_the_threshold_start_no_event():
+    assert spans(([window(wide("pulsed", margin_db=0.5))] + [QUIET] * 9) * 100) == []
+    assert spans([window(wide("sweep", margin_db=0.5)), QUIET] * 50) == [("sweep", 0, 99)]
+
+
 def test_one_strong_burst_is_an_event():
     assert spans([QUIET, window(wide("pulsed")), QUIET]) == [("pulsed", 1, 2)]
 

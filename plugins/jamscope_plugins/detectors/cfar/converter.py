@@ -12,7 +12,10 @@ PROBE_SIZE = 256  # values of I, and of Q, are enough to judge by
 # harmonic is 9.5 dB down. The milder the limiting, the further down are its products.
 DYNAMIC_RANGES = ((0.7, 2, 8.0), (0.12, 4, 12.0), (0.015, 16, 19.0))
 COARSE_RANGE_DB, CLEAN_RANGE_DB = 12.0, 40.0
-STUCK_SHARE = 0.7  # of I or Q have one value, where the noise is under half a step
+STUCK_SHARE = 0.7  # of I or Q have the middle value, where the noise is under half a step
+# With an offset, the noise has one threshold to cross. Where 84% of Q have one value, the powers of
+# I and Q differ as a keyed carrier's do. This is that share, less the probe's scatter.
+LOPSIDED_SHARE = 0.75
 
 
 class Converter(NamedTuple):
@@ -42,9 +45,16 @@ def judge_converters(windows: Sequence[Window]) -> list[Converter]:
     at_full_scale = is_extreme.mean(axis=(1, 2))
     levels = 1 + (probes[..., 1:] != probes[..., :-1]).sum(axis=2).max(axis=1)
     ranges_db = map(_range_db, at_full_scale.tolist(), levels.tolist())
+    return list(map(Converter, ranges_db, _are_starved(probes).tolist(), (levels <= 2).tolist()))
+
+
+def _are_starved(probes: np.ndarray) -> np.ndarray:
+    """(windows,), from sorted `probes`."""
     tail = round((1 - STUCK_SHARE) / 2 * probes.shape[2])
-    is_starved = (probes[..., tail] == probes[..., -tail]).any(axis=1)
-    return list(map(Converter, ranges_db, is_starved.tolist(), (levels <= 2).tolist()))
+    is_stuck = probes[..., tail] == probes[..., -tail]
+    most = round(LOPSIDED_SHARE * probes.shape[2])
+    is_lopsided = (probes[..., :-most] == probes[..., most:]).any(axis=2)
+    return np.asarray((is_stuck | is_lopsided).any(axis=1))
 
 
 def _range_db(at_full_scale: float, levels: int) -> float:

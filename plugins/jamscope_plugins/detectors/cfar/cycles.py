@@ -23,8 +23,11 @@ LEAST_LAGGED_SHARE, LEAST_SQUARED_SHARE = 0.1, 0.3
 LEAST_SHARES = np.array([LEAST_SQUARED_SHARE] + [LEAST_LAGGED_SHARE] * len(LAGS))
 
 
-def cyclicity(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The statistic, and the share of the power that the strongest line stands for: (windows,)."""
+def cyclicity(samples: np.ndarray, is_starved: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The statistic, and the share of the power that the strongest line stands for: (windows,).
+
+    The square says nothing in a window that `is_starved`: the noise may move I and not Q.
+    """
     blocks = scipy.fft.prev_fast_len((samples.shape[1] - max(LAGS)) // BLOCK)
     count = blocks * BLOCK
     first = samples[:, :count]
@@ -41,6 +44,7 @@ def cyclicity(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     noise = (sums - peaks) / (BLOCK - 1)
     least = LEAST_SHARES[:, None, None] ** 2 * full_scale
     ratios = (peaks / np.maximum(BLOCK_ERROR * rare_level(count) * noise, least)).max(axis=2)
+    ratios[0, is_starved] = 0
     shares = np.sqrt((peaks / full_scale).max(axis=2))
     return ratios.max(axis=0), np.where(ratios > 1, shares, 0).max(axis=0)
 

@@ -94,7 +94,8 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
     is_kept = ~left_out
     is_kept[:, bins_near_dc(real)] = False
     rest = filtered(frames, is_kept)
-    cyclic, cyclic_shares = cyclicity(rest)
+    is_starved = np.array([converter.is_starved for converter in converters])
+    cyclic, cyclic_shares = cyclicity(rest, is_starved)
     gains = is_kept * _whitening(smooth, shapes)
     white = filtered(frames, gains)
     bursts = burstiness(white, smooth * gains**2)

@@ -13,7 +13,8 @@ CARRIER_WIDTH = 1 / 128  # of the band; a detector's frames show a carrier about
 NARROW_CARRIERS = 4  # a tone within the width of so many is one carrier
 # Evidence is in dB over the detector's threshold. Each sighting adds a little on top, so that a
 # signal that only just shows in most windows is believed too.
-EVIDENCE_OF_ANY = 0.3
+EVIDENCE_OF_ANY = 0.1
+GRAZING_DB = 1.0  # some quiet receivers often pass the threshold by less, so that counts for less
 UNKNOWN_MARGIN_DB = 2.0  # for a detector that gives none: three windows start an event
 
 
@@ -87,7 +88,7 @@ def _of_signal(
     signal: Signal, span: range, band: tuple[float, float], hidden_db: float
 ) -> list[Sighting]:
     margin_db = UNKNOWN_MARGIN_DB if signal.margin_db is None else max(signal.margin_db, 0)
-    evidence = EVIDENCE_OF_ANY + margin_db
+    evidence = EVIDENCE_OF_ANY + margin_db * min(margin_db / GRAZING_DB, 1)
     label = str(signal.label)
     if label == TONE and signal.carriers:
         return [

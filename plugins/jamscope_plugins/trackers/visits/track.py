@@ -11,8 +11,8 @@ from jamscope_plugins.trackers.visits.levels import Levels
 from jamscope_plugins.trackers.visits.sighting import Sighting
 from jamscope_plugins.trackers.visits.timings import Timings
 
-# An event starts at so much evidence: one window 6 dB over the detector's threshold, or a dozen
-# that only just pass it. Evidence fades, so that chance sightings never add up to that.
+# An event starts at so much evidence: one window 6 dB over the detector's threshold, or twenty
+# that pass it by 0.5 dB. Evidence fades, so that chance sightings do not add up to that.
 EVIDENCE_TO_START, HALF_LIFE_WINDOWS = 6.0, 64
 FAINT_EVIDENCE = 3.0  # a window, on average; a signal with less is missed in many
 COVERAGE_BINS = 1024  # across the recorded band
