@@ -274,7 +274,8 @@ def test_a_streams_ended_events_take_no_memory_and_none_is_lost(write, plugin, v
         scan = recognizer.open(radio, options)
         outputs.follow(scan)
         gc.collect()
-        in_memory = sum(type(item) is jamscope.Event for item in gc.get_objects())
+        events = [item for item in gc.get_objects() if type(item) is jamscope.Event]
+        in_memory = sum(event.label == "blip" for event in events)  # other tests keep some
     table = Path("r.html").read_text("utf-8").split("All events</h3>")[1].split("</table>")[0]
     assert len(labels_in("e.csv")) == table.count("=blip") == 5000
     assert (len(scan.summary.events), in_memory) == (5000, 0)

@@ -1,13 +1,12 @@
 """An event in a few words and numbers, for people."""
 
-import math
 from collections import Counter
 from typing import NamedTuple
 
 from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
 
-BAND_STEPS = 256  # in the sample rate; a band is shown so finely that a carrier's edges differ
+DECIMALS = range(2, 7)  # of MHz, down to 1 Hz; a band gets the fewest with which its edges differ
 MOST_VOTES_SHOWN = 4  # so many labels fit on a line
 
 
@@ -66,8 +65,8 @@ def _band_text(event: Event, timeline: Timeline) -> str:
     if band is None:
         return ""
     sign = "" if centre else "+"
-    step_mhz = timeline.rate / BAND_STEPS / 1e6
-    decimals = max(math.ceil(-math.log10(step_mhz)), 2)
+    width_mhz = (band[1] - band[0]) / 1e6
+    decimals = next((count for count in DECIMALS if 10**-count < width_mhz), DECIMALS[-1])
     return " to ".join(f"{edge / 1e6:{sign}.{decimals}f}" for edge in band)
 
 
