@@ -153,10 +153,17 @@ def is_16_bit_as_8_bit(data: bytes) -> bool:
     octets = np.frombuffer(data, "i1")
     low = octets[::2]
     high = octets[1::2]
-    sign_extension = low >> 7
-    if np.mean(high == sign_extension) > SIGN_EXTENDED_SHARE and low.std() > MIN_SIGNAL_STD:
+    if low.std() > MIN_SIGNAL_STD and _repeats_sign(low, high):
         return True
     return _is_uniform(low) and not _is_uniform(high) and high.std() < SMALL_HIGH_BYTE_STD
+
+
+def _repeats_sign(low: np.ndarray, high: np.ndarray) -> bool:
+    """For values of either sign. Clipped unsigned bytes are 0 and −1 too, and prove nothing."""
+    sides = (low > 0, 0), (low < -1, -1)
+    return all(
+        side.any() and np.mean(high[side] == sign) > SIGN_EXTENDED_SHARE for side, sign in sides
+    )
 
 
 UNIFORM_TOLERANCE = 0.3  # of the share that a quarter of the range should have
