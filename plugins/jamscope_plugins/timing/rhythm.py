@@ -22,6 +22,7 @@ WIDTH_SPREAD = 0.25
 # chance, or the short end of a jittering period that is mostly too long for a window.
 LEAST_SHARE_MEASURED = 0.3
 LEAST_SHARE_SLOPED, FEWEST_SLOPED = 0.08, 12  # a hopper's windows seldom show a slope, and not one
+FEWEST_REPEATS = 5  # windows with a slope, that do not agree on a period by chance
 # How far an interval may be from a multiple of the period, as a share of the period.
 PULSE_TOLERANCE = 0.05
 HOP_TOLERANCE = 0.25  # a jump is timed only to a step of the trace
@@ -46,7 +47,8 @@ def measure(label: str, sightings: Sequence[Timed], rate: float) -> Rhythm:
     """Of an event with this `label`. `sightings` are in order, and `rate` is the file's."""
     if label == "sweep":
         of_all = _of_sweep(sightings, rate)
-        return of_all if of_all.sweep_hz_per_s else _of_sweep(ramps(sightings) or sightings, rate)
+        clearest = ramps(sightings) or repeats(sightings)
+        return of_all if of_all.sweep_hz_per_s or not clearest else _of_sweep(clearest, rate)
     if label == "hopper":
         return Rhythm(period_s=_period_in_windows(sightings) or _dwell(sightings, rate))
     if label in ("pulsed", "unknown"):
@@ -61,6 +63,13 @@ def ramps(sightings: Sequence[Timed]) -> list[Timed]:
         return []
     slopes = np.array([timing.sweep_hz_per_s for _, timing in sloped])
     return sloped if consensus(slopes, PERIOD_SPREAD) else []
+
+
+def repeats(sightings: Sequence[Timed]) -> list[Timed]:
+    """Those that show a slope and a period, if they agree on that. Noise spoils a slope sooner."""
+    shown = [timed for timed in sightings if timed[1].sweep_hz_per_s and timed[1].period_s]
+    periods = np.array([timing.period_s for _, timing in shown])
+    return shown if len(shown) >= FEWEST_REPEATS and consensus(periods, PERIOD_SPREAD) else []
 
 
 def shows_dwell(sightings: Sequence[Timed], rate: float) -> bool:

@@ -16,8 +16,8 @@ def label_of(track: Track, most_rejected: float) -> str:
     """That of most of its windows, unless they show together what none does alone."""
     votes = track.votes
     most_voted = track.most_voted
-    if most_voted in (HOPPER, PRN) and rhythm.ramps(track.timings.in_order):
-        return SWEEP  # in noise, the fragments of its ramps look like those
+    if most_voted in (HOPPER, PRN) and _is_sweep_in_noise(track):
+        return SWEEP
     if most_voted not in (TONE, PULSED, UNKNOWN):
         return UNKNOWN if is_in_doubt(track, most_rejected) else most_voted
     carrier_votes = votes[TONE] + (votes[SWEEP] if most_voted == UNKNOWN else 0)
@@ -30,6 +30,13 @@ def label_of(track: Track, most_rejected: float) -> str:
         return TONE if _is_carrier_on_centre(track) else most_voted
     is_modulated = track.flutter.is_modulation(track.window / track.timeline.rate)
     return UNKNOWN if is_modulated or is_in_doubt(track, most_rejected) else TONE
+
+
+def _is_sweep_in_noise(track: Track) -> bool:
+    """The fragments of its ramps look like hops or chips. Strong signals of other kinds repeat."""
+    timings = track.timings.in_order
+    is_weak = not track.strong_votes.total()
+    return bool(rhythm.ramps(timings) or (is_weak and rhythm.repeats(timings)))
 
 
 def _is_carrier_on_centre(track: Track) -> bool:
