@@ -47,8 +47,10 @@ def measure(label: str, sightings: Sequence[Timed], rate: float) -> Rhythm:
     """Of an event with this `label`. `sightings` are in order, and `rate` is the file's."""
     if label == "sweep":
         of_all = _of_sweep(sightings, rate)
+        if of_all.sweep_hz_per_s:
+            return of_all
         clearest = ramps(sightings) or repeats(sightings)
-        return of_all if of_all.sweep_hz_per_s or not clearest else _of_sweep(clearest, rate)
+        return _of_sweep(clearest, rate) if clearest else of_all
     if label == "hopper":
         return Rhythm(period_s=_period_in_windows(sightings) or _dwell(sightings, rate))
     if label in ("pulsed", "unknown"):
