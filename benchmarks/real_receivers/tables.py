@@ -23,6 +23,7 @@ Table = tuple[Row, list[Row]]
 
 QUIET_RECEIVERS = 2000  # of `cases.QUIET_WINDOWS` each
 JAMMER_RUNS, SCENE_RUNS, MEASURED_RUNS, WINDOWS = 120, 30, 60, 1000  # of each type or scene
+MEASURED_PULSED_RUNS = 300  # few pulse trains are regular, and only those have a true period
 UNKNOWN_RUNS = 60
 RELEASED_MODEL = ROOT / "tests" / "releases" / "gnss_0_2"
 
@@ -79,7 +80,8 @@ def measurements(trial: Trial) -> Table:
     rows: list[Row] = []
     for label in trial.model.labels:
         maker = partial(cases.measured_jammer, label)
-        runs = trial.runs(f"measured {label}", maker, MEASURED_RUNS, scoring.compare_measurements)
+        count = MEASURED_PULSED_RUNS if label == "pulsed" else MEASURED_RUNS
+        runs = trial.runs(f"measured {label}", maker, count, scoring.compare_measurements)
         columns = [(runs[::2], "level"), (runs[1::2], "level"), (runs, "period"), (runs, "slope")]
         rows.append([f"`{label}`", *(_tally(own, measure) for own, measure in columns)])
     headings = ["level, fixed gain", "level, automatic gain", "period", "slope"]
