@@ -142,7 +142,7 @@ def backend(config):
 def examples(config):
     """Simulates `count` examples of each type. Other keywords change the pipeline's scenario.
 
-    For instance, `examples("radar", "rgpo vgpo", 5, jnr_db=(0, 0))` gives ten windows at 0 dB.
+    For instance, `examples("paper", "rgpo vgpo", 5, jnr_db=(0, 0))` gives ten windows at 0 dB.
     """
 
     def examples(pipeline_name, type_names, count, /, seed=1, **changes):

@@ -34,11 +34,11 @@ from jamscope.testing.conformance import assert_conforms
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Array, Arrays, Weights, to_float32
 from jamscope.types.baseline import Baseline
-from jamscope.types.dataset import Dataset
+from jamscope.types.dataset import HIDDEN, Dataset
 from jamscope.types.errors import JamscopeError, Unfit, suggest
 from jamscope.types.event import Event
 from jamscope.types.iq_recording import IQRecording
-from jamscope.types.labels import CLEAR, NOISE_FLOOR, UNKNOWN
+from jamscope.types.labels import CLEAR, ECHO, NOISE_FLOOR, UNKNOWN
 from jamscope.types.notice import Notice
 from jamscope.types.place import Place
 from jamscope.types.pulse_list import COLUMNS, PulseList
@@ -48,7 +48,7 @@ from jamscope.types.scene import Radar, Scene, phasor
 from jamscope.types.sigmf import SIGMF_DATA, SIGMF_META, SigMFSource, is_prediction
 from jamscope.types.signal import Background, Carrier, Detection, Signal
 from jamscope.types.timeline import Timeline
-from jamscope.types.timing import Timing
+from jamscope.types.timing import Returns, Timing
 from jamscope.types.utc import as_utc, parse_time, utc_text
 from jamscope.types.verdict import Verdict
 from jamscope.types.window import Window
@@ -58,6 +58,8 @@ from jamscope.workflows.training.descent import Descent
 __all__ = [
     "CLEAR",
     "COLUMNS",
+    "ECHO",
+    "HIDDEN",
     "LONGEST_WINDOW",
     "NOISE_FLOOR",
     "SHORTEST_WINDOW",
@@ -107,6 +109,7 @@ __all__ = [
     "ReadOptions",
     "Reader",
     "Recording",
+    "Returns",
     "Scenario",
     "Scene",
     "Segmenter",

@@ -16,6 +16,7 @@ import jamscope
 
 HERE = Path(__file__).parent
 GNSS_0_2 = HERE / "gnss_0_2"  # the model that 0.2 shipped as `gnss`
+RADAR_0_2 = HERE / "radar_0_2"  # and as `radar`
 SCORE_TOLERANCE = 1e-4
 # The STFT rounds differently when it is compiled differently, and pictures are float16, whose step
 # is 2⁻¹⁰. So a few scores move further: 0.2 differs from itself by 5e-4 in one window of 60.
@@ -24,10 +25,11 @@ LEVEL_TOLERANCE_DB = 0.0101  # levels are rounded to 0.01 dB
 SEED = 2027
 
 
-def write_radar(examples):
+def write_radar(_examples):
     known = "noise_am noise_fm rf_noise rgpo vgpo smsp ci isrj"
     others = "clear comb slow_sweep dense_false_targets noise_product rgpo+noise_fm smsp+vgpo"
-    windows = examples("radar", f"{known} {others}", 4, seed=SEED, retuned=1, rates=(100e6,))
+    model = jamscope.load(RADAR_0_2)
+    windows = stored_examples(model, f"{known} {others}", 4, retuned=1, rates=(100e6,))
     np.concatenate([window.samples for window in windows]).tofile("radar.cf32")
     return "radar.cf32 --rate 100M"
 
@@ -96,6 +98,7 @@ def assert_same_events(found_file, saved_file):
 def test_a_model_that_0_2_shipped_gives_the_verdicts_and_events_of_0_2(name, run, examples):
     source = WRITERS[name](examples)
     shutil.copytree(GNSS_0_2, "gnss")  # a folder comes before the shipped model of its name
+    shutil.copytree(RADAR_0_2, "radar")
     result = run(f"recognize {source} --model {name} --json --events events.csv")
     assert_same_verdicts(result.rows, HERE / "shipped_0_2" / f"{name}.jsonl")
     if name != "pulses":

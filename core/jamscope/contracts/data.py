@@ -101,6 +101,10 @@ class Segmenter(Protocol):
     def check(self, recording: Recording) -> None:
         """Raises JamscopeError if it cannot cut the recording; Unfit if that is of another kind."""
 
+    def suits(self, recording: Any) -> bool:
+        """Whether its model is one to use on the recording when the user names none."""
+        return True
+
     def cut(self, recording: Any, span: range | None = None) -> Iterator[Example]:
         """The examples in a recording, or in a span of it, in order."""
 

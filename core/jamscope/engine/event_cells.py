@@ -19,6 +19,9 @@ class EventCells(NamedTuple):
     band_mhz: str
     level_db: str
     period: str
+    width: str
+    slope: str
+    pull: str
     start_utc: str
     id: str
     same_as: str
@@ -32,6 +35,9 @@ HEADINGS = EventCells(
     band_mhz="band (MHz)",
     level_db="level (dB)",
     period="period",
+    width="width",
+    slope="slope",
+    pull="pull",
     start_utc="start (UTC)",
     id="id",
     same_as="same as",
@@ -51,7 +57,10 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
         label=label,
         band_mhz=_band_text(event, timeline),
         level_db="" if event.level_db is None else f"{event.level_db:.1f}",
-        period=_period_text(event.period_s),
+        period=_time_text(event.period_s),
+        width=_time_text(event.width_s, digits=3),
+        slope=f"{event.sweep_hz_per_s / 1e12:+.3g} MHz/µs" if event.sweep_hz_per_s else "",
+        pull=_pull_text(event),
         start_utc=_utc_text(event, timeline),
         id=str(event.id or ""),
         same_as="" if event.same_as in (None, event.id) else str(event.same_as),
@@ -90,9 +99,15 @@ def _utc_text(event: Event, timeline: Timeline) -> str:
     return time_of_day if began and began.date() == time.date() else f"{date} {time_of_day}"
 
 
-def _period_text(period_s: float | None) -> str:
-    if period_s is None:
+def _time_text(seconds: float | None, digits: int = 4) -> str:
+    if seconds is None:
         return ""
-    if period_s < 1e-3:
-        return f"{period_s * 1e6:.4g} µs"
-    return f"{period_s * 1e3:.4g} ms" if period_s < 1 else f"{period_s:.4g} s"
+    if seconds < 1e-3:
+        return f"{float(f'{seconds * 1e6:.{digits}g}'):g} µs"
+    return f"{seconds * 1e3:.{digits}g} ms" if seconds < 1 else f"{seconds:.{digits}g} s"
+
+
+def _pull_text(event: Event) -> str:
+    if event.pull_s_per_s:
+        return f"{event.pull_s_per_s * 1e6:+.3g} µs/s"
+    return f"{event.pull_hz_per_s / 1e3:+.3g} kHz/s" if event.pull_hz_per_s else ""

@@ -20,6 +20,7 @@ class EventLog:
     def __init__(self, trackers: Sequence[str] = ()) -> None:
         self._ranks = {name: rank for rank, name in enumerate(trackers)}
         self._count = 0
+        self.jamming_count = 0
         self._database = ScratchDatabase("the events", SCHEMA)
 
     def add(self, events: Iterable[Event]) -> None:
@@ -28,6 +29,7 @@ class EventLog:
             row = (event.start, rank, self._count, pickle.dumps(event))
             self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?)", row)
             self._count += 1
+            self.jamming_count += event.is_jamming
 
     def __len__(self) -> int:
         return self._count

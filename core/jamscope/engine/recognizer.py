@@ -121,5 +121,6 @@ class Recognizer:
                 if isinstance(refusal, Unfit) or not isinstance(error, Unfit):
                     refusal = error
                 continue
-            return model
+            if not self._chooses or model.pipeline.segmenter.suits(recording):
+                return model
         raise refusal

@@ -19,7 +19,8 @@ from jamscope.types.verdict import Verdict
 # So many rows get a picture, which keeps a report to a few megabytes.
 MOST_LIST_PICTURES = 5000
 MOST_LABELS_SHOWN = 12  # so many fit on a line
-OPTIONAL_CELLS = ("start_utc", "period", "same_as")  # get a column only if an event has one
+# These get a column only if an event has one.
+OPTIONAL_CELLS = ("start_utc", "period", "width", "slope", "pull", "same_as")
 
 
 @attrs.frozen
@@ -80,8 +81,12 @@ class EventSummary(Summary):
             duration = f"the first {self._reached / rate:.4g} s of {duration}"
         began = self.timeline.utc_at(0)
         since = f", from {began:%Y-%m-%d %H:%M:%S} UTC" if began else ""
+        jamming = self.events.jamming_count
+        events = counted(jamming, "event")
+        if jamming < len(self.events):
+            events = f"the radar's echo and {counted(jamming, 'jamming event')}"
         return (
-            f"{counted(len(self.events), 'event')} in {duration} at {rate / 1e6:g} MS/s{since}; "
+            f"{events} in {duration} at {rate / 1e6:g} MS/s{since}; "
             f"{self.clear:,} of {self.windows:,} windows are clear"
         )
 

@@ -38,6 +38,9 @@ class ListSplitting:
             f"pulses where {self.shortest} are needed: record more, or take it out{others}"
         )
 
+    def suits(self, recording: PulseTable) -> bool:
+        return True
+
     def cut(self, recording: PulseTable, span: range | None = None) -> Iterator[PulseList]:
         for whole in recording.lists if span is None else recording.within(span):
             if len(whole) <= self.longest:

@@ -1,5 +1,6 @@
 """The segmenter for IQ recordings: windows of one length."""
 
+import bisect
 import itertools
 import logging
 import math
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 import attrs
+import numpy as np
 
 from jamscope.contracts.batch import piece_size
 from jamscope.contracts.data import Piece, Recording
@@ -31,12 +33,19 @@ CLIPPING = (
 class Windowing:
     """Windows of `samples` at any rate, or else of `duration` seconds at `min_rate` Hz or more.
 
-    They lie end to end. Any samples left over get one more window, which ends with them.
+    They lie end to end. Any samples left over get one more window, which ends with them. Fewer
+    samples than a window are one short window, if they are at least `shortest`.
+
+    A window's `surroundings` reach `margin` seconds past its edges, but not over a gap or a retune.
+    Under `usual_rate`, its model is used only when the user names it.
     """
 
     duration: float
     samples: int | None = None
     min_rate: float = 0.0
+    shortest: int | None = None
+    margin: float = 0.0
+    usual_rate: float = 0.0
     takes = IQRecording
 
     def length(self, rate: float) -> int:
@@ -47,7 +56,7 @@ class Windowing:
         name = recording.name
         if not isinstance(recording, IQRecording):
             raise Unfit(f"{name} does not hold IQ samples, which this model needs")
-        min_rate = 2 * self.min_rate if recording.real else self.min_rate
+        min_rate = _per_complex(recording) * self.min_rate
         if self.samples is None and recording.rate < min_rate:
             of_what = " of real samples" if recording.real else ""
             raise JamscopeError(
@@ -60,16 +69,21 @@ class Windowing:
                 f"{name}: at {recording.rate:g} Hz a window is {length:,} samples: check --rate"
             )
         longest = max(map(len, recording.stretches))
-        if longest < length and not recording.live:
+        shortest = self._shortest_in(recording)
+        if longest < shortest and not recording.live:
+            at_least = "" if shortest == length else "at least "
             raise JamscopeError(
-                f"{name} is too short: it has {longest:,} samples, and a window is {length:,}"
+                f"{name} is too short: it has {longest:,} samples, "
+                f"and a window is {at_least}{shortest:,}"
             )
 
+    def suits(self, recording: IQRecording) -> bool:
+        return recording.rate >= _per_complex(recording) * self.usual_rate
+
     def cut(self, recording: IQRecording, span: range | None = None) -> Iterator[Window]:
-        length = self._length_in(recording)
-        starts = _starts(recording, range(len(recording)) if span is None else span, length)
+        bounds = range(len(recording)) if span is None else span
         notices = Notices(recording.name)
-        for item in _read_windows(recording, starts, length):
+        for item in self._read(recording, self._spans(recording, bounds), bounds):
             if isinstance(item, Notice):
                 notices.add(item)
             else:
@@ -80,92 +94,144 @@ class Windowing:
         """Up to `count` windows, at equal steps through the recording, without those in a gap."""
         length = self._length_in(recording)
         step = length * math.ceil(len(recording) / length / count)
-        starts = (
-            start
+        spans = (
+            range(start, start + length)
             for stretch in recording.stretches
             for start in range(stretch.start, stretch.stop - length + 1, step)
         )
-        for item in _read_windows(recording, itertools.islice(starts, count), length):
+        for item in self._read(recording, itertools.islice(spans, count)):
             if isinstance(item, Window):
                 yield item
 
     def pieces(self, recording: IQRecording) -> Iterator[Piece | None]:
-        length = self._length_in(recording)
         if isinstance(recording, IQStream):
-            runs = _arrivals(recording, length)
+            runs = self._arrivals(recording)
         else:
-            runs = _in_runs(_starts(recording, range(len(recording)), length), piece_size(length))
+            spans = self._spans(recording, range(len(recording)))
+            runs = _in_runs(spans, piece_size(self._length_in(recording)))
         # Workers need none of the annotations, which may be many.
         bare = attrs.evolve(recording, labelled=(), predicted=(), source=None)
-        for starts in runs:
-            size = len(starts) * length
-            if not starts:
+        for run in runs:
+            size = sum(map(len, run))
+            if not run:
                 yield None
             elif recording.shared:
-                yield Piece(partial(_read_windows, bare, starts, length), size)
+                yield Piece(partial(self._read, bare, run), size)
             else:
-                windows = list(_read_windows(recording, starts, length))
+                windows = list(self._read(recording, run))
                 yield Piece(partial(iter, windows), size)
 
     def example_at(self, recording: IQRecording, place: Place) -> Window:
         assert place.span is not None
-        start = place.span.start
-        for item in _read_windows(recording, [start], len(place.span)):
+        for item in self._read(recording, [place.span]):
             if isinstance(item, Window):
                 return item
+        start = place.span.start
         raise JamscopeError(f"{recording.name} has a gap in the window at sample {start:,}")
 
     def _length_in(self, recording: IQRecording) -> int:
-        """A window, in the file's own samples: two real ones make one complex."""
-        if recording.real:
-            return 2 * self.length(recording.rate / 2)
-        return self.length(recording.rate)
+        """A window, in the file's own samples."""
+        per_complex = _per_complex(recording)
+        return per_complex * self.length(recording.rate / per_complex)
+
+    def _shortest_in(self, recording: IQRecording) -> int:
+        if self.shortest is None:
+            return self._length_in(recording)
+        return _per_complex(recording) * self.shortest
+
+    def _margin_in(self, recording: IQRecording) -> int:
+        per_complex = _per_complex(recording)
+        return per_complex * round(self.margin * recording.rate / per_complex)
+
+    def _spans(self, recording: IQRecording, bounds: range) -> Iterator[range]:
+        length = self._length_in(recording)
+        for stretch in recording.stretches:
+            first = max(stretch.start, bounds.start)
+            end = min(stretch.stop, bounds.stop)
+            if end - first >= self._shortest_in(recording):
+                for start in range(first, end - length, length):
+                    yield range(start, start + length)
+                yield _last_span(recording, range(first, end), length)
+            elif end > first:
+                message = "%s: samples %d to %d are less than a window, and are left out"
+                log.warning(message, recording.name, first, end)
+
+    def _arrivals(self, stream: IQStream) -> Iterator[list[range]]:
+        """The windows that are there already; or none, before waiting for the next."""
+        length = self._length_in(stream)
+        margin = self._margin_in(stream)
+        start = 0
+        while True:
+            wanted = start + length + margin
+            if len(stream) < wanted:
+                yield []
+            arrived = stream.pipe.wait(wanted)
+            has_ended = arrived < wanted
+            available = arrived - start if has_ended else arrived - start - margin
+            count = min(available // length, piece_size(length))
+            if not count:
+                break
+            starts = range(start, start + count * length, length)
+            yield [range(first, first + length) for first in starts]
+            start += count * length
+        if start < len(stream) and len(stream) >= self._shortest_in(stream):
+            yield [_last_span(stream, range(len(stream)), length)]
+
+    def _read(
+        self, recording: IQRecording, spans: Iterable[range], bounds: range | None = None
+    ) -> Iterator[Window | Notice]:
+        margin = self._margin_in(recording)
+        for span in spans:
+            wide = _widened(recording, span, margin, bounds or range(len(recording)))
+            yield from _read_window(recording, span, wide)
 
 
-def _starts(recording: IQRecording, span: range, length: int) -> Iterator[int]:
-    for stretch in recording.stretches:
-        first = max(stretch.start, span.start)
-        end = min(stretch.stop, span.stop)
-        if end - first >= length:
-            yield from range(first, end - length, length)
-            yield end - length
-        elif end > first:
-            message = "%s: samples %d to %d are less than a window, and are left out"
-            log.warning(message, recording.name, first, end)
+def _per_complex(recording: IQRecording) -> int:
+    """Two real samples make one complex."""
+    return 2 if recording.real else 1
 
 
-def _in_runs(starts: Iterator[int], size: int) -> Iterator[list[int]]:
-    while run := list(itertools.islice(starts, size)):
+def _last_span(recording: IQRecording, stretch: range, length: int) -> range:
+    whole_samples = len(stretch) - len(stretch) % _per_complex(recording)
+    return stretch[-min(length, whole_samples) :]
+
+
+def _in_runs(spans: Iterator[range], size: int) -> Iterator[list[range]]:
+    while run := list(itertools.islice(spans, size)):
         yield run
 
 
-def _arrivals(stream: IQStream, length: int) -> Iterator[list[int]]:
-    """The starts of the windows that are there already; or none, before waiting for the next."""
-    start = 0
-    while True:
-        if len(stream) < start + length:
-            yield []
-        available = stream.pipe.wait(start + length) - start
-        count = min(available // length, piece_size(length))
-        if not count:
-            break
-        yield [start + index * length for index in range(count)]
-        start += count * length
-    if 0 < start < len(stream):
-        yield [len(stream) - length]
+def _widened(recording: IQRecording, span: range, margin: int, bounds: range) -> range:
+    """The span with as much of its margins as lies within its stretch and the bounds."""
+    if not margin:
+        return span
+    later = bisect.bisect_right(recording.stretches, span.start, key=lambda stretch: stretch.start)
+    stretch = recording.stretches[later - 1]
+    lead = min(margin, span.start - max(stretch.start, bounds.start))
+    trail = min(margin, min(stretch.stop, bounds.stop) - span.stop)
+    step = _per_complex(recording)
+    return range(span.start - lead // step * step, span.stop + trail // step * step)
 
 
-def _read_windows(
-    recording: IQRecording, starts: Iterable[int], length: int
-) -> Iterator[Window | Notice]:
-    for start in starts:
-        iq = recording.iq(start, length)
-        span = range(start, start + length)
-        if found := find_gap(iq):
-            gap, filler = found
-            yield Notice(span, filler, range(start + gap.start, start + gap.stop))
-            continue
-        probe = sorted_probe(iq)
-        if is_clipped(probe):
-            yield Notice(span, CLIPPING)
-        yield recording.window(dithered(iq, probe), start)
+def _read_window(recording: IQRecording, span: range, wide: range) -> Iterator[Window | Notice]:
+    """The window of `span`, within that of `wide`; or a notice of its gap."""
+    iq = recording.iq(wide.start, len(wide))
+    own = slice(span.start - wide.start, span.stop - wide.start)
+    if found := find_gap(iq[own]):
+        gap, filler = found
+        yield Notice(span, filler, span[gap.start : gap.stop])
+        return
+    probe = sorted_probe(iq[own])
+    if is_clipped(probe):
+        yield Notice(span, CLIPPING)
+    first = 0 if _is_sound(iq[: own.start]) else own.start
+    stop = len(iq) if _is_sound(iq[own.stop :]) else own.stop
+    iq = dithered(iq[first:stop], probe)
+    window = recording.window(iq[own.start - first : own.stop - first], span.start)
+    if len(iq) > len(span):
+        window = attrs.evolve(window, surroundings=recording.window(iq, wide.start + first))
+    yield window
+
+
+def _is_sound(margin: np.ndarray) -> bool:
+    return len(margin) > 0 and find_gap(margin) is None

@@ -21,6 +21,8 @@ class Measurements(NamedTuple):
     sweep_hz_per_s: float | None
     beyond_band: bool | None
     same_as: int | None
+    pull_s_per_s: float | None
+    pull_hz_per_s: float | None
 
 
 def measurements(event: Event, timeline: Timeline) -> Measurements:
@@ -35,6 +37,8 @@ def measurements(event: Event, timeline: Timeline) -> Measurements:
         sweep_hz_per_s=_rounded(event.sweep_hz_per_s),
         beyond_band=event.beyond_band,
         same_as=event.same_as,
+        pull_s_per_s=_rounded(event.pull_s_per_s),
+        pull_hz_per_s=_rounded(event.pull_hz_per_s),
     )
 
 

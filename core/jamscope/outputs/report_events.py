@@ -9,12 +9,13 @@ from jamscope.outputs.plots.chart import Chart
 from jamscope.outputs.plots.event_charts import (
     Figure,
     level_figure,
+    pull_figure,
     spectrogram_figure,
     spectrum_figure,
 )
 from jamscope.outputs.plots.overview import lay_out_lanes, overview
 from jamscope.outputs.plots.spectrum import Backgrounds
-from jamscope.outputs.plots.zoom import choose_view
+from jamscope.outputs.plots.zoom import choose_view, pulse_view
 from jamscope.outputs.report_facts import Facts, event_facts, receiver_facts, tally, worst_ids
 from jamscope.types.errors import JamscopeError, describe
 from jamscope.types.event import Event
@@ -43,7 +44,8 @@ class EventReport:
         ranked = worst_ids(self.events, max(most_sections, WORST_COUNT))
         self.section_ids = set(ranked)
         places = {event_id: place for place, event_id in enumerate(ranked[:WORST_COUNT])}
-        worst = [self._entry(event) for event in self.events if event.id in places]
+        jamming = (event for event in self.events if event.is_jamming)
+        worst = [self._entry(event) for event in jamming if event.id in places]
         self.worst = sorted(worst, key=lambda entry: places[entry.event.id])
 
         self.failure: str | None = None  # why pictures are missing, once that is known
@@ -60,8 +62,8 @@ class EventReport:
         for event in self.events:
             if event.id in self.section_ids:
                 figures = self._read_figures(event)
-                if level := level_figure(event, self.timeline):
-                    figures.append(level)
+                over_time = level_figure(event, self.timeline), pull_figure(event, self.timeline)
+                figures += filter(None, over_time)
                 yield self._entry(event), figures
 
     def _entry(self, event: Event) -> Entry:
@@ -84,7 +86,10 @@ class EventReport:
         try:
             view = choose_view(event, recording)
             spectrum = spectrum_figure(event, view, backgrounds, self.timeline)
-            return [spectrogram_figure(view, recording), spectrum]
+            figures = [spectrogram_figure(view, recording), spectrum]
+            if close_up := pulse_view(event, recording):
+                figures.insert(0, spectrogram_figure(close_up, recording, "One pulse"))
+            return figures
         except (JamscopeError, OSError) as error:
             self._fail(error)
             return []

@@ -41,19 +41,20 @@ class Tally:
 
 
 def tally(events: Iterable[Event]) -> tuple[Tally, dict[str, Tally]]:
-    """Of all events, and by label with the most time first."""
+    """Of all jamming events, and by label with the most time first."""
     total = Tally()
     by_label: dict[str, Tally] = {}
     for event in events:
-        total.add(event)
+        if event.is_jamming:
+            total.add(event)
         by_label.setdefault(event.label, Tally()).add(event)
     return total, dict(sorted(by_label.items(), key=lambda item: -item[1].covered))
 
 
-def severity(event: Event) -> tuple[float, int]:
-    """The worst event has the highest peak, or level if that is all; and then lasts longest."""
+def severity(event: Event) -> tuple[bool, float, int]:
+    """The worst jamming has the highest peak, or level if that is all; and then lasts longest."""
     known = [level for level in (event.peak_db, event.level_db) if level is not None]
-    return known[0] if known else -math.inf, event.length
+    return event.is_jamming, known[0] if known else -math.inf, event.length
 
 
 def worst_ids(events: Iterable[Event], count: int) -> list[int | None]:
@@ -101,6 +102,7 @@ def event_facts(event: Event, timeline: Timeline) -> Facts:
         "period": event.period_s and units.quantity(event.period_s, "s"),
         "pulse width": event.width_s and units.quantity(event.width_s, "s", digits=3),
         "slope": event.sweep_hz_per_s and units.slope(event.sweep_hz_per_s),
+        "pull": units.signed(cells.pull),
         "windows": cells.windows,
     }
     return {name: text for name, text in facts.items() if text}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
+from jamscope.types.labels import ECHO
 from jamscope.types.signal import measurement
 
 
@@ -16,8 +17,13 @@ class Event:
     as up to a few hundred pairs of a sample and dB. `peak_db` is the highest, at the sample `peak`.
 
     `period_s` is a sweep's period, a hop's dwell or the interval of pulses, and `width_s` their
-    width. It is `beyond_band` if it runs past the recorded band. The engine sets `source` to the
-    name of the tracker, and gives the `id` and `same_as`.
+    width. It is `beyond_band` if it runs past the recorded band. `pulse` is the span of one pulse
+    to show.
+
+    A pull-off's false return leaves the echo by `pull_s_per_s` in delay, or by `pull_hz_per_s` in
+    Doppler. `pull` has its distance over time, as pairs of a sample and seconds or hertz.
+
+    The engine sets `source` to the name of the tracker, and gives the `id` and `same_as`.
     """
 
     start: int = attrs.field(converter=int)
@@ -35,6 +41,10 @@ class Event:
     width_s: float | None = measurement()
     sweep_hz_per_s: float | None = measurement()
     beyond_band: bool | None = attrs.field(default=None, converter=attrs.converters.optional(bool))
+    pulse: range | None = None
+    pull_s_per_s: float | None = measurement()
+    pull_hz_per_s: float | None = measurement()
+    pull: Sequence[tuple[int, float]] = ()
     votes: Mapping[str, int] = attrs.field(factory=dict)
     example: range | None = None
     source: str | None = None
@@ -45,6 +55,11 @@ class Event:
     def length(self) -> int:
         """In samples."""
         return self.end - self.start
+
+    @property
+    def is_jamming(self) -> bool:
+        """A radar's own echo is not."""
+        return self.label != ECHO
 
     @property
     def windows(self) -> int:

@@ -31,7 +31,8 @@ class Signal:
 
     A detector may also say by what `margin_db` the signal passed its threshold; which `carriers` it
     is made of, if it is nothing else; which bands belong to `others`, for a transform to leave out;
-    and its `core`, if the rest of its band is a copy of that. An inspector may add its `timing`.
+    and its `core`, if the rest of its band is a copy of that. It may give the receiver's
+    `dc_offset`, for a transform to take out. It or an inspector may add the signal's `timing`.
     """
 
     low_hz: float | None = measurement()
@@ -42,6 +43,7 @@ class Signal:
     carriers: tuple[Carrier, ...] = ()
     others: tuple[tuple[float, float], ...] = ()
     core: tuple[float, float] | None = None
+    dc_offset: complex = 0j
     timing: Timing | None = attrs.field(default=None, eq=False)
     label: str | None = None
     nearest: str | None = None

@@ -18,6 +18,9 @@ class Window:
     They are given as complex numbers (n,), or as the integers (n, 2) that the file holds. A window
     of a `real` recording is made from twice as many samples at twice the rate, and shows their
     positive frequencies. It keeps those samples as `values`.
+
+    `surroundings` is a longer window that holds this one, where the segmenter keeps a margin. A
+    detector may look there for the rest of a pulse that the window's edge cuts.
     """
 
     _samples: np.ndarray
@@ -28,6 +31,7 @@ class Window:
     centre: float | None = None
     real: bool = False
     values: np.ndarray | None = None
+    surroundings: "Window | None" = None
 
     @classmethod
     def of_real(cls, values: np.ndarray, rate: float, **fields: Any) -> "Window":
@@ -61,6 +65,14 @@ class Window:
     def middle(self) -> float:
         """The frequency in the recording, in hertz, that is 0 Hz in `samples`."""
         return self.rate / 2 if self.real else 0.0
+
+    @property
+    def lead(self) -> int:
+        """How many of the `surroundings`' samples come before its own."""
+        if self.surroundings is None:
+            return 0
+        lead = self.start - self.surroundings.start
+        return lead // 2 if self.real else lead
 
     @property
     def layout(self) -> Hashable:

@@ -11,6 +11,7 @@ from jamscope_plugins.generators.am_voice import AMVoice
 from jamscope_plugins.generators.ci import CI
 from jamscope_plugins.generators.comb import Comb
 from jamscope_plugins.generators.dense_false_targets import DenseFalseTargets
+from jamscope_plugins.generators.echo import Echo
 from jamscope_plugins.generators.fm_video import FMVideo
 from jamscope_plugins.generators.hopper import Hopper
 from jamscope_plugins.generators.hopping import DwellSwitch, Hopping
@@ -23,6 +24,7 @@ from jamscope_plugins.generators.ofdm import OFDM
 from jamscope_plugins.generators.periodic import SawDown, SawUp, Sine
 from jamscope_plugins.generators.prn import PRN
 from jamscope_plugins.generators.pulsed import Pulsed
+from jamscope_plugins.generators.radar_stand_in import RadarStandIn
 from jamscope_plugins.generators.rf_noise import RFNoise
 from jamscope_plugins.generators.rgpo import RGPO
 from jamscope_plugins.generators.slow_sweep import SlowSweep
@@ -37,7 +39,7 @@ from jamscope_plugins.generators.vgpo import VGPO
 
 @jamscope.hookimpl
 def jamscope_generators() -> list[type]:
-    radar = [NoiseAM, NoiseFM, RFNoise, RGPO, VGPO, SMSP, CI, ISRJ]
+    radar = [NoiseAM, NoiseFM, RFNoise, RGPO, VGPO, SMSP, CI, ISRJ, Echo, RadarStandIn]
     evaluation_only = [Comb, SlowSweep, DenseFalseTargets, NoiseProduct]
     gnss = [Tone, Narrowband, Pulsed, Sweep, Hopper, PRN, StandIn]
     gnss_evaluation_only = [OFDM, FMVideo, AMVoice]

@@ -8,13 +8,13 @@ where T is the pulse's width / `slices`, and τ = T / `repeats` is the length of
 import attrs
 import numpy as np
 
-from jamscope.plugin import Scene, setting
-from jamscope_plugins.generators.deception import Repeater
+from jamscope.plugin import Scene, phasor, setting
+from jamscope_plugins.generators.deception import Slicer
 from jamscope_plugins.generators.draws import uniform_int
 
 
 @attrs.frozen
-class CI(Repeater):
+class CI(Slicer):
     """Chopping and interleaving: slices of the pulse, each repeated to fill the gap to the next."""
 
     name = "ci"
@@ -25,10 +25,12 @@ class CI(Repeater):
         radar = scene.radar
         spacing = radar.width / uniform_int(rng, self.slices)
         slice_length = spacing / uniform_int(rng, self.repeats)
+        turn = self.draw_turn(rng)
 
         def waveform(time: np.ndarray) -> np.ndarray:
             since_slice = time % spacing
             slice_start = time - since_slice
-            return radar.pulse(slice_start + since_slice % slice_length)
+            repeat, within_slice = np.divmod(since_slice, slice_length)
+            return radar.pulse(slice_start + within_slice) * phasor(turn * repeat)
 
         return self.repeat(scene, rng, waveform, radar.width)

@@ -5,10 +5,11 @@ import numpy as np
 
 from jamscope.plugin import Range, Scene, phasor, setting
 from jamscope_plugins.generators.draws import uniform_int
+from jamscope_plugins.generators.scaling import Scalable
 
 
 @attrs.frozen
-class Comb:
+class Comb(Scalable):
     """Equal, evenly spaced tones around the carrier. For evaluation only."""
 
     name = "comb"
@@ -17,7 +18,7 @@ class Comb:
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         count = uniform_int(rng, self.tones)
-        spacing = rng.uniform(*self.spacing)
+        spacing = rng.uniform(*self.spacing) * self.frequency_unit(scene)
         steps_from_carrier = np.arange(count) - (count - 1) / 2
         frequencies = scene.carrier + steps_from_carrier * spacing
 

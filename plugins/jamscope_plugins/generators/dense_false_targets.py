@@ -18,7 +18,7 @@ class DenseFalseTargets(Deception):
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         count = uniform_int(rng, self.copies)
-        spacing = rng.uniform(*self.spacing)
+        spacing = rng.uniform(*self.spacing) * self.time_unit(scene)
         delays = np.arange(1, count + 1) * spacing
 
         def reply(time: np.ndarray, start: float) -> np.ndarray:

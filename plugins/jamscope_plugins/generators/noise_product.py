@@ -18,7 +18,7 @@ class NoiseProduct(Deception):
     width: Range = setting((3e6, 10e6), above=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        width = rng.uniform(*self.width)
+        width = rng.uniform(*self.width) * self.frequency_unit(scene)
         noise = band_noise(scene, rng, width, FILTER_ORDER)
         ratio = rng.uniform(*self.ratio)
-        return scene.echo() * (1 + ratio * noise)
+        return scene.echo() * (self.echo + ratio * noise)

@@ -15,7 +15,7 @@ class RGPO(PullOff):
     delay: Range = setting((10e-6, 40e-6), above=0)
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        final_delay = rng.uniform(*self.delay)
+        final_delay = rng.uniform(*self.delay) * self.time_unit(scene)
         ramp = self.draw_ramp(rng)
 
         def reply(time: np.ndarray, start: float) -> np.ndarray:

@@ -19,7 +19,7 @@ class VGPO(PullOff):
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         direction = rng.choice([-1, 1])
-        final_offset = direction * rng.uniform(*self.offset)
+        final_offset = direction * rng.uniform(*self.offset) * self.frequency_unit(scene)
         ramp = self.draw_ramp(rng)
 
         def reply(time: np.ndarray, start: float) -> np.ndarray:

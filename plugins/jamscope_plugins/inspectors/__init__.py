@@ -1,6 +1,7 @@
 """Inspectors: fields for a verdict, without the network."""
 
 import jamscope
+from jamscope_plugins.inspectors.compression import Compression
 from jamscope_plugins.inspectors.library import Library
 from jamscope_plugins.inspectors.mixture import Mixture
 from jamscope_plugins.inspectors.parts import Parts
@@ -9,4 +10,4 @@ from jamscope_plugins.inspectors.timing import TimingInspector
 
 @jamscope.hookimpl
 def jamscope_inspectors() -> list[type]:
-    return [Parts, Mixture, Library, TimingInspector]
+    return [Parts, Mixture, Library, TimingInspector, Compression]

@@ -1,9 +1,9 @@
 """Which two known types make up an unknown window, if any do.
 
 A small classifier reads the backbone's activations. It has a class for each pair of types, and a
-last one for everything else, which it learns from random waveforms. Without that class, a distance
-to the pairs' examples takes over half of the new types for sums. The distance must agree too,
-because a classifier is sure of itself far from all that it has seen.
+last one for everything else, which it learns from stand-ins. Without that class, a distance to the
+pairs' examples takes over half of the new types for sums. The distance must agree too, because a
+classifier is sure of itself far from all that it has seen.
 """
 
 import itertools
@@ -16,6 +16,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import (
+    ECHO,
     UNKNOWN,
     Activations,
     Arrays,
@@ -28,8 +29,9 @@ from jamscope.plugin import (
     draw,
     setting,
 )
+from jamscope_plugins.generators.radar_stand_in import RadarStandIn
 from jamscope_plugins.inspectors.envelopes import Envelopes, fit_envelopes
-from jamscope_plugins.inspectors.outlier_exposure import OutlierExposure
+from jamscope_plugins.scenarios.radars.scenario import KIND
 
 # The classifier's size and training are empirical.
 HIDDEN_WIDTHS = (256, 128)
@@ -60,7 +62,8 @@ class Parts(Inspector):
         """
         seed = model.seed
         types = model.pipeline.taught
-        pairs = list(itertools.combinations(types, 2))
+        jamming = [signal for signal in types if signal.name != ECHO]
+        pairs = list(itertools.combinations(jamming, 2))
         sums_per_pair = count or self._sums_per_pair(model, len(pairs), seed)
         activations, labels = _training_set(model, pairs, sums_per_pair, seed)
 
@@ -114,7 +117,8 @@ class PairClassifier:
     def find_pair(self, activations: Activations) -> tuple[str, ...] | None:
         """The names of the two types in one window, or None if it is no such sum."""
         embedding_size = activations.embedding.shape[1]
-        type_count = len(self.mean) - embedding_size
+        kind_count = activations.heads[KIND].shape[1] if KIND in activations.heads else 0
+        type_count = len(self.mean) - embedding_size - kind_count
         (features,) = _features(activations, type_count)
         standardised = (features - self.mean) / self.deviation
 
@@ -165,7 +169,7 @@ def _training_set(
     outlier_count = max(sums_per_pair * len(pairs) // 2, sums_per_pair)
     max_singles = 2 * sums_per_pair
 
-    outliers = SignalType(OutlierExposure.name, (OutlierExposure(),))
+    outliers = SignalType(RadarStandIn.name, (RadarStandIn(),))
     wanted = [(first + second, sums_per_pair) for first, second in pairs]
     wanted.append((outliers, outlier_count))
     plan: list[Callable[[], Sequence[Example]]] = []
@@ -191,10 +195,12 @@ def _training_set(
 
 
 def _features(activations: Activations, type_count: int) -> np.ndarray:
-    """(N, D + type_count): the embedding, then the centred logits."""
-    logits = activations.logits[:, :type_count]  # any others were enrolled later
-    centred_logits = logits - logits.mean(axis=1, keepdims=True)
-    return np.hstack([activations.embedding, centred_logits])
+    """(N, features): the embedding, then the centred logits of the label and of any `KIND`."""
+    heads = [activations.logits[:, :type_count]]  # any others were enrolled later
+    if KIND in activations.heads:
+        heads.append(activations.heads[KIND])
+    centred = [logits - logits.mean(axis=1, keepdims=True) for logits in heads]
+    return np.hstack([activations.embedding, *centred])
 
 
 def _fit_classifier(features: np.ndarray, classes: np.ndarray, seed: int) -> Arrays:

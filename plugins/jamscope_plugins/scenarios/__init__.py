@@ -3,9 +3,10 @@
 import jamscope
 from jamscope_plugins.scenarios.capture import Capture
 from jamscope_plugins.scenarios.emitters import Emitters
+from jamscope_plugins.scenarios.radars.scenario import Radars
 from jamscope_plugins.scenarios.receivers.scenario import Receivers
 
 
 @jamscope.hookimpl
 def jamscope_scenarios() -> list[type]:
-    return [Capture, Receivers, Emitters]
+    return [Capture, Radars, Receivers, Emitters]

@@ -1,6 +1,5 @@
-"""What the scenarios of IQ windows share: their splits, seeds, sums and demo."""
+"""What the scenarios with one nominal rate share: their waveforms, sums and demo."""
 
-import zlib
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import partial
@@ -10,24 +9,21 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import (
-    CLEAR,
     Generator,
     JamscopeError,
     Modulation,
     Plan,
     Range,
-    Scenario,
     Scene,
-    SigMFWriter,
     SignalType,
     Split,
     Unfit,
     Window,
     setting,
 )
+from jamscope_plugins.scenarios.splits import NOISE, Maker, SeededWindows
 from jamscope_plugins.scenarios.victim import Victim
 
-NOISE = SignalType(CLEAR, ())
 ON_SHARE = 1e-3  # a waveform is on wherever its power is over this share of its mean
 # The demo is easy on the eye: each type stays for a few windows, well inside the band and well over
 # the noise. The pause before it is just long enough to end an event.
@@ -35,59 +31,30 @@ DEMO_PAUSE, DEMO_VISIT, DEMO_JNR_DB, DEMO_BAND_DIVISOR = 3, 5, (8.0, 14.0), 5
 
 
 @attrs.frozen
-class WindowScenario(Scenario):
-    """The splits' sizes are per type. `sums` of two types and `test_clear` of noise come on top."""
+class WindowScenario(SeededWindows):
+    """Its generators see the `rate`, a `carrier` in hertz from the centre, and the `radar`."""
 
-    writer = SigMFWriter()
     rate: float = setting(400e6, above=0)
     jnr_db: Range = setting((-5.0, 10.0), at_least=-100, at_most=100)
     carrier: Range = (80e6, 120e6)
     radar: Victim = Victim()
     part_db: Range = (-3.0, 3.0)
-    train: int = setting(1000, at_least=1)
-    sums: int = setting(0, at_least=0)
-    fit: int = setting(200, at_least=0)
-    calibration: int = setting(200, at_least=1)
-    test: int = setting(200, at_least=1)
-    test_clear: int = setting(0, at_least=0)
 
     def __attrs_post_init__(self) -> None:
         if max(map(abs, self.carrier)) > self.rate / 2:
             raise ValueError(f"carrier must stay within ±{self.rate / 2:g} Hz, half of the rate")
 
     @abstractmethod
-    def simulate(
-        self, signal: SignalType, rng: np.random.Generator, noise: np.random.Generator
-    ) -> Window:
-        """`rng` draws the signal, and `noise` the noise and the receiver."""
-
-    @abstractmethod
     def _ideal(self) -> Self:
         """The same at one rate, with a receiver that has no faults."""
 
-    def plan(
-        self, split: Split, types: Sequence[SignalType], seed: int, count: int | None = None
+    def _plan_learning(
+        self, split: Split, types: Sequence[SignalType], seed: int, count: int
     ) -> Plan:
-        if split == "support":
-            return []
-        if split == "demo":
-            return [partial(self._demo, types, seed)]
-        count = self._size(split) if count is None else count
-        wanted = [(signal, count) for signal in types]
-        if split == "test":
-            wanted.append((NOISE, self.test_clear * count // self.test))
-        plan = [
-            partial(self._seeded, seed, split, signal, index)
-            for signal, size in wanted
-            for index in range(size)
-        ]
+        plan = self._plan_types(split, types, seed, count)
         if split == "train":
             plan += self._plan_sums(types, seed, self.sums * count // self.train)
         return plan
-
-    def _size(self, split: Split) -> int:
-        sizes = {"train": self.train, "fit": self.fit, "calibration": self.calibration}
-        return sizes.get(split, self.test)
 
     def _waveform(
         self,
@@ -107,21 +74,19 @@ class WindowScenario(Scenario):
             waveform += generated * (10 ** (level_db / 10) / power) ** 0.5
         return waveform
 
-    def _plan_sums(
-        self, types: Sequence[SignalType], seed: int, count: int
-    ) -> list["partial[list[Window]]"]:
+    def _plan_sums(self, types: Sequence[SignalType], seed: int, count: int) -> list[Maker]:
         """Every other round of pairs shares one carrier: the nearest that a sum comes to a type."""
         pairs = [later + earlier for index, later in enumerate(types) for earlier in types[:index]]
         middle = sum(self.carrier) / 2
         on_one_carrier = attrs.evolve(self, carrier=(middle, middle))
-        plan = []
+        plan: list[Maker] = []
         for index in range(count if pairs else 0):
             round_number, pair = divmod(index, len(pairs))
             scenario = on_one_carrier if round_number % 2 else self
             plan.append(partial(scenario._seeded, seed, "train", pairs[pair], index))
         return plan
 
-    def _demo(self, types: Sequence[SignalType], seed: int) -> list[Window]:
+    def demo(self, types: Sequence[SignalType], seed: int) -> list[Window]:
         """Each type on one carrier after a pause, all through an ideal receiver."""
         ideal = self._ideal()
         farthest = ideal.rate / DEMO_BAND_DIVISOR
@@ -137,15 +102,6 @@ class WindowScenario(Scenario):
         """A pause, and then the signal, which is drawn anew in each window."""
         shown = [NOISE] * DEMO_PAUSE + [signal] * DEMO_VISIT
         return [self.simulate(kind, *rng.spawn(2)) for kind in shown]
-
-    def _seeded(self, seed: int, split: str, signal: SignalType, index: int) -> list[Window]:
-        return [self.simulate(signal, *example_rng(seed, split, signal, index).spawn(2))]
-
-
-def example_rng(seed: int, split: str, signal: SignalType, index: int) -> np.random.Generator:
-    """Each example has numbers of its own, whichever others are made."""
-    name_hashes = [zlib.crc32(name.encode()) for name in (split, signal.name)]
-    return np.random.default_rng([seed, *name_hashes, index])
 
 
 def generated_by(

@@ -43,3 +43,20 @@ def draw_curve(curve: np.ndarray, picture: np.ndarray) -> None:
             under_lowest = min(max(lowest * rows - row, 0.0), 1.0)
             under_highest = min(max(highest * rows - row, 0.0), 1.0)
             picture[row, column] = (under_lowest + under_highest) / 2
+
+
+@compiled
+def draw_points(points: np.ndarray, picture: np.ndarray) -> None:
+    """Counts complex points in a square from −1 to 1. Four cells share each."""
+    side = len(picture) - 1
+    for point in points:
+        across = (point.real + 1) / 2 * side
+        up = (point.imag + 1) / 2 * side
+        if not (0 <= across < side and 0 <= up < side):
+            continue
+        column, row = int(across), int(up)
+        right, above = across - column, up - row
+        picture[row, column] += (1 - above) * (1 - right)
+        picture[row, column + 1] += (1 - above) * right
+        picture[row + 1, column] += above * (1 - right)
+        picture[row + 1, column + 1] += above * right

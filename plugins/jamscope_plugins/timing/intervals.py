@@ -13,6 +13,7 @@ MOST_PERIODS_IN_INTERVAL = 16
 # Half or more of the multiples are odd, whatever is missed. With few, strays gave half the period.
 LEAST_ODD_SHARE = 0.3
 REFINEMENTS = 3
+MOST_IN_PERIOD = 6  # times, of a pattern that repeats
 LARGEST_ERROR = 0.01  # the period's standard error, as a share of it: half of the 2% aimed at
 
 
@@ -50,3 +51,22 @@ def common_interval(times: np.ndarray, tolerance: float) -> float | None:
     if fits.mean() < REGULAR_SHARE or odd_share < LEAST_ODD_SHARE or standard_error > LARGEST_ERROR:
         return None
     return float(period)
+
+
+def repeat_interval(times: np.ndarray, tolerance: float) -> float | None:
+    """The shortest time after which most of the `times` come again, within `tolerance` of them.
+
+    Each period may hold a few times, as the echoes of several targets.
+    """
+    steps = range(1, min(MOST_IN_PERIOD, len(times) - 1) + 1)
+    if len(steps) < 2:
+        return None
+    lags = np.sort(np.concatenate([times[step:] - times[:-step] for step in steps]))
+    stops = np.searchsorted(lags, lags + 2 * tolerance)
+    needed = max(REGULAR_SHARE * (len(times) - 1), 2)
+    is_common = (stops - np.arange(len(lags)) >= needed) & (lags > 2 * tolerance)
+    if not is_common.any():
+        return None
+    first = int(is_common.argmax())
+    middle = np.median(lags[first : stops[first]])
+    return float(lags[np.abs(lags - middle) <= tolerance].mean())

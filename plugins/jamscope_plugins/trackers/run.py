@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import attrs
 
-from jamscope.plugin import Event, Verdict
+from jamscope.plugin import Event, Timeline, Verdict
+from jamscope_plugins.trackers.train import Train
 
 # Two runs measure the same where their levels differ by less than this, and their two band edges
 # together by no more than this share of the width: about the scatter of one window's measurement.
@@ -19,6 +20,12 @@ class Extent(NamedTuple):
     high_hz: float
     level_db: float
 
+    def nearest_to(self, other: "Extent", circle_hz: float) -> "Extent":
+        """The same band, moved by whole turns of the circle of frequencies."""
+        distance_hz = (other.low_hz + other.high_hz - self.low_hz - self.high_hz) / 2
+        shift_hz = round(distance_hz / circle_hz) * circle_hz
+        return Extent(self.low_hz + shift_hz, self.high_hz + shift_hz, self.level_db)
+
 
 @attrs.define
 class Run:
@@ -31,16 +38,23 @@ class Run:
     parts_votes: Counter[tuple[str, ...]]
     first_windows: dict[str, range]  # by label
     extents: dict[str, Extent]  # by label
+    train: Train
+    peak: tuple[float, int] | None  # the highest level, and its sample
+    longest_gap: int = 0  # samples
     touches_floor_step: bool = False
 
     @classmethod
-    def of(cls, verdict: Verdict) -> "Run":
-        """Of one window."""
+    def of(cls, verdict: Verdict, timeline: Timeline, after: "Run | None" = None) -> "Run":
+        """Of one window. A band that wraps round is put on the side where it was in `after`."""
         label = str(verdict.label)
         low_hz, high_hz, level_db = verdict.low_hz, verdict.high_hz, verdict.level_db
         extents = {}
         if low_hz is not None and high_hz is not None and level_db is not None:
-            extents[label] = Extent(low_hz, high_hz, level_db)
+            extent = Extent(low_hz, high_hz, level_db)
+            bottom, top = timeline.band
+            if after and after.extent and (low_hz < bottom or high_hz > top):
+                extent = extent.nearest_to(after.extent, top - bottom)
+            extents[label] = extent
         return cls(
             start=verdict.span.start,
             end=verdict.span.stop,
@@ -49,6 +63,8 @@ class Run:
             parts_votes=Counter([tuple(verdict.parts)] if verdict.parts else []),
             first_windows={label: verdict.span},
             extents=extents,
+            train=Train.of(verdict, timeline),
+            peak=None if level_db is None else (level_db, verdict.span[len(verdict.span) // 2]),
         )
 
     @property
@@ -100,7 +116,10 @@ class Run:
                 high_hz=max(old.high_hz, new.high_hz),
                 level_db=old.level_db + weight * (new.level_db - old.level_db),
             )
+        self.longest_gap = max(self.longest_gap, later.longest_gap, later.start - self.end)
         self.end = later.end
+        self.train.absorb(later.train)
+        self.peak = max(filter(None, [self.peak, later.peak]), default=None)
         self.votes.update(later.votes)
         self.nearest_votes.update(later.nearest_votes)
         self.parts_votes.update(later.parts_votes)
@@ -108,6 +127,8 @@ class Run:
 
     def event(self) -> Event:
         low_hz, high_hz, level_db = self.extent or (None, None, None)
+        peak_db, peak = self.peak or (None, None)
+        train = self.train if self._is_pulsed() else Train()
         return Event(
             start=self.start,
             end=self.end,
@@ -117,9 +138,19 @@ class Run:
             low_hz=low_hz,
             high_hz=high_hz,
             level_db=level_db,
+            peak_db=peak_db,
+            peak=peak,
+            period_s=train.period_s,
+            width_s=train.width_s,
+            sweep_hz_per_s=train.sweep_hz_per_s,
+            pulse=train.first_pulse,
             votes=dict(self.votes),
             example=self.first_windows[self.label],
         )
+
+    def _is_pulsed(self) -> bool:
+        """An echo that now and then shows through a steady jammer does not make it so."""
+        return 2 * self.train.windows > self.windows
 
     def _parts(self) -> tuple[str, ...]:
         """Those of half or more of the windows that have the run's label."""

@@ -14,6 +14,9 @@ RELATED_FACTOR = 4
 # An event that has flickered before ends only by a run of windows that its own rate of flicker
 # gives this rarely, so that hours of it stay one event; or by a run of this length.
 RARE, LONGEST_RUN = 1e-9, 60
+# One pulse may straddle two windows, and come back from three targets. It takes more of either to
+# show the silence between two pulses. A train then goes on after SILENCES times that.
+WINDOWS_TO_SHOW_SILENCE, PULSES_TO_SHOW_SILENCE, SILENCES = 3, 4, 4
 
 
 @attrs.frozen
@@ -22,14 +25,16 @@ class Runs:
 
     It follows each window's strongest signal. Up to `bridge` windows without that do not end an
     event. `take_over` windows in a row with another label, or in a separate band, start a new one.
+    Where the detector finds pulses, the silence between them is no gap. It may last up to `hold_s`.
     """
 
     name = "runs"
     bridge: int = setting(2, at_least=0)
     take_over: int = setting(3, at_least=1)
+    hold_s: float = setting(0.1, at_least=0)
 
     def start(self, timeline: Timeline) -> "RunTracks":
-        return RunTracks(self, Floor(timeline.band))
+        return RunTracks(self, timeline, Floor(timeline.band))
 
 
 @attrs.define
@@ -40,6 +45,7 @@ class RunTracks:
     """
 
     settings: Runs
+    timeline: Timeline
     floor: Floor
     _current: Run | None = None
     _challenger: Run | None = None  # the latest windows, while they disagree with the current run
@@ -53,7 +59,7 @@ class RunTracks:
             self._end_if_gone(verdict.span.start + 1)  # no later window can start any sooner
         else:
             self._end_if_gone(verdict.span.start)
-            self._add(Run.of(verdict))
+            self._add(Run.of(verdict, self.timeline, self._current))
         return self._hand_on(self.floor.possible_edges()) if self._ended else []
 
     def ongoing(self) -> list[Event]:
@@ -69,7 +75,7 @@ class RunTracks:
     def _end_if_gone(self, next_start: int) -> None:
         """Given that no window with a signal starts before this sample."""
         latest = self._challenger or self._current
-        if latest is None or next_start <= latest.end:
+        if latest is None or next_start <= latest.end + self._silence():
             return
         self._dismiss_challenger()
         assert self._current
@@ -84,7 +90,9 @@ class RunTracks:
         if current is None:
             self._start(window)
             return
-        follows_gap = window.start > (self._challenger or current).end
+        gap = window.start - (self._challenger or current).end
+        is_next_pulse = window.train.windows and gap <= self._silence() and window.overlaps(current)
+        follows_gap = gap > 0 and not is_next_pulse
         if follows_gap and not window.has_related_label(current):
             self._start(window)
         elif window.has_same_label(current):
@@ -116,6 +124,19 @@ class RunTracks:
         else:
             self._challenger = None
             self._start(challenger)
+
+    def _silence(self) -> float:
+        """The samples without a signal that may lie between two pulses of the current run."""
+        run = self._current
+        if run is None or not run.train.windows:
+            return 0
+        longest = self.settings.hold_s * self.timeline.rate
+        if (
+            run.windows < WINDOWS_TO_SHOW_SILENCE
+            and len(run.train.starts_s) < PULSES_TO_SHOW_SILENCE
+        ):
+            return longest
+        return min(SILENCES * (run.longest_gap + self._window), longest) if run.longest_gap else 0
 
     def _longest_gap(self, run: Run) -> float:
         """In windows. One window's gap so far may be chance, and does not count as flicker."""

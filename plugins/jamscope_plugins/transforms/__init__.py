@@ -2,6 +2,7 @@
 
 import jamscope
 from jamscope_plugins.transforms.acf import ACF
+from jamscope_plugins.transforms.close_up import CloseUp
 from jamscope_plugins.transforms.mfcc import MFCC
 from jamscope_plugins.transforms.profile import Profile
 from jamscope_plugins.transforms.sequence import Sequence
@@ -12,4 +13,4 @@ from jamscope_plugins.transforms.zoom import Zoom
 
 @jamscope.hookimpl
 def jamscope_transforms() -> list[type]:
-    return [STFT, Zoom, Statistics, ACF, MFCC, Sequence, Profile]
+    return [STFT, Zoom, CloseUp, Statistics, ACF, MFCC, Sequence, Profile]

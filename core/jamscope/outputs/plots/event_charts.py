@@ -1,4 +1,4 @@
-"""An event's three charts, each with the words that go under it."""
+"""An event's charts, each with the words that go under it."""
 
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ LEAST_RANGE_DB = 10  # of an axis, so that a steady level looks steady
 MOST_RANGE_DB = 100  # of a spectrum's, so that one empty bin does not flatten the rest
 MARGIN_DB = 2
 MOST_LEVELS = 320  # one for each pixel
+BEFORE_PULL = 8  # a pull-off's chart begins one part in so many of its length sooner
 
 
 class Figure(NamedTuple):
@@ -32,7 +33,7 @@ class Figure(NamedTuple):
     caption: str
 
 
-def spectrogram_figure(view: View, recording: IQRecording) -> Figure:
+def spectrogram_figure(view: View, recording: IQRecording, title: str = "Spectrogram") -> Figure:
     timeline = recording.timeline
     image, depth_db = as_picture(spectrogram(view, recording))
     since = units.moment(timeline, view.span.start, date=False)
@@ -43,7 +44,7 @@ def spectrogram_figure(view: View, recording: IQRecording) -> Figure:
     caption = f"Black is {depth_db:.0f} dB over white. Frames of {frame}."
     if is_widened(view):
         caption += " The pulses are drawn wider than they are."
-    return Figure("Spectrogram", Chart(time, frequency, image), caption)
+    return Figure(title, Chart(time, frequency, image), caption)
 
 
 def spectrum_figure(
@@ -87,6 +88,27 @@ def level_figure(event: Event, timeline: Timeline) -> Figure | None:
     chart = Chart(time_axis(timeline, range(event.start, event.end)), level, marked=peak)
     chart.draw("signal", samples, levels_db)
     return Figure("Level", chart, f"The dot is the peak, {units.decibels(peak[1])}.")
+
+
+def pull_figure(event: Event, timeline: Timeline) -> Figure | None:
+    """None, if it is no pull-off. It shows a little of the time before the pull."""
+    rate = event.pull_s_per_s or event.pull_hz_per_s
+    if not (rate and event.pull):
+        return None
+    name, unit, title = ("Delay", 1e-6, "µs") if event.pull_s_per_s else ("Doppler", 1e3, "kHz")
+    samples, distances = np.array(event.pull, float).T
+    first = max(event.start - event.length // BEFORE_PULL, 0)
+    fitted = np.array([0, 0, rate * event.length / timeline.rate])
+    shown = np.append(distances, fitted)
+    margin = np.ptp(shown) / 20
+    distance = number_axis(
+        shown.min() - margin, shown.max() + margin, f"{title} from the echo", unit
+    )
+    chart = Chart(time_axis(timeline, range(first, event.end)), distance, marked=(event.start, 0))
+    chart.draw("background", np.array([first, event.start, event.end]), fitted)
+    chart.draw("signal", samples, distances)
+    caption = "Solid: the false return. Dashed: the fitted line. The dot is where the pull began."
+    return Figure(f"{name} against time", chart, caption)
 
 
 def _level_axis(levels_db: np.ndarray, title: str) -> Axis:

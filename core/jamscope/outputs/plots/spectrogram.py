@@ -28,7 +28,8 @@ def spectrogram(view: View, recording: IQRecording) -> np.ndarray:
     needed = math.ceil(ROWS * recording.rate / (view.high_hz - view.low_hz))
     bins = scipy.fft.next_fast_len(max(view.frame, needed))
     row_edges = np.linspace(view.low_hz, view.high_hz, ROWS + 1)
-    first_bins = np.searchsorted(bin_frequencies(recording, bins), row_edges)
+    first_bins = np.ceil(row_edges / recording.rate * bins).astype(int) + bins // 2
+    shown_bins = np.arange(first_bins[0], first_bins[-1] + 1) % bins  # frequency is a circle
 
     per_column = math.ceil(2 * len(view.span) / COLUMNS / view.frame)  # which overlap by half
     if not view.pulse_length:
@@ -41,8 +42,8 @@ def spectrogram(view: View, recording: IQRecording) -> np.ndarray:
     for block in np.array_split(starts, min(math.ceil(starts.size * bins / BLOCK), COLUMNS)):
         spectra = frame_spectra(recording, block.ravel(), view.frame, bins)
         power = spectra.reshape(*block.shape, bins).mean(axis=1)
-        shown = power[:, : first_bins[-1] + 1]
-        columns.append(np.maximum.reduceat(shown, np.minimum(first_bins[:-1], bins - 1), axis=1))
+        rows = first_bins[:-1] - first_bins[0]
+        columns.append(np.maximum.reduceat(power[:, shown_bins], rows, axis=1))
     power = np.concatenate(columns).T
     return scipy.ndimage.maximum_filter1d(power, THINNEST_PULSE) if is_widened(view) else power
 
@@ -81,7 +82,7 @@ def _loudest_frame(recording: IQRecording, starts: np.ndarray, view: View) -> in
     if len(starts) == 1:
         return int(starts[0])
     frequencies = bin_frequencies(recording, view.frame)
-    is_shown = (view.low_hz <= frequencies) & (frequencies <= view.high_hz)
+    is_shown = (frequencies - view.low_hz) % recording.rate <= view.high_hz - view.low_hz
     spectra = frame_spectra(recording, starts, view.frame, view.frame)
     return int(starts[spectra[:, is_shown].sum(axis=1).argmax()])
 

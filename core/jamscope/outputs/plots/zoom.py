@@ -12,6 +12,7 @@ from jamscope.types.labels import NOISE_FLOOR
 
 PERIODS, HOPS = 4, 16  # so many show that a signal repeats, and that hops do not
 BAND_ROOM = 1.5  # the picture's band over the event's
+PULSE_ROOM = 1.3  # and its length over one pulse's
 NARROWEST = 1 / 64  # of the rate: the least band to show, as of a carrier
 # Without a period, the picture's duration times its band is kept between these. With less it is
 # all blur, and with more its pixels hide what the samples hold.
@@ -60,9 +61,34 @@ def choose_view(event: Event, recording: IQRecording) -> View:
     frame = round(_frame_s(event, len(span) / rate, band_hz) * rate)
     frame = min(max(frame, SHORTEST_FRAME), LONGEST_FRAME, len(span))
     band_hz = min(max(band_hz, FEWEST_BINS * rate / frame), top - bottom)
-    low = min(max((low + high - band_hz) / 2, bottom), top - band_hz)
     pulse_length = event.width_s * rate if event.width_s else None
-    return View(span, stretch, low, low + band_hz, frame, pulse_length)
+    return View(span, stretch, *_shown_band(low, high, band_hz, recording), frame, pulse_length)
+
+
+def pulse_view(event: Event, recording: IQRecording) -> View | None:
+    """One pulse at its own length and band, if its tracker chose one."""
+    band = event.band()
+    if not (event.pulse and band):
+        return None
+    stretch = _stretch_of(event, recording)
+    length = max(round(PULSE_ROOM * len(event.pulse)), FEWEST_SAMPLES)
+    span = span_around(event.pulse[len(event.pulse) // 2], length, stretch)
+    bottom, top = recording.timeline.band
+    band_hz = min(BAND_ROOM * (band[1] - band[0]), top - bottom)
+    frame = round(math.sqrt(len(span) * recording.rate / band_hz))  # blurs both axes alike
+    frame = min(max(frame, SHORTEST_FRAME), LONGEST_FRAME, len(span))
+    return View(span, stretch, *_shown_band(*band, band_hz, recording), frame, None)
+
+
+def _shown_band(
+    low: float, high: float, band_hz: float, recording: IQRecording
+) -> tuple[float, float]:
+    """`band_hz` around a signal. That stays within the recorded band, unless the signal wraps."""
+    bottom, top = recording.timeline.band
+    first = (low + high - band_hz) / 2
+    if recording.real or (bottom <= low and high <= top):
+        first = min(max(first, bottom), top - band_hz)
+    return first, first + band_hz
 
 
 def spectrum_span(event: Event, view: View, recording: IQRecording) -> range:
@@ -79,6 +105,9 @@ def _example_of(event: Event, recording: IQRecording) -> range:
     """The window that its tracker chose, or else one at its peak or in its middle."""
     if event.example:
         return event.example
+    if event.pulse:
+        middle = event.pulse[len(event.pulse) // 2]
+        return span_around(middle, PERIODS * len(event.pulse), _bounds(event, recording))
     middle = (event.start + event.end) // 2 if event.peak is None else event.peak
     return span_around(middle, USUAL_WINDOW, _bounds(event, recording))
 

@@ -24,7 +24,8 @@ from jamscope_plugins.generators.stand_in import StandIn
 from jamscope_plugins.generators.tone import Tone
 from jamscope_plugins.scenarios.receivers.front_end import IDEAL, FrontEnd
 from jamscope_plugins.scenarios.receivers.tuner import Tuner
-from jamscope_plugins.scenarios.windows import NOISE, WindowScenario, example_rng, power_while_on
+from jamscope_plugins.scenarios.splits import NOISE, Maker, example_rng
+from jamscope_plugins.scenarios.windows import WindowScenario, power_while_on
 
 MARGIN = 32  # samples made at each end and thrown away, where the filter rings
 ONE_CARRIER = SignalType("tone", (Tone(carriers=(1, 1)),))
@@ -71,12 +72,9 @@ class Receivers(WindowScenario):
     def segmenter(self) -> Windowing:
         return Windowing(self.samples / self.rate, self.samples)
 
-    def plan(
-        self, split: Split, types: Sequence[SignalType], seed: int, count: int | None = None
+    def _plan_learning(
+        self, split: Split, types: Sequence[SignalType], seed: int, count: int
     ) -> Plan:
-        if split not in ("train", "fit", "calibration"):
-            return super().plan(split, types, seed, count)
-        count = self._size(split) if count is None else count
         wanted = [(signal, count) for signal in types]
         # With one type alone, as when it is enrolled, a stand-in would pass for that type.
         if split == "train" and len(types) > 1:
@@ -84,7 +82,7 @@ class Receivers(WindowScenario):
             stand_in = SignalType(every_label, (self.stand_in,))
             wanted.append((stand_in, self.stand_ins * count // self.train))
         scenario = attrs.evolve(self, jnr_db=self.training_jnr_db or self.jnr_db)
-        plan = [
+        plan: list[Maker] = [
             partial(scenario._in_company, types, seed, split, signal, index)
             for signal, size in wanted
             for index in range(size)

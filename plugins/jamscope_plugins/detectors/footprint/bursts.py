@@ -1,0 +1,124 @@
+"""Where a signal is on, and which of its bursts make up one pulse.
+
+Spans are arrays (n, 2) of a first sample and a stop, in a cut that is about as wide as the signal.
+"""
+
+import math
+
+import numpy as np
+import scipy.fft
+
+from jamscope_plugins.spectra.compiled import compiled
+from jamscope_plugins.spectra.framing import power
+
+SMOOTHING = 24  # samples, for a first guess at the two levels; a pulse has 100 or more
+DEEPEST = 1 / 20  # of the level while on: anything weaker counts as off, at any JNR
+FAINT_RISE = 1.4  # the second guess: pulses of half the power of a steady jammer, in its own band
+LEAST_RISE = 1.2  # from off to on; under that, the signal is steady
+SWITCH_COST = 14.0  # the log-likelihood that a change of state must gain
+ROUNDS = 3
+SLIVER = 0.2  # a gap that is no more of the bursts beside it is a null of two echoes that beat
+# Gaps within a pulse are under this share of the longest, which is between two. Nor are they over
+# so many times the bursts beside them, which allows for a repeater that is on a sixth of the time.
+INNER_GAP, LONGEST_GAP = 0.35, 5
+SPECTRUM_BINS = 16
+ALIKE = 0.45  # the cosine between the spectra of two pulses is higher; that of two slices is lower
+
+
+def find_bursts(envelope: np.ndarray) -> np.ndarray:
+    """The likeliest spans, if the power `envelope` has two levels; or none, if it is steady."""
+    smoothing = min(SMOOTHING, max(len(envelope) // 16, 1))
+    smoothed = (
+        envelope[: len(envelope) // smoothing * smoothing].reshape(-1, smoothing).mean(axis=1)
+    )
+    mean = float(smoothed.mean())
+    on_level = max(float(smoothed.max()) / 2, mean)
+    over_noise = min(float(np.median(smoothed)), on_level / 3), on_level
+    over_a_jammer = mean / FAINT_RISE**0.5, mean * FAINT_RISE
+    for off_level, on_level in (over_noise, over_a_jammer):
+        is_on = _two_levels(envelope, off_level, on_level)
+        if is_on is not None:
+            return np.flatnonzero(np.diff(is_on, prepend=False, append=False)).reshape(-1, 2)
+    return np.zeros((0, 2), int)
+
+
+def _two_levels(envelope: np.ndarray, off_level: float, on_level: float) -> np.ndarray | None:
+    """Where it is on. From this guess, the states and the levels are found in turn."""
+    is_on = np.zeros(len(envelope), bool)
+    for _ in range(ROUNDS):
+        off_level = min(max(off_level, DEEPEST * on_level), on_level / LEAST_RISE)
+        if off_level <= 0:
+            return None
+        # The power of Gaussian noise is exponential.
+        log_ratios = envelope * (1 / off_level - 1 / on_level) - math.log(on_level / off_level)
+        _likeliest_states(log_ratios.astype(np.float32, copy=False), SWITCH_COST, is_on)
+        if is_on.all() or not is_on.any():
+            return None
+        on_level = float(envelope[is_on].mean())
+        off_level = float(envelope[~is_on].mean())
+    return is_on if on_level >= LEAST_RISE * off_level else None
+
+
+def group_into_pulses(bursts: np.ndarray, samples: np.ndarray, longest: float) -> np.ndarray:
+    """A repeater's slices become one pulse, which lasts no more than `longest` samples."""
+    bursts = _joined(bursts, _gaps(bursts) < SLIVER * _longer_neighbours(bursts))
+    if len(bursts) < 2:
+        return bursts
+    gaps = _gaps(bursts)
+    is_short = gaps < LONGEST_GAP * _longer_neighbours(bursts)
+    pulses = _joined(bursts, is_short & (gaps < INNER_GAP * gaps.max()))
+    # With one pulse alone, the longest gap is within it. Its slices differ in frequency.
+    all_in_one = _joined(bursts, np.ones(len(gaps), bool))
+    uncut = pulses[(pulses[:, 0] > 0) & (pulses[:, 1] < len(samples))]
+    first, *_, last = uncut if len(uncut) > 1 else pulses[[0, -1]]
+    is_one = is_short.all() or len(uncut) == len(pulses)
+    if is_one and np.ptp(all_in_one) <= longest and not are_alike(samples, first, last):
+        return all_in_one
+    return pulses
+
+
+def are_alike(samples: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether two spans have much the same spectrum."""
+    one, other = (_coarse_spectrum(samples[start:stop]) for start, stop in (first, second))
+    return bool(np.sum(one * other) > ALIKE * np.linalg.norm(one) * np.linalg.norm(other))
+
+
+def _coarse_spectrum(samples: np.ndarray) -> np.ndarray:
+    """(SPECTRUM_BINS,), less its lowest value, which is mostly noise."""
+    size = SPECTRUM_BINS * math.ceil(len(samples) / SPECTRUM_BINS)
+    spectrum = power(scipy.fft.fft(samples, size)).reshape(SPECTRUM_BINS, -1).mean(axis=1)
+    return np.asarray(spectrum - spectrum.min(), float)
+
+
+def _gaps(spans: np.ndarray) -> np.ndarray:
+    return np.asarray(spans[1:, 0] - spans[:-1, 1])
+
+
+def _longer_neighbours(spans: np.ndarray) -> np.ndarray:
+    """For each gap, the length of the longer span beside it."""
+    lengths = spans[:, 1] - spans[:, 0]
+    return np.maximum(lengths[:-1], lengths[1:])
+
+
+def _joined(spans: np.ndarray, is_closed: np.ndarray) -> np.ndarray:
+    """With these gaps closed."""
+    if not len(spans):
+        return spans
+    starts = spans[np.append(True, ~is_closed), 0]
+    stops = spans[np.append(~is_closed, True), 1]
+    return np.column_stack([starts, stops])
+
+
+@compiled
+def _likeliest_states(log_ratios: np.ndarray, cost: float, is_on: np.ndarray) -> None:
+    """Viterbi's algorithm for two states. `lead` is the best path that ends on, less that off."""
+    leads = np.empty(len(log_ratios), np.float32)
+    lead = 0.0
+    for index in range(len(log_ratios)):
+        lead = min(max(lead, -cost), cost) + log_ratios[index]
+        leads[index] = lead
+    state = lead > 0
+    for index in range(len(log_ratios) - 1, -1, -1):
+        if abs(leads[index]) > cost:
+            state = leads[index] > 0
+        is_on[index] = state

@@ -1,0 +1,117 @@
+"""Whether a window holds a signal, and roughly in which band."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import scipy.fft
+
+from jamscope_plugins.detectors.footprint.patches import INDEPENDENT_SHARE, find_patches
+from jamscope_plugins.detectors.footprint.plateau import Plateau, find_plateau, is_passband
+from jamscope_plugins.spectra.band import Band
+from jamscope_plugins.spectra.framing import power, tapered_frames
+
+FEWEST_BINS = 32
+OVERLAPPED = 100_000  # frames overlap in a window of fewer samples, which has none to spare
+RIPPLE_MARGIN_DB = 0.5  # over what the receiver's ripple explains
+FLOOR_CELLS = 4096  # are enough to measure the noise to 0.1 dB
+DEEPEST = 1e-10  # of the mean power: where a noiseless signal's floor is taken to be
+# Pulses widen a steady signal's band if they reach this share of its power, which is under that of
+# a sum's weaker part, and over that of most true echoes.
+PULSE_SHARE = 0.15
+ENVELOPE_SIGMAS = 7
+
+
+class Survey(NamedTuple):
+    """Powers are in the samples' units. `floor` is the noise's in the whole band.
+
+    `band` is None if nothing is there. `pulsed` is the band of what comes and goes, if that is
+    strong. `steady` (bins,) is the spectrum of what is there throughout, noise included.
+    """
+
+    floor: float
+    band: Band | None = None
+    pulsed: Band | None = None
+    steady: np.ndarray | None = None
+
+
+def survey(samples: np.ndarray, ripple_db: float) -> Survey:
+    """Of samples without lines, from a receiver whose spectrum is flat within ±`ripple_db`."""
+    cells = _spectrogram(samples)
+    contrast = 10 ** ((2 * ripple_db + RIPPLE_MARGIN_DB) / 10)
+    mean = cells.mean(axis=0, dtype=float)
+    mean += DEEPEST * mean.mean() + np.finfo(np.float32).tiny
+    plateau, noise_bins = _plateau_and_noise(mean, INDEPENDENT_SHARE * cells.size, contrast)
+    floor = max(_floor(cells, noise_bins), DEEPEST * mean.mean())
+
+    noise = np.minimum(mean, floor * contrast).astype(np.float32)
+    is_signal = find_patches(cells / np.maximum(noise, np.float32(floor)))
+    if plateau:
+        is_signal[:, plateau.bins] = True
+    if not is_signal.any():
+        fills_band = _has_steady_envelope(samples)
+        return Survey(floor, Band(0.0, 1.0) if fills_band else None, steady=mean)
+    excess = np.sum(cells - np.minimum(noise, np.float32(floor)), axis=0, where=is_signal)
+    band = Band.of_power(np.maximum(excess, 0))
+
+    steady = _steady_spectrum(cells, floor)
+    is_pulse = find_patches(cells / steady)
+    pulses = np.where(is_pulse, cells - steady, 0)
+    if pulses.sum(axis=1).max() <= PULSE_SHARE * np.sum(steady - floor):
+        return Survey(floor, band, steady=steady)
+    pulsed = Band.of_power(np.maximum(pulses.sum(axis=0), 0))
+    return Survey(floor, band, pulsed, steady)
+
+
+def _spectrogram(samples: np.ndarray) -> np.ndarray:
+    """(frames, bins), with about 2√n bins. White noise has its own power in every cell."""
+    bins = max(2 ** round(math.log2(len(samples)) / 2 + 0.8), FEWEST_BINS)
+    hop = bins // 2 if len(samples) < OVERLAPPED else bins
+    frames = tapered_frames(samples, _unit_hann(bins), hop, bins)
+    return power(scipy.fft.fft(frames, overwrite_x=True))
+
+
+def _plateau_and_noise(
+    mean: np.ndarray, cells: float, contrast: float
+) -> tuple[Plateau | None, np.ndarray]:
+    """The plateau that is no passband, if any; and the numbers of the bins that hold noise."""
+    plateau = find_plateau(mean, cells, contrast)
+    passband = np.arange(len(mean))
+    if plateau and is_passband(plateau, mean):
+        passband = plateau.bins
+        flattened = np.full(len(mean), np.median(mean[passband]))
+        flattened[passband] = np.maximum(mean[passband], flattened[passband] / contrast**0.5)
+        plateau = find_plateau(flattened, cells, contrast)
+    if plateau is None:
+        return None, passband
+    beside = np.setdiff1d(passband, plateau.bins)
+    return plateau, beside if len(beside) else plateau.others
+
+
+def _floor(cells: np.ndarray, noise_bins: np.ndarray) -> float:
+    """The median of an exponential distribution is ln 2 times its mean."""
+    step = max(len(cells) * len(noise_bins) // FLOOR_CELLS, 1)
+    return float(np.median(cells[::step, noise_bins])) / math.log(2)
+
+
+def _steady_spectrum(cells: np.ndarray, floor: float) -> np.ndarray:
+    """(bins,): the mean of the quieter half of the frames, and no less than the floor."""
+    frame_powers = cells.sum(axis=1)
+    quiet = cells[frame_powers <= np.median(frame_powers)].mean(axis=0)
+    return np.maximum(quiet, np.float32(floor))
+
+
+def _has_steady_envelope(samples: np.ndarray) -> bool:
+    """In noise, even clipped, I² and Q² are independent. FM over the whole band ties them."""
+    squares = np.square(samples.view(np.float32).reshape(-1, 2).T, order="C")
+    squares -= squares.mean(axis=1, keepdims=True)
+    i_change, q_change = squares
+    scale = math.sqrt(float(np.sum(i_change**2)) * float(np.sum(q_change**2)))
+    return bool(np.sum(i_change * q_change) < -ENVELOPE_SIGMAS / math.sqrt(len(samples)) * scale)
+
+
+@lru_cache(16)
+def _unit_hann(length: int) -> np.ndarray:
+    taper = np.hanning(length + 2)[1:-1]
+    return (taper / np.sqrt(np.sum(taper**2))).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Any radar: single windows for a model to learn from, and long recordings of pull-offs."""

@@ -1,0 +1,68 @@
+"""A signal's own band, cut out of its window, and the pulses that stand for it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jamscope.plugin import Signal, Window
+from jamscope_plugins.spectra.band import Band, Baseband
+from jamscope_plugins.spectra.scaling import at_unit_power
+
+BAND_ROOM = 1.4  # the cut's rate over the signal's band
+TIME_ROOM = 0.08  # of a pulse's length, at each end
+FEWEST_SAMPLES = 96  # of a pulse's cut: a narrower signal gets more room in frequency
+# Of a steady signal, as many samples as the longest pulse has, which may fill a short recording;
+# and in place of a first pulse, few enough to show its detail.
+STEADY_SAMPLES, DETAIL_SAMPLES = 3000, 300
+# A pull-off's first pulse is shorter than its last, but not by more than this. A shorter one is
+# what the window's edge has left of a pulse.
+FIRST_SHARE = 0.25
+
+
+class PulseCuts(NamedTuple):
+    """The `whole` window, its `main` pulse, and as many samples from the start of its `first`."""
+
+    whole: np.ndarray
+    main: np.ndarray
+    first: np.ndarray
+
+
+def signal_band(window: Window, signal: Signal) -> Band:
+    """In cycles a sample. Without a measured band, it is the whole one."""
+    if signal.low_hz is None or signal.high_hz is None:
+        return Band(0.0, 1.0)
+    low, high = ((hz - window.middle) / window.rate for hz in (signal.low_hz, signal.high_hz))
+    return Band.between(low, high)
+
+
+def cut_pulses(window: Window, signal: Signal) -> PulseCuts:
+    """A signal is steady unless its `timing` has pulses. Its `span` is then the main one."""
+    span = signal.span or range(len(window))
+    source, lead = window, 0
+    if window.surroundings and (span.start < 0 or span.stop > len(window)):
+        source, lead = window.surroundings, window.lead
+    samples, _ = at_unit_power(source.samples - signal.dc_offset)
+    band = signal_band(window, signal).widened(BAND_ROOM, FEWEST_SAMPLES / len(span))
+    baseband = Baseband.of(samples, band)
+    cut, _ = at_unit_power(baseband.samples())
+
+    def part(start: float, length: float) -> np.ndarray:
+        """Moved as far as it must be to lie within the cut."""
+        count = min(max(round(length * baseband.band.width), 1), len(cut))
+        first = min(max(round((lead + start) * baseband.band.width), 0), len(cut) - count)
+        return cut[first : first + count]
+
+    if signal.timing is None or signal.timing.pulses is None:
+        whole = part(span.start, len(span))
+        return PulseCuts(whole, whole[-STEADY_SAMPLES:], whole[:DETAIL_SAMPLES])
+    room = TIME_ROOM * len(span)
+    first_start = _first_start(signal.timing.pulses * window.rate, span)
+    main, first = (part(start - room, len(span) + 2 * room) for start in (span.start, first_start))
+    return PulseCuts(part(0, len(window)), main, first)
+
+
+def _first_start(pulses: np.ndarray, main: range) -> float:
+    """The sample at which the first whole one of the `pulses` (n, 2) begins."""
+    starts, stops = pulses.T
+    is_whole = (stops - starts >= FIRST_SHARE * len(main)) & (starts >= 0)
+    return float(min(starts[is_whole], default=main.start))

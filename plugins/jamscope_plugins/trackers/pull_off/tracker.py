@@ -1,0 +1,140 @@
+"""From the returns in each window to an event for each pull-off."""
+
+import attrs
+import numpy as np
+
+from jamscope.plugin import Event, Returns, Timeline, Verdict, phasor
+from jamscope_plugins.spectra.band import wrapped
+from jamscope_plugins.trackers.pull_off.departure import Departure, Pull
+from jamscope_plugins.trackers.pull_off.looks import look_at
+from jamscope_plugins.trackers.run import Run
+
+# A look is long enough to part lines 60 Hz apart, and short enough that the fastest pull-off, at
+# 2 kHz a second, smears a line by no more than that. A slow radar's looks last for so many returns.
+LOOK_S, FEWEST_RETURNS = 0.032, 24
+LOST_S = 0.5  # without returns of its slope, the radar is gone
+SAME_SLOPE = 0.1  # as a share of the first window's
+
+
+@attrs.frozen
+class PullOffs:
+    """An `rgpo` or `vgpo` event where a second return rests on an echo, and then leaves it.
+
+    It starts when the pull began, and has the pull's rate. It needs the inspector `compression`.
+    """
+
+    name = "pull_off"
+
+    def start(self, timeline: Timeline) -> "PullOffTracks":
+        return PullOffTracks(timeline)
+
+
+@attrs.define
+class Target:
+    """One radar's returns, as if each were measured where its chirp passes `hz`."""
+
+    rate: float  # of the samples
+    hz: float
+    sweep_hz_per_s: float
+    run: Run
+    departures: dict[str, Departure] = attrs.Factory(
+        lambda: {"rgpo": Departure(), "vgpo": Departure()}
+    )
+    _times_s: list[float] = attrs.field(factory=list)
+    _amplitudes: list[complex] = attrs.field(factory=list)
+
+    def add(self, returns: Returns, start_s: float, circle_hz: float) -> None:
+        """Of a window that starts at this time, in a recording whose frequencies wrap so."""
+        offset_hz = wrapped((returns.hz - self.hz) / circle_hz) * circle_hz
+        step_s = -offset_hz / self.sweep_hz_per_s
+        times_s = returns.times_s + step_s
+        cycles = offset_hz * times_s + self.sweep_hz_per_s / 2 * step_s**2 - self.hz * start_s
+        self._times_s += (start_s + times_s).tolist()
+        self._amplitudes += (returns.amplitudes * phasor(cycles)).tolist()
+
+    def look(self) -> list[Event]:
+        """Once there are returns enough. Gives the pull-offs that have then ended."""
+        extent = self.run.extent
+        has_enough = len(self._times_s) >= FEWEST_RETURNS
+        if not (extent and has_enough and self._times_s[-1] - self._times_s[0] >= LOOK_S):
+            return []
+        times_s, order = np.unique(self._times_s, return_index=True)
+        amplitudes = np.array(self._amplitudes)[order]
+        self._times_s, self._amplitudes = [], []
+        look = look_at(times_s, amplitudes, self._band_hz(extent.high_hz - extent.low_hz))
+        middle_s = float(times_s[0] + times_s[-1]) / 2
+        pulls = {
+            label: self.departures[label].update(middle_s, distance)
+            for label, distance in (("rgpo", look.delay), ("vgpo", look.doppler))
+            if distance
+        }
+        return [self._event(label, pull) for label, pull in pulls.items() if pull]
+
+    def ongoing(self) -> list[Event]:
+        pulls = {label: departure.pull() for label, departure in self.departures.items()}
+        return [self._event(label, pull) for label, pull in pulls.items() if pull]
+
+    def _band_hz(self, widest_hz: float) -> float:
+        width_s = self.run.train.width_s
+        return min(abs(self.sweep_hz_per_s) * width_s, widest_hz) if width_s else widest_hz
+
+    def _event(self, label: str, pull: Pull) -> Event:
+        is_in_delay = label == "rgpo"
+        end = round((pull.readings[-1].time_s + LOOK_S / 2) * self.rate)
+        return attrs.evolve(
+            self.run.event(),
+            start=max(round(pull.began_s * self.rate), 0),
+            end=min(end, self.run.end),
+            label=label,
+            nearest=label,
+            parts=(),
+            votes={},
+            peak=None,
+            peak_db=None,
+            example=None,
+            pulse=self.run.train.last_pulse,
+            pull_s_per_s=pull.rate if is_in_delay else None,
+            pull_hz_per_s=None if is_in_delay else pull.rate,
+            pull=[(round(time_s * self.rate), value) for time_s, value in pull.readings],
+        )
+
+
+@attrs.define
+class PullOffTracks:
+    timeline: Timeline
+    _target: Target | None = None
+    _announced: dict[str, Event] = attrs.field(factory=dict)  # by label, as they were first seen
+
+    def update(self, verdict: Verdict) -> list[Event]:
+        rate = self.timeline.rate
+        ended = []
+        if self._target and verdict.span.start - self._target.run.end > LOST_S * rate:
+            ended = self.finish()
+        timing = verdict.signals[0].timing if verdict.signals else None
+        if not (timing and timing.returns and timing.sweep_hz_per_s):
+            return ended
+        window = Run.of(verdict, self.timeline, self._target.run if self._target else None)
+        if self._target is None:
+            self._target = Target(rate, timing.returns.hz, timing.sweep_hz_per_s, window)
+        elif abs(timing.sweep_hz_per_s / self._target.sweep_hz_per_s - 1) < SAME_SLOPE:
+            self._target.run.absorb(window)
+        else:
+            return ended
+        low, high = self.timeline.band
+        self._target.add(timing.returns, verdict.span.start / rate, high - low)
+        ended += self._target.look()
+        for event in ended:
+            self._announced.pop(event.label, None)
+        return ended
+
+    def ongoing(self) -> list[Event]:
+        """Each keeps the start that it was first given, although later looks refine that."""
+        for event in self._target.ongoing() if self._target else []:
+            self._announced.setdefault(event.label, event)
+        return list(self._announced.values())
+
+    def finish(self) -> list[Event]:
+        ended = self._target.ongoing() if self._target else []
+        self._target = None
+        self._announced = {}
+        return ended

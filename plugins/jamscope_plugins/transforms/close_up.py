@@ -1,0 +1,143 @@
+"""One pulse at its own scale, whatever the radar, the rate, the tuning and the gain."""
+
+from functools import lru_cache
+from math import log1p, sqrt
+
+import attrs
+import numpy as np
+import scipy.fft
+
+from jamscope.plugin import Array, Batch, Signal, Window, phasor, setting
+from jamscope_plugins.spectra.band import line_frequency
+from jamscope_plugins.spectra.drawing import draw_curve, draw_points
+from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.spectra.pulse_cuts import PulseCuts, cut_pulses
+
+# In √samples: one frame follows a short slice, and the other parts lines that lie close.
+SHORT_FRAME, LONG_FRAME = 0.45, 1.6
+RANGE_DB = 20  # of the spectrograms, under their peak: a weak signal shows little more than that
+SPECTRUM_RANGE_DB = 40
+PEAK_QUANTILE = 0.99
+HIGHEST_AMPLITUDE = 2.5  # of the curves and the constellation, over the RMS
+OVERVIEW_FRAMES = 4  # are averaged for each column of the whole window's picture
+CHANNELS = 6
+TINY = np.float32(1e-12)  # keeps ratios and logs finite, beside a cut's power of 1
+
+
+@attrs.frozen
+class CloseUp:
+    """Pictures of one pulse, or of a short stretch of a steady signal, at its own band and length.
+
+    The channels are two spectrograms of that pulse, with short and with long frames; one of the
+    window's first pulse, from which a pull-off differs; one of the whole window; the envelope and
+    the spectrum, drawn as filled areas; and the constellation, with the spectra of the signal's
+    square and envelope. All are mirrored in frequency if that makes the lines rise.
+    """
+
+    name = "close_up"
+    backends = ()
+    rows: int = setting(40, at_least=16, at_most=128)
+    columns: int = setting(96, at_least=48, at_most=256)
+
+    def __attrs_post_init__(self) -> None:
+        if self.columns <= self.rows:
+            raise ValueError("needs more columns than rows")
+
+    def apply(self, batch: Batch) -> Array:
+        """float16 (signals, 6, rows, columns), from 0 to 1."""
+        batch.require(Window, self.name)
+        pictures = np.zeros((len(batch.examples), CHANNELS, self.rows, self.columns), np.float32)
+        for row in range(batch.size):
+            self._draw(batch.examples[row], batch.signals[row], pictures[row])
+        pictures[batch.size :] = pictures[batch.size - 1]
+        backend = batch.backend
+        return backend.xp.astype(backend.asarray(pictures), backend.xp.float16)
+
+    def _draw(self, window: Window, signal: Signal, channels: np.ndarray) -> None:
+        cuts = cut_pulses(window, signal)
+        channels[0] = self._spectrogram(cuts.main, _frame(cuts.main, SHORT_FRAME))
+        channels[1] = self._spectrogram(cuts.main, _frame(cuts.main, LONG_FRAME))
+        channels[2] = self._spectrogram(cuts.first, _frame(cuts.first, LONG_FRAME))
+        overview_frame = min(_frame(cuts.main, LONG_FRAME), self.rows)
+        channels[3] = self._spectrogram(cuts.whole, overview_frame, OVERVIEW_FRAMES)
+        if _orientation(channels[0] + channels[1]) < 0:
+            channels[:4] = channels[:4, ::-1].copy()
+            cuts = PulseCuts(*(part.conj() for part in cuts))
+        self._draw_curves(cuts.main, channels[4], channels[5])
+
+    def _spectrogram(self, samples: np.ndarray, frame: int, averaged: int = 1) -> np.ndarray:
+        """(rows, columns), from the lowest frequency up."""
+        averaged = max(averaged, min(round(2 * len(samples) / frame / self.columns), 4))
+        frame_count = averaged * self.columns
+        padded = np.pad(samples, frame // 2 + 1)
+        starts = (np.arange(frame_count) + 0.5) * len(samples) / frame_count + 1
+        frames = np.lib.stride_tricks.sliding_window_view(padded, frame)[starts.astype(int)]
+        merged = -(-frame // self.rows)  # bins in a row
+        bins = merged * self.rows
+        cells = power(scipy.fft.fft(frames * _centring_taper(frame, bins), bins))
+        cells = cells.reshape(self.columns, averaged, bins).sum(axis=1)
+        return _in_shades(cells.T.reshape(self.rows, merged, self.columns).sum(axis=1))
+
+    def _draw_curves(self, samples: np.ndarray, over_time: np.ndarray, rest: np.ndarray) -> None:
+        half = self.rows // 2
+        envelope = power(samples)
+        rms = sqrt(np.sum(envelope**2) / (np.sum(envelope) + TINY) / 1.5) + TINY  # while it is on
+        draw_curve(np.sqrt(envelope) / (HIGHEST_AMPLITUDE * rms), over_time[:half])
+        size = scipy.fft.next_fast_len(2 * len(samples))
+        spectrum = scipy.fft.fft(samples, size)
+        draw_curve(_levels(scipy.fft.fftshift(power(spectrum))), over_time[half:])
+
+        # About its strongest line, AM lies along the real axis, and FM on a circle.
+        turned = _about_line(samples, int(power(spectrum).argmax()) / size)
+        turned /= HIGHEST_AMPLITUDE * rms
+        constellation = np.zeros((self.rows, self.rows), np.float32)
+        draw_points(turned, constellation)
+        rest[:, : self.rows] = np.sqrt(constellation / (constellation.max() + TINY))
+
+        correlation = np.abs(scipy.fft.ifft(power(spectrum)))[: len(samples)]
+        draw_curve(np.sqrt(correlation / (correlation[0] + TINY)), rest[:half, self.rows :])
+        ripple = power(scipy.fft.rfft(envelope, size))[: size // 4]
+        draw_curve(_levels(ripple), rest[half:, self.rows :])
+
+
+def _about_line(samples: np.ndarray, rough: float) -> np.ndarray:
+    """Turned so that the line near this frequency stands still on the positive real axis."""
+    turned = samples * phasor(-line_frequency(samples, rough) * np.arange(len(samples)))
+    return np.asarray(turned * np.exp(-1j * np.angle(turned.sum())), np.complex64)
+
+
+def _frame(samples: np.ndarray, share: float) -> int:
+    return max(round(share * sqrt(len(samples))), 4)
+
+
+def _in_shades(cells: np.ndarray) -> np.ndarray:
+    """From 0 to 1, on a log scale."""
+    rank = int(PEAK_QUANTILE * cells.size)
+    peak = np.partition(cells, rank, axis=None)[rank] + TINY
+    top = 10 ** (RANGE_DB / 10)
+    return np.minimum(np.log1p(cells * (top / peak)) / log1p(1.5 * top), 1)
+
+
+def _levels(spectrum: np.ndarray) -> np.ndarray:
+    decibels = 10 * np.log10(spectrum / (spectrum.max() + TINY) + TINY)
+    return np.asarray(1 + decibels / SPECTRUM_RANGE_DB, np.float32)
+
+
+def _orientation(picture: np.ndarray) -> float:
+    """Positive if its lines mostly rise: its 2-D spectrum, weighted by sin 2θ of each direction."""
+    spectrum = power(scipy.fft.rfft2(picture))
+    return float(np.sum(spectrum * _rising_weights(*picture.shape)))
+
+
+@lru_cache(8)
+def _rising_weights(rows: int, columns: int) -> np.ndarray:
+    across = scipy.fft.fftfreq(rows, 1 / rows)[:, None]
+    along = scipy.fft.rfftfreq(columns, 1 / columns)
+    return np.asarray(-across * along / (across**2 + along**2 + 1), np.float32)
+
+
+@lru_cache(256)
+def _centring_taper(length: int, bins: int) -> np.ndarray:
+    """A Hann taper that also moves 0 Hz to midway between the two middle bins."""
+    shift = phasor((bins - 1) / 2 / bins * np.arange(length))
+    return np.asarray(np.hanning(length + 2)[1:-1] * shift, np.complex64)

@@ -1,0 +1,42 @@
+"""Short windows, and the margins around a window."""
+
+import numpy as np
+import pytest
+
+from jamscope.plugin import IQRecording, JamscopeError, Windowing
+
+RATE = 1e6
+WINDOWING = Windowing(1000 / RATE, shortest=300, margin=200 / RATE)
+
+
+def surroundings(windows):
+    return [(window.surroundings or window).place.span for window in windows]
+
+
+def test_margins_hold_the_samples_beside_the_window(noise):
+    samples = noise(2500)
+    windows = list(WINDOWING.cut(IQRecording.of(samples, RATE)))
+    assert surroundings(windows) == [range(1200), range(800, 2200), range(1300, 2500)]
+    for window in windows:
+        own = window.surroundings.samples[window.lead :][: len(window)]
+        assert np.array_equal(own, samples[window.start : window.start + 1000])
+
+
+def test_a_margin_stops_at_a_retune_at_a_gap_and_at_the_end_of_a_labelled_span(noise):
+    samples = noise(4000)
+
+    def read(start, count):
+        return samples[start : start + count]
+
+    retuned = IQRecording("retuned", RATE, [range(2000), range(2000, 4000)], read)
+    assert surroundings(WINDOWING.cut(retuned))[1:3] == [range(800, 2000), range(2000, 3200)]
+    assert surroundings(WINDOWING.cut(retuned, range(500, 1600)))[0] == range(500, 1600)
+    samples[1100:1150] = np.nan
+    assert surroundings(WINDOWING.cut(retuned))[0] == range(1000)
+
+
+def test_fewer_samples_than_a_window_are_one_window_down_to_the_shortest(noise):
+    [window] = WINDOWING.cut(IQRecording.of(noise(301), RATE))
+    assert window.place.span == range(301)
+    with pytest.raises(JamscopeError, match="at least 300"):
+        WINDOWING.check(IQRecording.of(noise(299), RATE))
