@@ -30,7 +30,6 @@ WHOLE_CHIRPS = (ECHO, "rgpo", "vgpo")  # are made of copies of the radar's pulse
 SLICED = ("ci", "isrj")
 STEADY = ("noise_am", "noise_fm", "rf_noise")
 BAND_ROOM = 2.0  # the cut's rate over the band, so that a compressed pulse spans a few samples
-MOST_PULSES = 2  # of a window are enough to measure the slope from
 FEWEST_SAMPLES = 32  # of a pulse in the cut
 # Echoes that overlap last longer than one pulse does. That shows if they last this much longer than
 # the chirp takes to cross the band.
@@ -61,7 +60,9 @@ def _measured(window: Window, signal: Signal) -> Signal:
         return signal
     if signal.label in STEADY:  # its pulses are the echo's, which shows through it
         return attrs.evolve(signal, timing=None)
-    samples, unit = at_unit_power((window.surroundings or window).samples - signal.dc_offset)
+    part = _part_to_read(window, signal, span, timing.pulses)
+    source = (window.surroundings or window).samples[window.lead + part.start :][: len(part)]
+    samples, unit = at_unit_power(source, signal.dc_offset)
     band = signal_band(window, signal)
     baseband = Baseband.of(samples, band.widened(BAND_ROOM))
     scale = baseband.band.width  # samples of the cut for each of the window's
@@ -69,7 +70,7 @@ def _measured(window: Window, signal: Signal) -> Signal:
         return signal
     cut = baseband.samples()
     cut_rate = scale * window.rate
-    pulses = _pulses_in(cut, span, timing.pulses * window.rate, window.lead, scale)
+    pulses = _pulses_in(cut, span, timing.pulses * window.rate, part, scale)
     if signal.nearest in SLICED:
         noise = float(np.quantile(power(cut), 0.1)) / -math.log(0.9)  # of an exponential
         slope = mean_slope(pulses[0], noise)
@@ -81,27 +82,43 @@ def _measured(window: Window, signal: Signal) -> Signal:
     if slope and signal.nearest in WHOLE_CHIRPS:
         crossing_s = band.width / scale / abs(slope) / cut_rate
         times, amplitudes = find_returns(baseband, slope, band.width / scale)
-        returns = _own_returns(window, baseband, times / scale, amplitudes * unit)
+        returns = _own_returns(window, part, baseband, times / scale, amplitudes * unit)
         width_s = crossing_s if width_s > OVERLAPPING * crossing_s else width_s
         timing = attrs.evolve(timing, width_s=width_s, returns=returns)
     return attrs.evolve(signal, timing=timing)
 
 
+def _part_to_read(window: Window, signal: Signal, main: range, pulses_s: np.ndarray) -> range:
+    """Of the window's samples and those around them: every pulse of an echo, or else the main one."""
+    first, stop = main.start, main.stop
+    if signal.nearest in WHOLE_CHIRPS:
+        edges = np.nan_to_num(pulses_s * window.rate, nan=main.start)
+        is_cut = np.isnan(pulses_s).any(axis=0)
+        first = -len(main) if is_cut[0] else int(edges.min())
+        stop = len(window) + len(main) if is_cut[1] else int(edges.max())
+    room = len(main) // 2  # for a weaker return beside it, and to measure the noise in
+    available = len(window.surroundings or window) - window.lead
+    return range(max(first - room, -window.lead), min(stop + room, available))
+
+
 def _pulses_in(
-    cut: np.ndarray, main: range, edges: np.ndarray, lead: int, scale: float
+    cut: np.ndarray, main: range, edges: np.ndarray, part: range, scale: float
 ) -> list[np.ndarray]:
-    """The `main` pulse, and a few others of its length. `edges` are in the window's samples."""
+    """The `main` pulse, and another of its length. `edges` are in the window's samples."""
     starts = edges[np.isfinite(edges).all(axis=1), 0]
-    others = starts[np.abs(starts - main.start) > len(main)][-(MOST_PULSES - 1) :]
-    firsts = [max(round((lead + start) * scale), 0) for start in (main.start, *others)]
+    is_other = (np.abs(starts - main.start) > len(main)) & (starts >= part.start)
+    others = starts[is_other & (starts + len(main) <= part.stop)][-1:]
+    firsts = [round((start - part.start) * scale) for start in (main.start, *others)]
     return [cut[first : first + round(len(main) * scale)] for first in firsts]
 
 
 def _own_returns(
-    window: Window, baseband: Baseband, times: np.ndarray, amplitudes: np.ndarray
+    window: Window, part: range, baseband: Baseband, times: np.ndarray, amplitudes: np.ndarray
 ) -> Returns:
-    """Those that lie in the window itself. `times` count the samples of its surroundings."""
-    is_own = (window.lead <= times) & (times < window.lead + len(window))
+    """Those that lie in the window itself. `times` count samples from the start of the `part`."""
+    times = times + part.start
+    is_own = (times >= 0) & (times < len(window))
     hz = baseband.band.centre * window.rate + window.middle
-    turn = phasor(np.array(hz / window.rate * window.lead))  # of the cut's carrier, by then
-    return Returns(hz, (times[is_own] - window.lead) / window.rate, amplitudes[is_own] * turn)
+    # The cut's carrier starts with the part. A real window's shift starts with its surroundings.
+    cycles = -baseband.band.centre * part.start + window.middle / window.rate * window.lead
+    return Returns(hz, times[is_own] / window.rate, amplitudes[is_own] * phasor(np.array(cycles)))

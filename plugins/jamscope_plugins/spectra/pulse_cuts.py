@@ -41,7 +41,7 @@ def cut_pulses(window: Window, signal: Signal) -> PulseCuts:
     source, lead = window, 0
     if window.surroundings and (span.start < 0 or span.stop > len(window)):
         source, lead = window.surroundings, window.lead
-    samples, _ = at_unit_power(source.samples - signal.dc_offset)
+    samples, _ = at_unit_power(source.samples, signal.dc_offset)
     band = signal_band(window, signal).widened(BAND_ROOM, FEWEST_SAMPLES / len(span))
     baseband = Baseband.of(samples, band)
     cut, _ = at_unit_power(baseband.samples())

@@ -52,9 +52,9 @@ class Footprint:
 
     def _detect_in(self, window: Window, samples: np.ndarray, own: range) -> tuple[Detection, bool]:
         """In samples of which the window's `own` are a part; and whether a whole pulse is there."""
-        samples, unit = at_unit_power(samples)
-        rest, lines = take_lines(samples, self.spurs + 1)
-        found = survey(rest, self.ripple_db)
+        rest, unit = at_unit_power(samples)
+        cells, lines = take_lines(rest, self.spurs + 1)
+        found = survey(rest, cells, self.ripple_db)
         floor_db = 10 * math.log10(found.floor) + 20 * math.log10(unit)
         carriers = self._carriers(lines, found)
         bands = [band for band in (found.band, found.pulsed) if band]

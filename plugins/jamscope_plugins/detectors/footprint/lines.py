@@ -5,13 +5,16 @@ or in phase, ties each sideband to its mirror image: X(f + ν) X(f − ν) has a
 that product has none, whatever shape the receiver gives the spectrum.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
 
 from jamscope.plugin import phasor
-from jamscope_plugins.spectra.band import Band, line_frequency
+from jamscope_plugins.detectors.footprint.cells import spectrogram
+from jamscope_plugins.spectra.band import Band, line_frequency, wrapped
+from jamscope_plugins.spectra.compiled import compiled
 from jamscope_plugins.spectra.framing import power
 
 BLOCKS = 16  # a line's amplitude is measured in so many parts of the window
@@ -19,6 +22,12 @@ BLOCKS = 16  # a line's amplitude is measured in so many parts of the window
 # probability 2⁻ⁿ, for which n is this number.
 LINE_CONTRAST, NEIGHBOURS = 20, 48
 STEADY_SHARE = 0.6  # of its amplitude must be there in the quietest parts, or it is a pulse's
+LOBE_BINS, SEARCH_BINS = 2, 8  # of the spectrogram: what a line fills, and where it is looked for
+FEWEST_SAMPLES = 1024  # of a narrow band around a line
+TINY = 1e-12  # beside the samples' power of 1
+# Sidebands are no stronger than their line. In a band that holds so many times its power in noise,
+# they are too faint to show.
+SIDEBAND_REACH = 4
 SIDEBAND_SIGMAS = 5.5
 # Sidebands are tied by at least this share of their power. A receiver's mirror image of −25 dB ties
 # all of its noise by 0.11.
@@ -43,51 +52,95 @@ class Line(NamedTuple):
 
 
 def take_lines(samples: np.ndarray, most: int) -> tuple[np.ndarray, list[Line]]:
-    """The samples without their lines, and those: the DC offset, and up to `most` others."""
-    offset = steady_mean(samples)
-    rest = samples - np.complex64(offset)
-    spectrum = _spectrum(rest)
-    lines = [Line(0.0, offset, _sidebands(spectrum, 0.0, offset))]
+    """Takes the DC offset and up to `most` other lines out of the `samples`, in place.
+
+    Returns the spectrogram of what is left, and the lines.
+    """
+    offset = _steady_mean(samples)
+    samples -= np.complex64(offset)
+    cells = spectrogram(samples)
+    spectrum = cells.mean(axis=0)
+    noise = float(np.median(spectrum)) + TINY
+    lines = [Line(0.0, offset, _sidebands_of(samples, 0.0, offset, noise))]
     for _ in range(most):
-        frequency = _highest_line(spectrum, rest)
-        if frequency is None:
+        peak = int(spectrum.argmax())
+        line = _line_near(samples, peak / len(spectrum), len(spectrum))
+        if line is None:
             break
-        carrier = phasor(frequency * np.arange(len(rest)))
-        turned = rest * carrier.conj()
-        amplitude = steady_mean(turned)
-        if abs(amplitude) < STEADY_SHARE * abs(turned.mean()):
-            break
-        turned -= np.complex64(amplitude)
-        around = _spectrum(turned)
-        lines.append(Line(frequency, amplitude, _sidebands(around, frequency, amplitude)))
-        rest = turned * carrier
-        spectrum = _spectrum(rest)
-    return rest, lines
+        _add_line(samples, line.frequency, -line.amplitude)
+        sidebands = _sidebands_of(samples, line.frequency, line.amplitude, noise)
+        lines.append(line._replace(sidebands=sidebands))
+        spectrum.put(range(peak - LOBE_BINS, peak + LOBE_BINS + 1), 0, mode="wrap")
+    return spectrogram(samples) if len(lines) > 1 else cells, lines
 
 
-def steady_mean(samples: np.ndarray) -> complex:
+def _steady_mean(samples: np.ndarray) -> complex:
     """With each block weighted by the inverse of its variance, so that pulses hardly count."""
     blocks = samples[: len(samples) // BLOCKS * BLOCKS].reshape(BLOCKS, -1)
-    means = blocks.mean(axis=1, dtype=np.complex128)
-    variances = power(blocks - means[:, None].astype(np.complex64)).mean(axis=1, dtype=float)
-    return complex(np.average(means, weights=1 / (variances + np.finfo(np.float32).tiny)))
+    means = blocks.mean(axis=1)
+    variances = np.maximum(power(blocks).mean(axis=1) - power(means), 0)
+    return complex(np.average(means, weights=1 / (variances.astype(float) + TINY)))
+
+
+def _line_near(samples: np.ndarray, rough: float, bins: int) -> Line | None:
+    """The steady line within a few of the spectrogram's `bins` from this frequency, if any."""
+    step = max(min(bins // SEARCH_BINS, len(samples) // FEWEST_SAMPLES), 1)
+    narrow = _mixed_down(samples, rough, step)
+    powers = power(_spectrum(narrow))
+    peak = int(powers.argmax())
+    around = powers.take(np.arange(peak - NEIGHBOURS, peak + NEIGHBOURS), mode="wrap")
+    if powers[peak] <= LINE_CONTRAST * np.median(around):
+        return None
+    frequency = wrapped(rough + line_frequency(narrow, peak / len(powers)) / step)
+    turned = _mixed_down(samples, frequency, step)
+    amplitude = _steady_mean(turned)
+    is_steady = abs(amplitude) >= STEADY_SHARE * abs(turned.mean())
+    return Line(frequency, amplitude) if is_steady else None
+
+
+def _sidebands_of(
+    samples: np.ndarray, frequency: float, amplitude: complex, noise: float
+) -> Band | None:
+    """Of a line that has been taken out. A weak one can show sidebands only in a narrow band."""
+    widest = SIDEBAND_REACH * abs(amplitude) ** 2 / noise
+    step = max(int(1 / max(widest, FEWEST_SAMPLES / len(samples))), 1)
+    width = _tied_width(_spectrum(_mixed_down(samples, frequency, step)), amplitude)
+    return None if width is None else Band(frequency, width / step)
 
 
 def _spectrum(samples: np.ndarray) -> np.ndarray:
     return scipy.fft.fft(samples, scipy.fft.next_fast_len(len(samples)), norm="forward")
 
 
-def _highest_line(spectrum: np.ndarray, samples: np.ndarray) -> float | None:
-    powers = power(spectrum)
-    peak = int(powers.argmax())
-    around = powers.take(np.arange(peak - NEIGHBOURS, peak + NEIGHBOURS), mode="wrap")
-    if powers[peak] <= LINE_CONTRAST * np.median(around):
-        return None
-    return line_frequency(samples, peak / len(spectrum))
+def _mixed_down(samples: np.ndarray, frequency: float, step: int) -> np.ndarray:
+    """With this frequency moved to 0, and then the mean of every `step` samples."""
+    blocks = samples[: len(samples) // step * step].reshape(-1, step)
+    within = phasor(-frequency * np.arange(step)) / np.float32(step)
+    means = np.empty(len(blocks), np.complex64)
+    _weighted_sums(blocks, within, means)
+    return means * phasor(-frequency * step * np.arange(len(blocks)))
 
 
-def _sidebands(spectrum: np.ndarray, frequency: float, amplitude: complex) -> Band | None:
-    """Of a line that has been moved to bin 0 of this spectrum, and taken out."""
+def _add_line(samples: np.ndarray, frequency: float, amplitude: complex) -> None:
+    step = math.isqrt(
+        len(samples)
+    )  # a coarse and a fine phasor are quicker than one for each sample
+    coarse = np.complex64(amplitude) * phasor(frequency * np.arange(0, len(samples), step))
+    samples += np.outer(coarse, phasor(frequency * np.arange(step))).ravel()[: len(samples)]
+
+
+@compiled
+def _weighted_sums(blocks: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+    """A product of a matrix and a vector, for which BLAS would start threads."""
+    for row in range(len(blocks)):
+        total = np.complex64(0)
+        for index in range(len(weights)):
+            total += blocks[row, index] * weights[index]
+        sums[row] = total
+
+
+def _tied_width(spectrum: np.ndarray, amplitude: complex) -> float | None:
+    """Of the sidebands of a line that has been moved to bin 0 of this spectrum, and taken out."""
     half = (len(spectrum) - 1) // 2
     upper, lower = spectrum[1 : half + 1], spectrum[: -half - 1 : -1]
     pair_powers = (power(upper) + power(lower)) / 2
@@ -96,7 +149,7 @@ def _sidebands(spectrum: np.ndarray, frequency: float, amplitude: complex) -> Ba
     # Against the carrier's phase, this is positive for AM and negative for PM. Each pair of bins
     # counts alike, from −1 to 1, so that a few strong ones do not decide.
     products = upper * lower * np.complex64((abs(amplitude) / amplitude) ** 2)
-    ties = np.cumsum(products.real / (pair_powers + np.finfo(np.float32).tiny), dtype=float)
+    ties = np.cumsum(products.real / (pair_powers + TINY), dtype=float)
     counts = np.arange(1, half + 1)
     sigmas = np.abs(ties) / np.sqrt(counts / 3)  # in noise, each is uniform
     sigmas[:FEWEST_SIDEBAND_BINS] = 0
@@ -107,4 +160,4 @@ def _sidebands(spectrum: np.ndarray, frequency: float, amplitude: complex) -> Ba
     tied = np.zeros(len(spectrum))
     tied[1 : reach + 2] = np.sign(ties[reach]) * products.real[: reach + 1]
     tied[: -reach - 2 : -1] = tied[1 : reach + 2]
-    return Band(frequency, min(Band.of_power(tied).width, 2 * (reach + 1) / len(spectrum)))
+    return min(Band.of_power(tied).width, 2 * (reach + 1) / len(spectrum))

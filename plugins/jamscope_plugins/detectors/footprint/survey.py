@@ -1,26 +1,21 @@
 """Whether a window holds a signal, and roughly in which band."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 
 from jamscope_plugins.detectors.footprint.patches import INDEPENDENT_SHARE, find_patches
 from jamscope_plugins.detectors.footprint.plateau import Plateau, find_plateau, is_passband
 from jamscope_plugins.spectra.band import Band
-from jamscope_plugins.spectra.framing import power, tapered_frames
 
-FEWEST_BINS = 32
-OVERLAPPED = 100_000  # frames overlap in a window of fewer samples, which has none to spare
 RIPPLE_MARGIN_DB = 0.5  # over what the receiver's ripple explains
 FLOOR_CELLS = 4096  # are enough to measure the noise to 0.1 dB
 DEEPEST = 1e-10  # of the mean power: where a noiseless signal's floor is taken to be
 # Pulses widen a steady signal's band if they reach this share of its power, which is under that of
 # a sum's weaker part, and over that of most true echoes.
 PULSE_SHARE = 0.15
-ENVELOPE_SIGMAS = 7
+ENVELOPE_SIGMAS, ENVELOPE_SAMPLES = 7, 8192  # so many show FM of −3 dB
 
 
 class Survey(NamedTuple):
@@ -36,11 +31,10 @@ class Survey(NamedTuple):
     steady: np.ndarray | None = None
 
 
-def survey(samples: np.ndarray, ripple_db: float) -> Survey:
-    """Of samples without lines, from a receiver whose spectrum is flat within ±`ripple_db`."""
-    cells = _spectrogram(samples)
+def survey(samples: np.ndarray, cells: np.ndarray, ripple_db: float) -> Survey:
+    """Of samples without lines, and their spectrogram. The receiver is flat within ±`ripple_db`."""
     contrast = 10 ** ((2 * ripple_db + RIPPLE_MARGIN_DB) / 10)
-    mean = cells.mean(axis=0, dtype=float)
+    mean = cells.mean(axis=0).astype(float)
     mean += DEEPEST * mean.mean() + np.finfo(np.float32).tiny
     plateau, noise_bins = _plateau_and_noise(mean, INDEPENDENT_SHARE * cells.size, contrast)
     floor = max(_floor(cells, noise_bins), DEEPEST * mean.mean())
@@ -62,14 +56,6 @@ def survey(samples: np.ndarray, ripple_db: float) -> Survey:
         return Survey(floor, band, steady=steady)
     pulsed = Band.of_power(np.maximum(pulses.sum(axis=0), 0))
     return Survey(floor, band, pulsed, steady)
-
-
-def _spectrogram(samples: np.ndarray) -> np.ndarray:
-    """(frames, bins), with about 2√n bins. White noise has its own power in every cell."""
-    bins = max(2 ** round(math.log2(len(samples)) / 2 + 0.8), FEWEST_BINS)
-    hop = bins // 2 if len(samples) < OVERLAPPED else bins
-    frames = tapered_frames(samples, _unit_hann(bins), hop, bins)
-    return power(scipy.fft.fft(frames, overwrite_x=True))
 
 
 def _plateau_and_noise(
@@ -104,14 +90,7 @@ def _steady_spectrum(cells: np.ndarray, floor: float) -> np.ndarray:
 
 def _has_steady_envelope(samples: np.ndarray) -> bool:
     """In noise, even clipped, I² and Q² are independent. FM over the whole band ties them."""
-    squares = np.square(samples.view(np.float32).reshape(-1, 2).T, order="C")
-    squares -= squares.mean(axis=1, keepdims=True)
-    i_change, q_change = squares
+    some = samples[:: len(samples) // ENVELOPE_SAMPLES + 1]
+    i_change, q_change = (part**2 - np.mean(part**2) for part in (some.real, some.imag))
     scale = math.sqrt(float(np.sum(i_change**2)) * float(np.sum(q_change**2)))
-    return bool(np.sum(i_change * q_change) < -ENVELOPE_SIGMAS / math.sqrt(len(samples)) * scale)
-
-
-@lru_cache(16)
-def _unit_hann(length: int) -> np.ndarray:
-    taper = np.hanning(length + 2)[1:-1]
-    return (taper / np.sqrt(np.sum(taper**2))).astype(np.float32)
+    return bool(np.sum(i_change * q_change) < -ENVELOPE_SIGMAS / math.sqrt(len(some)) * scale)
