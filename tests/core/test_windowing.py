@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from jamscope.plugin import IQRecording, JamscopeError, Windowing
+from jamscope.plugin import IQRecording, JamscopeError, Signal, Windowing
 
 RATE = 1e6
 WINDOWING = Windowing(1000 / RATE, shortest=300, margin=200 / RATE)
@@ -40,3 +40,12 @@ def test_fewer_samples_than_a_window_are_one_window_down_to_the_shortest(noise):
     assert window.place.span == range(301)
     with pytest.raises(JamscopeError, match="at least 300"):
         WINDOWING.check(IQRecording.of(noise(299), RATE))
+
+
+def test_a_window_is_saved_with_the_whole_of_a_pulse_that_its_edge_cuts(noise):
+    samples = noise(3000)
+    _, window, _ = WINDOWING.cut(IQRecording.of(samples, RATE))
+    assert window.standalone(Signal(span=range(100, 200))) is window
+    moved = window.standalone(Signal(span=range(950, 1100)))
+    assert moved.place.span == range(1200, 2200)
+    assert np.array_equal(moved.samples, samples[1200:2200])

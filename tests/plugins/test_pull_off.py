@@ -28,6 +28,13 @@ def test_a_slope_is_measured_at_8_db(noise, width, sign, copies):
     assert measured == pytest.approx(slope, rel=0.05 if copies > 1 else 0.01)
 
 
+@given(delay=st.floats(0, 400), phase=st.floats(0, 6.3))
+def test_two_equal_echoes_have_the_slope_of_one(noise, delay, phase):
+    first, second = (chirp_at(500 + late, 5e-4, 1000, 1000 + int(delay)) for late in (0, delay))
+    pulse = 30 * (first + 0.9 * np.exp(1j * phase) * second)
+    assert chirp_slope([pulse + noise(len(pulse))]) == pytest.approx(5e-4, rel=0.01)
+
+
 def test_noise_and_a_plain_pulse_have_no_slope(noise):
     assert chirp_slope([noise(1000)]) is None
     assert chirp_slope([10 + noise(1000)]) is None

@@ -10,6 +10,7 @@ from jamscope.types.notice import Notice
 from jamscope.types.place import Place
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.sigmf import SigMFSource
+from jamscope.types.signal import Signal
 from jamscope.types.timeline import Timeline
 from jamscope.types.verdict import Verdict
 
@@ -38,6 +39,9 @@ class Example(Protocol):
 
     def labelled(self, label: str) -> "Example":
         """The same example, with this as its true label."""
+
+    def standalone(self, signal: Signal) -> "Example":
+        """The example to save, in which this signal looks the same without what lies around."""
 
     def outcomes(self, verdict: Verdict) -> Mapping[str, bool]:
         """What `evaluate` counts besides the label, and whether each holds for this verdict."""

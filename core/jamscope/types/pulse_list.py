@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from jamscope.types.place import Place
+from jamscope.types.signal import Signal
 from jamscope.types.verdict import Verdict
 
 COLUMNS = ("rf_mhz", "pri_us", "pw_us", "aoa_deg", "amp_db")
@@ -60,6 +61,9 @@ class PulseList:
         values = self.values[:, pulses]
         values[PRI, :-1] = np.diff(self.arrivals_us[pulses])
         return attrs.evolve(self, values=values)
+
+    def standalone(self, signal: Signal) -> "PulseList":
+        return self
 
     def outcomes(self, verdict: Verdict) -> Mapping[str, bool]:
         """Whether each modulation is right. A simulated list also counts in its `group` of types.

@@ -8,6 +8,7 @@ import numpy as np
 
 from jamscope.types.arrays import to_float32
 from jamscope.types.place import Place
+from jamscope.types.signal import Signal
 from jamscope.types.verdict import Verdict
 
 
@@ -85,6 +86,17 @@ class Window:
 
     def labelled(self, label: str) -> "Window":
         return attrs.evolve(self, targets={**self.targets, "label": label})
+
+    def standalone(self, signal: Signal) -> "Window":
+        """Moved within its surroundings, if the signal's span passes one of its edges."""
+        span, around = signal.span, self.surroundings
+        if around is None or span is None or (span.start >= 0 and span.stop <= len(self)):
+            return self
+        centred = self.lead + span[len(span) // 2] - len(self) // 2
+        first = min(max(centred, 0), len(around) - len(self))
+        start = around.start + (2 * first if self.real else first)
+        samples = around.samples[first : first + len(self)]
+        return attrs.evolve(self, samples=samples, start=start, values=None, surroundings=None)
 
     def outcomes(self, verdict: Verdict) -> Mapping[str, bool]:
         return {}

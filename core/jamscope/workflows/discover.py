@@ -97,7 +97,8 @@ class Group:
         """Spread over the group, and read again from their files."""
         kept = self._kept.items
         for scan, verdict in kept[:: math.ceil(len(kept) / most)]:
-            yield verdict, self.model.pipeline.segmenter.example_at(scan.recording, verdict.place)
+            example = self.model.pipeline.segmenter.example_at(scan.recording, verdict.place)
+            yield verdict, example.standalone(verdict.signals[0])
 
 
 class ClusterKey(NamedTuple):

@@ -30,6 +30,7 @@ WHOLE_CHIRPS = (ECHO, "rgpo", "vgpo")  # are made of copies of the radar's pulse
 SLICED = ("ci", "isrj")
 STEADY = ("noise_am", "noise_fm", "rf_noise")
 BAND_ROOM = 2.0  # the cut's rate over the band, so that a compressed pulse spans a few samples
+FARTHEST_RETURN_S = 60e-6  # a return that is too weak to show as a pulse is looked for so far away
 FEWEST_SAMPLES = 32  # of a pulse in the cut
 # Echoes that overlap last longer than one pulse does. That shows if they last this much longer than
 # the chirp takes to cross the band.
@@ -89,14 +90,15 @@ def _measured(window: Window, signal: Signal) -> Signal:
 
 
 def _part_to_read(window: Window, signal: Signal, main: range, pulses_s: np.ndarray) -> range:
-    """Of the window's samples and those around them: every pulse of an echo, or else the main one."""
+    """Of the window's samples and those around: all pulses of an echo, or else the main one."""
     first, stop = main.start, main.stop
+    room = len(main) // 2  # to measure the noise in
     if signal.nearest in WHOLE_CHIRPS:
         edges = np.nan_to_num(pulses_s * window.rate, nan=main.start)
         is_cut = np.isnan(pulses_s).any(axis=0)
         first = -len(main) if is_cut[0] else int(edges.min())
         stop = len(window) + len(main) if is_cut[1] else int(edges.max())
-    room = len(main) // 2  # for a weaker return beside it, and to measure the noise in
+        room = max(len(main), round(FARTHEST_RETURN_S * window.rate))
     available = len(window.surroundings or window) - window.lead
     return range(max(first - room, -window.lead), min(stop + room, available))
 

@@ -14,12 +14,14 @@ from jamscope.plugin import phasor
 from jamscope_plugins.spectra.band import Baseband
 from jamscope_plugins.spectra.framing import power
 
-# Lags, as shares of a pulse's length. The first is well within one of eight copies of a chirp.
-FIRST_LAG, LAST_LAG = 1 / 24, 1 / 2
-PADDING = 4  # of the product's spectrum, so that a parabola fits its peak
-LEAST_COHERENCE = 0.25  # the carrier's amplitude over the product's mean; noise has far less
-FADED = 0.5  # a longer lag is of no use once its coherence is under this share of the first's
-SEARCH_BINS = 2  # around where the shorter lag puts the carrier
+# Lags, as shares of a pulse's length. The short ones fit within one of eight copies of a chirp.
+SHORT_LAGS, LONG_LAGS = (1 / 32, 1 / 21, 1 / 13), (1 / 6, 1 / 4, 1 / 2.7)
+PADDING = 3  # of the product's spectrum, so that it can be read between its bins
+LEAST_COHERENCE = 0.2  # the carrier's amplitude over the product's mean
+CHANCE_COHERENCE = 3.6  # over √samples: noise stays under that, at any slope
+FADED = 0.4  # long lags are of no use if their coherence is under this share of the short ones'
+FINE_STEPS = 48  # over two bins of the last short lag's spectrum
+LEAST_PRODUCT = 16  # a pulse whose time-bandwidth product is lower is no chirp
 # A return is this share of the strongest's power or more, which is well over a Hamming taper's
 # sidelobes; and so many times the noise, which passes that once in 10⁸ samples.
 WEAKEST_RETURN, OVER_NOISE = 10**-1.5, 18
@@ -27,25 +29,22 @@ NOISE_SAMPLES = 1024  # measure the noise to 0.2 dB
 
 
 def chirp_slope(pulses: Sequence[np.ndarray]) -> float | None:
-    """Of pulses that are alike, or None if they are no linear chirps. Each lag refines the last."""
+    """Of pulses that are alike, or None if they are no linear chirps.
+
+    At any one lag the carriers of two echoes may cancel, so the slope must suit several.
+    """
     length = max(map(len, pulses))
-    size = scipy.fft.next_fast_len(PADDING * length)
-    lag = max(round(FIRST_LAG * length), 1)
-    spectrum = _product_spectrum(pulses, lag, size)
-    peak = int(spectrum.argmax())
-    first_coherence = spectrum[peak]
-    if first_coherence < LEAST_COHERENCE:
+    step = 1 / (SHORT_LAGS[-1] * length**2)  # moves the carrier by one bin
+    steepest = 0.5 / (SHORT_LAGS[0] * length)
+    slopes = np.arange(-steepest, steepest, step / PADDING)
+    slope, coherence = _best_slope(pulses, SHORT_LAGS, slopes)
+    if coherence < max(LEAST_COHERENCE, CHANCE_COHERENCE / math.sqrt(length)):
         return None
-    cycles = (peak + _vertex(spectrum, peak)) / size
-    slope = ((cycles + 0.5) % 1 - 0.5) / lag
-    while (lag := 2 * lag) <= LAST_LAG * length:
-        spectrum = _product_spectrum(pulses, lag, size)
-        near = round(slope * lag * size) + np.arange(-SEARCH_BINS * PADDING, SEARCH_BINS * PADDING)
-        peak = int(near[spectrum.take(near, mode="wrap").argmax()])
-        if spectrum[peak % size] < FADED * first_coherence:
-            break
-        slope = (peak + _vertex(spectrum, peak)) / size / lag
-    return slope if abs(slope) * length**2 > 4 * SEARCH_BINS * PADDING else None
+    finer, long_coherence = _best_slope(
+        pulses, LONG_LAGS, slope + np.linspace(-step, step, FINE_STEPS)
+    )
+    slope = finer if long_coherence >= FADED * coherence else slope
+    return slope if abs(slope) * length**2 > LEAST_PRODUCT else None
 
 
 def mean_slope(pulse: np.ndarray, noise: float) -> float | None:
@@ -88,12 +87,31 @@ def find_returns(baseband: Baseband, slope: float, band: float) -> tuple[np.ndar
     return peaks + offsets, compressed[peaks] * (1 + rises / amplitudes[peaks])
 
 
-def _product_spectrum(pulses: Sequence[np.ndarray], lag: int, size: int) -> np.ndarray:
-    """Amplitudes (size,), with 1 for a product that is one carrier."""
-    products = [pulse[lag:] * pulse[:-lag].conj() for pulse in pulses]
-    total = sum(np.abs(product).sum() for product in products)
-    spectrum = sum(np.abs(scipy.fft.fft(product, size)) for product in products)
-    return np.asarray(spectrum / (total + np.finfo(np.float32).tiny))
+def _best_slope(
+    pulses: Sequence[np.ndarray], lag_shares: Sequence[float], slopes: np.ndarray
+) -> tuple[float, float]:
+    """Among or between these evenly spaced `slopes`; and its mean coherence, from 0 to 1."""
+    length = max(map(len, pulses))
+    size = scipy.fft.next_fast_len(PADDING * length)
+    coherences = np.zeros(len(slopes))
+    for share in lag_shares:
+        lag = max(round(share * length), 1)
+        products = [pulse[lag:] * pulse[:-lag].conj() for pulse in pulses]
+        total = sum(np.abs(product).sum() for product in products) + np.finfo(np.float32).tiny
+        spectra = [np.abs(scipy.fft.fft(product, size)) for product in products]
+        spectrum = np.sum(spectra, axis=0) / total
+        coherences += _between_bins(spectrum, slopes * lag * size) / len(lag_shares)
+    best = int(coherences.argmax())
+    slope = slopes[best] + _vertex(coherences, best) * (slopes[1] - slopes[0])
+    return float(slope), float(coherences[best])
+
+
+def _between_bins(spectrum: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """On the parabola through the three nearest bins, so that a peak stays where it is."""
+    nearest = np.rint(places).astype(int)
+    offsets = places - nearest
+    before, at, after = (spectrum.take(nearest + shift, mode="wrap") for shift in (-1, 0, 1))
+    return np.asarray(at + offsets * (after - before + offsets * (before - 2 * at + after)) / 2)
 
 
 def _vertex(values: np.ndarray, peak: int) -> float:

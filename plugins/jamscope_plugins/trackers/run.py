@@ -49,12 +49,14 @@ class Run:
         label = str(verdict.label)
         low_hz, high_hz, level_db = verdict.low_hz, verdict.high_hz, verdict.level_db
         extents = {}
+        band = None
         if low_hz is not None and high_hz is not None and level_db is not None:
             extent = Extent(low_hz, high_hz, level_db)
             bottom, top = timeline.band
             if after and after.extent and (low_hz < bottom or high_hz > top):
                 extent = extent.nearest_to(after.extent, top - bottom)
             extents[label] = extent
+            band = extent.low_hz, extent.high_hz
         return cls(
             start=verdict.span.start,
             end=verdict.span.stop,
@@ -63,7 +65,7 @@ class Run:
             parts_votes=Counter([tuple(verdict.parts)] if verdict.parts else []),
             first_windows={label: verdict.span},
             extents=extents,
-            train=Train.of(verdict, timeline),
+            train=Train.of(verdict, timeline, band),
             peak=None if level_db is None else (level_db, verdict.span[len(verdict.span) // 2]),
         )
 
@@ -129,6 +131,7 @@ class Run:
         low_hz, high_hz, level_db = self.extent or (None, None, None)
         peak_db, peak = self.peak or (None, None)
         train = self.train if self._is_pulsed() else Train()
+        low_hz, high_hz = train.band or (low_hz, high_hz)
         return Event(
             start=self.start,
             end=self.end,

@@ -1,4 +1,4 @@
-"""A train of pulses over many windows: its interval, and its pulses' width and slope."""
+"""A train of pulses over many windows: its interval, and its pulses' width, band and slope."""
 
 import attrs
 import numpy as np
@@ -13,17 +13,17 @@ WIDTH_SPREAD, SLOPE_SPREAD = 0.25, 0.15  # windows that are so near the median a
 
 @attrs.define
 class Train:
-    """Times are in seconds. The first and the last pulse to show are spans of samples."""
+    """Times are in seconds. The `first_pulse` is a span of samples."""
 
     starts_s: list[float] = attrs.field(factory=list)
     widths_s: list[float] = attrs.field(factory=list)
     slopes: list[float] = attrs.field(factory=list)
+    bands: list[tuple[float, float]] = attrs.field(factory=list)
     first_pulse: range | None = None
-    last_pulse: range | None = None
     windows: int = 0
 
     @classmethod
-    def of(cls, verdict: Verdict, timeline: Timeline) -> "Train":
+    def of(cls, verdict: Verdict, timeline: Timeline, band: tuple[float, float] | None) -> "Train":
         """Of one window's strongest signal. A pulse counts in the window in which it begins."""
         [signal, *_] = verdict.signals
         timing, span, window = signal.timing, signal.span, verdict.span
@@ -37,7 +37,7 @@ class Train:
         )
         widths_s = [timing.width_s] if timing.width_s else []
         slopes = [timing.sweep_hz_per_s] if timing.sweep_hz_per_s else []
-        return cls(starts_s.tolist(), widths_s, slopes, pulse, pulse, windows=1)
+        return cls(starts_s.tolist(), widths_s, slopes, [band] if band else [], pulse, windows=1)
 
     @property
     def width_s(self) -> float | None:
@@ -46,6 +46,14 @@ class Train:
     @property
     def sweep_hz_per_s(self) -> float | None:
         return consensus(np.array(self.slopes), SLOPE_SPREAD)
+
+    @property
+    def band(self) -> tuple[float, float] | None:
+        """The median edges, since the widest of many weak pulses is wider than any of them is."""
+        if not self.bands:
+            return None
+        low_hz, high_hz = np.median(self.bands, axis=0).tolist()
+        return low_hz, high_hz
 
     @property
     def period_s(self) -> float | None:
@@ -59,6 +67,6 @@ class Train:
         self.starts_s = [*self.starts_s, *(s for s in later.starts_s if s > seen_s)][-KEPT:]
         self.widths_s = [*self.widths_s, *later.widths_s][-KEPT:]
         self.slopes = [*self.slopes, *later.slopes][-KEPT:]
+        self.bands = [*self.bands, *later.bands][-KEPT:]
         self.windows += later.windows
         self.first_pulse = self.first_pulse or later.first_pulse
-        self.last_pulse = later.last_pulse or self.last_pulse

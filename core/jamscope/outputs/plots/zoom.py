@@ -105,9 +105,6 @@ def _example_of(event: Event, recording: IQRecording) -> range:
     """The window that its tracker chose, or else one at its peak or in its middle."""
     if event.example:
         return event.example
-    if event.pulse:
-        middle = event.pulse[len(event.pulse) // 2]
-        return span_around(middle, PERIODS * len(event.pulse), _bounds(event, recording))
     middle = (event.start + event.end) // 2 if event.peak is None else event.peak
     return span_around(middle, USUAL_WINDOW, _bounds(event, recording))
 

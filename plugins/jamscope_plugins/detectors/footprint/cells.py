@@ -12,9 +12,7 @@ FEWEST_BINS = 32
 # There are about this many times √n bins. Then the narrowest chirp fills a few of them, and the
 # shortest pulse about a frame.
 BINS_PER_ROOT = 1.75
-OVERLAPPED = (
-    100_000  # frames overlap in a window of fewer samples, where a pulse could hide between
-)
+OVERLAPPED = 100_000  # with fewer samples a pulse could hide between two frames, so those overlap
 
 
 def spectrogram(samples: np.ndarray) -> np.ndarray:

@@ -122,9 +122,7 @@ def _mixed_down(samples: np.ndarray, frequency: float, step: int) -> np.ndarray:
 
 
 def _add_line(samples: np.ndarray, frequency: float, amplitude: complex) -> None:
-    step = math.isqrt(
-        len(samples)
-    )  # a coarse and a fine phasor are quicker than one for each sample
+    step = math.isqrt(len(samples))  # a coarse times a fine phasor is quicker than one long one
     coarse = np.complex64(amplitude) * phasor(frequency * np.arange(0, len(samples), step))
     samples += np.outer(coarse, phasor(frequency * np.arange(step))).ravel()[: len(samples)]
 

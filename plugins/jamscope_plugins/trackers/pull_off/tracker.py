@@ -42,6 +42,8 @@ class Target:
     )
     _times_s: list[float] = attrs.field(factory=list)
     _amplitudes: list[complex] = attrs.field(factory=list)
+    # For each label, the last window that had two returns, and a pulse in it.
+    _shown: dict[str, tuple[range, range | None]] = attrs.field(factory=dict)
 
     def add(self, returns: Returns, start_s: float, circle_hz: float) -> None:
         """Of a window that starts at this time, in a recording whose frequencies wrap so."""
@@ -52,34 +54,33 @@ class Target:
         self._times_s += (start_s + times_s).tolist()
         self._amplitudes += (returns.amplitudes * phasor(cycles)).tolist()
 
-    def look(self) -> list[Event]:
-        """Once there are returns enough. Gives the pull-offs that have then ended."""
-        extent = self.run.extent
-        has_enough = len(self._times_s) >= FEWEST_RETURNS
-        if not (extent and has_enough and self._times_s[-1] - self._times_s[0] >= LOOK_S):
+    def look(self, window: Run) -> list[Event]:
+        """Once there are returns enough, up to this `window`. Gives the pulls that have ended."""
+        if len(self._times_s) < FEWEST_RETURNS or self._times_s[-1] - self._times_s[0] < LOOK_S:
             return []
         times_s, order = np.unique(self._times_s, return_index=True)
         amplitudes = np.array(self._amplitudes)[order]
         self._times_s, self._amplitudes = [], []
-        look = look_at(times_s, amplitudes, self._band_hz(extent.high_hz - extent.low_hz))
+        low_hz, high_hz = self.run.train.band or (0, self.rate)
+        look = look_at(times_s, amplitudes, high_hz - low_hz)
         middle_s = float(times_s[0] + times_s[-1]) / 2
-        pulls = {
-            label: self.departures[label].update(middle_s, distance)
-            for label, distance in (("rgpo", look.delay), ("vgpo", look.doppler))
-            if distance
-        }
-        return [self._event(label, pull) for label, pull in pulls.items() if pull]
+        ended = []
+        for label, distance in [("rgpo", look.delay), ("vgpo", look.doppler)]:
+            if distance is None:
+                continue
+            if pull := self.departures[label].update(middle_s, distance):
+                ended.append(self._event(label, pull))
+            if distance.value:
+                self._shown[label] = range(window.start, window.end), window.train.first_pulse
+        return ended
 
     def ongoing(self) -> list[Event]:
         pulls = {label: departure.pull() for label, departure in self.departures.items()}
         return [self._event(label, pull) for label, pull in pulls.items() if pull]
 
-    def _band_hz(self, widest_hz: float) -> float:
-        width_s = self.run.train.width_s
-        return min(abs(self.sweep_hz_per_s) * width_s, widest_hz) if width_s else widest_hz
-
     def _event(self, label: str, pull: Pull) -> Event:
         is_in_delay = label == "rgpo"
+        example, pulse = self._shown[label]
         end = round((pull.readings[-1].time_s + LOOK_S / 2) * self.rate)
         return attrs.evolve(
             self.run.event(),
@@ -91,8 +92,8 @@ class Target:
             votes={},
             peak=None,
             peak_db=None,
-            example=None,
-            pulse=self.run.train.last_pulse,
+            example=example,
+            pulse=pulse,
             pull_s_per_s=pull.rate if is_in_delay else None,
             pull_hz_per_s=None if is_in_delay else pull.rate,
             pull=[(round(time_s * self.rate), value) for time_s, value in pull.readings],
@@ -115,14 +116,15 @@ class PullOffTracks:
             return ended
         window = Run.of(verdict, self.timeline, self._target.run if self._target else None)
         if self._target is None:
-            self._target = Target(rate, timing.returns.hz, timing.sweep_hz_per_s, window)
+            run = Run.of(verdict, self.timeline)
+            self._target = Target(rate, timing.returns.hz, timing.sweep_hz_per_s, run)
         elif abs(timing.sweep_hz_per_s / self._target.sweep_hz_per_s - 1) < SAME_SLOPE:
             self._target.run.absorb(window)
         else:
             return ended
         low, high = self.timeline.band
         self._target.add(timing.returns, verdict.span.start / rate, high - low)
-        ended += self._target.look()
+        ended += self._target.look(window)
         for event in ended:
             self._announced.pop(event.label, None)
         return ended
