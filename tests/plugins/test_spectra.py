@@ -1,5 +1,7 @@
 """The STFT picture, and `presence`."""
 
+from pathlib import Path
+
 import attrs
 import numpy as np
 import pytest
@@ -7,7 +9,9 @@ import scipy.signal
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from jamscope.plugin import Batch, Window, phasor
+import jamscope
+from jamscope.plugin import Batch, SignalType, Window, phasor
+from jamscope.workflows.simulate import run_plan
 from jamscope_plugins.spectra.spectrogram import PowerSTFT
 
 RATE = 400e6
@@ -15,9 +19,15 @@ SAMPLES = 240_000  # in a radar window at that rate
 
 
 @pytest.fixture(scope="module")
-def picture(config, backend):
-    """The `radar` pipeline's picture (64, 480) of some samples."""
-    (stft,) = config.pipeline("radar").transforms
+def released():
+    """The pipeline that 0.2 shipped as `radar`, which has `stft` and `presence`."""
+    return jamscope.load(Path(__file__).parents[1] / "releases" / "radar_0_2").pipeline
+
+
+@pytest.fixture(scope="module")
+def picture(released, backend):
+    """That pipeline's picture (64, 480) of some samples."""
+    (stft,) = released.transforms
 
     def picture(samples, rate=RATE):
         features = stft.apply(Batch([Window(samples, rate)], backend))
@@ -27,11 +37,11 @@ def picture(config, backend):
 
 
 @pytest.fixture(scope="module")
-def presence(config, backend):
+def presence(config, released, backend):
     """What a pipeline's `presence` finds in each window."""
 
     def detect(pipeline, windows):
-        detector = config.pipeline(pipeline).detector
+        detector = (released if pipeline == "radar" else config.pipeline(pipeline)).detector
         detections = []
         for window in windows:
             detections += detector.detect(Batch([window], backend))
@@ -151,16 +161,16 @@ def test_a_carrier_at_dc_stays_in_the_picture(picture, examples):
 
 
 @pytest.mark.slow
-def test_noise_alone_is_clear(presence, examples):
+def test_noise_alone_is_clear(presence, examples, released):
     assert count_clear(presence("radar", examples("paper", "clear", 40))) == 40
-    assert count_clear(presence("radar", examples("radar", "clear", 100))) >= 98
+    through_receiver = run_plan(released.scenario.plan("export", [SignalType("clear", ())], 1, 100))
+    assert count_clear(presence("radar", through_receiver)) >= 98
     assert count_clear(presence("gnss", examples("gnss", "clear", 1000))) >= 999
 
 
-def test_no_radar_jamming_at_0_db_is_clear(presence, examples, config):
-    radar = config.pipeline("radar")
-    names = " ".join(signal.name for signal in radar.known + radar.unknown)
-    windows = examples("radar", names, 5, jnr_db=(0, 0))
+def test_no_radar_jamming_at_0_db_is_clear(presence, released):
+    scenario = attrs.evolve(released.scenario, jnr_db=(0, 0))
+    windows = run_plan(scenario.plan("export", released.known + released.unknown, 1, 5))
     assert count_clear(presence("radar", windows)) == 0
 
 

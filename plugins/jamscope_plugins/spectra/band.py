@@ -1,5 +1,6 @@
 """Bands on the circle of frequencies, in cycles a sample, and cutting one out of a signal."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
@@ -18,10 +19,17 @@ def wrapped(frequency: float) -> float:
     return (frequency + 0.5) % 1 - 0.5
 
 
+def tone(frequency: float, length: int, amplitude: complex = 1) -> np.ndarray:
+    """complex64 (length,). A coarse times a fine phasor is quicker than one long one."""
+    step = math.isqrt(length) + 1
+    coarse = np.complex64(amplitude) * phasor(frequency * np.arange(0, length, step))
+    return np.outer(coarse, phasor(frequency * np.arange(step))).ravel()[:length]
+
+
 def line_frequency(samples: np.ndarray, rough: float) -> float:
     """From one that is right within a bin, and from how far the line turns in half of the time."""
     half = len(samples) // 2
-    turned = samples[: 2 * half] * phasor(-rough * np.arange(2 * half))
+    turned = samples[: 2 * half] * tone(-rough, 2 * half)
     early, late = turned.reshape(2, half).mean(axis=1, dtype=np.complex128)
     return wrapped(rough + float(np.angle(late * early.conj())) / (2 * np.pi * half))
 

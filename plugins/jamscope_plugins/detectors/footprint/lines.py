@@ -5,15 +5,13 @@ or in phase, ties each sideband to its mirror image: X(f + ν) X(f − ν) has a
 that product has none, whatever shape the receiver gives the spectrum.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
 
-from jamscope.plugin import phasor
 from jamscope_plugins.detectors.footprint.cells import spectrogram
-from jamscope_plugins.spectra.band import Band, line_frequency, wrapped
+from jamscope_plugins.spectra.band import Band, line_frequency, tone, wrapped
 from jamscope_plugins.spectra.compiled import compiled
 from jamscope_plugins.spectra.framing import power
 
@@ -67,7 +65,7 @@ def take_lines(samples: np.ndarray, most: int) -> tuple[np.ndarray, list[Line]]:
         line = _line_near(samples, peak / len(spectrum), len(spectrum))
         if line is None:
             break
-        _add_line(samples, line.frequency, -line.amplitude)
+        samples -= tone(line.frequency, len(samples), line.amplitude)
         sidebands = _sidebands_of(samples, line.frequency, line.amplitude, noise)
         lines.append(line._replace(sidebands=sidebands))
         spectrum.put(range(peak - LOBE_BINS, peak + LOBE_BINS + 1), 0, mode="wrap")
@@ -115,16 +113,10 @@ def _spectrum(samples: np.ndarray) -> np.ndarray:
 def _mixed_down(samples: np.ndarray, frequency: float, step: int) -> np.ndarray:
     """With this frequency moved to 0, and then the mean of every `step` samples."""
     blocks = samples[: len(samples) // step * step].reshape(-1, step)
-    within = phasor(-frequency * np.arange(step)) / np.float32(step)
+    within = tone(-frequency, step, 1 / step)
     means = np.empty(len(blocks), np.complex64)
     _weighted_sums(blocks, within, means)
-    return means * phasor(-frequency * step * np.arange(len(blocks)))
-
-
-def _add_line(samples: np.ndarray, frequency: float, amplitude: complex) -> None:
-    step = math.isqrt(len(samples))  # a coarse times a fine phasor is quicker than one long one
-    coarse = np.complex64(amplitude) * phasor(frequency * np.arange(0, len(samples), step))
-    samples += np.outer(coarse, phasor(frequency * np.arange(step))).ravel()[: len(samples)]
+    return means * tone(-frequency * step, len(blocks))
 
 
 @compiled

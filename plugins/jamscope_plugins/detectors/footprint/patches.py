@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 import scipy.special
 
-from jamscope_plugins.spectra.compiled import compiled
+from jamscope_plugins.spectra.compiled import compiled, uint
 
 LOG_RARITY = 14  # beyond the log of the number of cells, for any one window
 SIDES = (2, 6, 18, 54, 162)  # of the rectangles, in frames and in bins
@@ -82,14 +82,15 @@ def _mark(
     frames, bins = sums.shape[0] - 1, sums.shape[1] - 1
     for shape in range(len(shapes)):
         length, height = shapes[shape]
+        limit = limits[shape]
         for step in range(0, frames - length // 2, length // 2):
             first = min(step, frames - length)
             stop = first + length
+            before, after = sums[first], sums[stop]
             for rung in range(0, bins - height // 2, height // 2):
-                low = min(rung, bins - height)
-                high = low + height
-                total = sums[stop, high] - sums[stop, low] - sums[first, high] + sums[first, low]
-                if total > limits[shape]:
+                low = uint(min(rung, bins - height))
+                high = low + uint(height)
+                if after[high] - after[low] - before[high] + before[low] > limit:
                     hits[0] += 1
                     corners[first, low] += 1
                     corners[first, high] -= 1

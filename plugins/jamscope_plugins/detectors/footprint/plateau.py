@@ -45,9 +45,9 @@ def find_plateau(spectrum: np.ndarray, cells: float, contrast: float) -> Plateau
     widths = _widths(size)
     below = np.concatenate([[0], np.cumsum(np.tile(spectrum / spectrum.mean(), 2), dtype=float)])
     sums = below[np.arange(size) + widths] - below[:size]
-    inside = np.maximum(sums / widths, 1e-12)
-    outside = np.maximum((size - sums) / (size - widths), 1e-12)
-    shares = widths / size
+    inside = np.maximum(sums / widths, 1e-12, dtype=np.float32)
+    outside = np.maximum((size - sums) / (size - widths), 1e-12, dtype=np.float32)
+    shares = (widths / size).astype(np.float32)
     log_ratios = -cells * (shares * np.log(inside) + (1 - shares) * np.log(outside))
     log_ratios[inside < contrast * outside] = 0
     row, first = np.unravel_index(log_ratios.argmax(), log_ratios.shape)
