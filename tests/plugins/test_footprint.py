@@ -167,3 +167,41 @@ def test_a_steady_signal_that_begins_in_a_window_is_no_pulse(find, noise):
     _, second, _ = map(find, WINDOWING.cut(IQRecording.of(jammer + noise(3 * LENGTH), RATE)))
     assert second.timing is None
     assert (second.span.start, second.span.stop) == pytest.approx((0.9 * LENGTH, LENGTH), abs=50)
+
+
+@pytest.mark.parametrize("duty", [0.1, 0.2, 0.3])
+def test_two_narrow_slices_are_one_band_however_wide_the_gap_between_them(find, noise, duty):
+    whole = chirp(4000, 0.2)
+    length = round(2000 * duty)
+    pulse = np.concatenate([np.resize(whole[start:][:length], 2000) for start in (0, 2000)])
+    signal = find(placed(10 * pulse, [3000]) + noise(LENGTH))
+    edges = signal.low_hz / RATE, signal.high_hz / RATE
+    assert edges == pytest.approx((-0.1, 0.1 * duty), abs=0.012)
+
+
+@pytest.mark.parametrize("jnr_db", [5, 15, 30])
+@pytest.mark.parametrize("deviation", [0.3, 1.0])
+def test_fm_that_fills_the_band_is_told_from_the_noise_under_it(find, noise, jnr_db, deviation):
+    frequency = deviation * np.random.default_rng(1).standard_normal(LENGTH)
+    samples = 10 ** (jnr_db / 20) * np.exp(2j * np.pi * np.cumsum(frequency))
+    signal = find(samples + noise(LENGTH))
+    assert signal.high_hz - signal.low_hz > 0.9 * RATE
+    assert signal.level_db == pytest.approx(jnr_db, abs=1)
+
+
+@pytest.mark.parametrize("start", [0, LENGTH - 2000])
+def test_a_pulse_at_the_recordings_end_is_drawn_like_any_other(draw, noise, start):
+    inside, at_end = (
+        draw(placed(30 * chirp(2000, 0.2), [first]) + noise(LENGTH)) for first in (9000, start)
+    )
+    assert np.abs(at_end - inside)[:2].mean() < 0.01
+
+
+@pytest.mark.parametrize("delay", [0, 7, 20, 45])
+@pytest.mark.parametrize("length", [400, 1000, 4000])
+def test_echoes_that_nearly_fill_their_recording_are_one_pulse(find, noise, length, delay):
+    start, whole = length // 20, length * 6 // 5 + delay
+    first, second = (placed(chirp(length, 0.3), [start + late], whole) for late in (0, delay))
+    signal = find(50 * first + 30 * second + noise(whole))
+    assert signal.span.start == pytest.approx(start, abs=0.03 * length)
+    assert signal.span.stop == pytest.approx(start + length + delay, abs=0.03 * length)

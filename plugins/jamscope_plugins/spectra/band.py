@@ -53,13 +53,14 @@ class Band(NamedTuple):
         return cls(wrapped((low + high) / 2), min(high - low, 1.0))
 
     @classmethod
-    def of_power(cls, power: np.ndarray) -> Self:
+    def of_power(cls, power: np.ndarray, wraps: bool = True) -> Self:
         """From a spectrum (bins,) in the FFT's order, without its noise. A flat one is found whole.
 
-        Bins may be negative, so that what is left of the noise cancels.
+        Bins may be negative, so that what is left of the noise cancels. Unless the spectrum
+        `wraps`, its two edges are no neighbours, as those of a cut are not.
         """
         bins = len(power)
-        first = _opposite_bin(power)
+        first = _opposite_bin(power) if wraps else (bins + 1) // 2
         below = np.concatenate([[0], np.cumsum(np.roll(power, -first), dtype=float)])
         if below[-1] <= 0:
             return cls(0.0, 1.0)

@@ -47,10 +47,11 @@ def cut_pulses(window: Window, signal: Signal) -> PulseCuts:
     cut, _ = at_unit_power(baseband.samples())
 
     def part(start: float, length: float) -> np.ndarray:
-        """Moved as far as it must be to lie within the cut."""
-        count = min(max(round(length * baseband.band.width), 1), len(cut))
-        first = min(max(round((lead + start) * baseband.band.width), 0), len(cut) - count)
-        return cut[first : first + count]
+        """With zeros past the cut's ends, so that a pulse at an end is drawn like any other."""
+        first = round((lead + start) * baseband.band.width)
+        stop = first + max(round(length * baseband.band.width), 1)
+        missing = max(-first, 0), max(stop - len(cut), 0)
+        return np.pad(cut[max(first, 0) : stop], missing)
 
     if signal.timing is None or signal.timing.pulses is None:
         whole = part(span.start, len(span))

@@ -18,6 +18,9 @@ SHORT_FRAME, LONG_FRAME = 0.45, 1.6
 RANGE_DB = 20  # of the spectrograms, under their peak: a weak signal shows little more than that
 SPECTRUM_RANGE_DB = 40
 PEAK_QUANTILE = 0.99
+HEADROOM = 1.5  # the brightest shade over that peak, in power
+# The power while it is on is Σp² / Σp over this, which is 1 for a steady envelope and 2 for noise.
+PEAKEDNESS = 1.5
 HIGHEST_AMPLITUDE = 2.5  # of the curves and the constellation, over the RMS
 OVERVIEW_FRAMES = 4  # are averaged for each column of the whole window's picture
 CHANNELS = 6
@@ -81,7 +84,7 @@ class CloseUp:
     def _draw_curves(self, samples: np.ndarray, over_time: np.ndarray, rest: np.ndarray) -> None:
         half = self.rows // 2
         envelope = power(samples)
-        rms = sqrt(np.sum(envelope**2) / (np.sum(envelope) + TINY) / 1.5) + TINY  # while it is on
+        rms = sqrt(np.sum(envelope**2) / (np.sum(envelope) + TINY) / PEAKEDNESS) + TINY
         draw_curve(np.sqrt(envelope) / (HIGHEST_AMPLITUDE * rms), over_time[:half])
         size = scipy.fft.next_fast_len(2 * len(samples))
         spectrum = scipy.fft.fft(samples, size)
@@ -115,7 +118,7 @@ def _in_shades(cells: np.ndarray) -> np.ndarray:
     rank = int(PEAK_QUANTILE * cells.size)
     peak = np.partition(cells, rank, axis=None)[rank] + TINY
     top = 10 ** (RANGE_DB / 10)
-    return np.minimum(np.log1p(cells * (top / peak)) / log1p(1.5 * top), 1)
+    return np.minimum(np.log1p(cells * (top / peak)) / log1p(HEADROOM * top), 1)
 
 
 def _levels(spectrum: np.ndarray) -> np.ndarray:

@@ -12,6 +12,10 @@ from jamscope_plugins.spectra.compiled import compiled
 from jamscope_plugins.spectra.framing import power
 
 SMOOTHING = 24  # samples, for a first guess at the two levels; a pulse has 100 or more
+FEWEST_SMOOTHED = 16  # values, however short the cut is
+SILENT = 3  # times the noise: a steady jammer that is strong never falls so low
+LOUD = 5  # times the lowest level: the smoothed power of noise alone varies by less
+MOSTLY = 0.6  # of the mean power: a lower median is that of the echo beside a reply
 DEEPEST = 1 / 20  # of the level while on: anything weaker counts as off, at any JNR
 FAINT_RISE = 1.4  # the second guess: pulses of half the power of a steady jammer, in its own band
 LEAST_RISE = 1.2  # from off to on; under that, the signal is steady
@@ -27,10 +31,7 @@ ALIKE = 0.45  # the cosine between the spectra of two pulses is higher; that of 
 
 def find_bursts(envelope: np.ndarray) -> np.ndarray:
     """The likeliest spans, if the power `envelope` has two levels; or none, if it is steady."""
-    smoothing = min(SMOOTHING, max(len(envelope) // 16, 1))
-    smoothed = (
-        envelope[: len(envelope) // smoothing * smoothing].reshape(-1, smoothing).mean(axis=1)
-    )
+    smoothed = _smoothed(envelope)
     mean = float(smoothed.mean())
     on_level = max(float(smoothed.max()) / 2, mean)
     over_noise = min(float(np.median(smoothed)), on_level / 3), on_level
@@ -38,8 +39,31 @@ def find_bursts(envelope: np.ndarray) -> np.ndarray:
     for off_level, on_level in (over_noise, over_a_jammer):
         is_on = _two_levels(envelope, off_level, on_level)
         if is_on is not None:
-            return np.flatnonzero(np.diff(is_on, prepend=False, append=False)).reshape(-1, 2)
+            return _spans(is_on)
     return np.zeros((0, 2), int)
+
+
+def find_long_bursts(envelope: np.ndarray, noise: float) -> np.ndarray:
+    """The spans of a signal that is mostly on, but falls to the `noise` somewhere; or else none.
+
+    That is a pulse in a short recording, whose own ups and downs must not pass for bursts.
+    """
+    smoothed = _smoothed(envelope)
+    lowest, median = float(smoothed.min()), float(np.median(smoothed))
+    is_mostly_on = median > max(LOUD * lowest, MOSTLY * smoothed.mean())
+    is_on = None
+    if is_mostly_on and lowest < SILENT * noise:
+        is_on = _two_levels(envelope, lowest, median)
+    return np.zeros((0, 2), int) if is_on is None else _spans(is_on)
+
+
+def _smoothed(envelope: np.ndarray) -> np.ndarray:
+    smoothing = min(SMOOTHING, max(len(envelope) // FEWEST_SMOOTHED, 1))
+    return envelope[: len(envelope) // smoothing * smoothing].reshape(-1, smoothing).mean(axis=1)
+
+
+def _spans(is_on: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(is_on, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _two_levels(envelope: np.ndarray, off_level: float, on_level: float) -> np.ndarray | None:

@@ -5,7 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 
-from jamscope_plugins.detectors.footprint.bursts import are_alike, find_bursts, group_into_pulses
+from jamscope_plugins.detectors.footprint.bursts import (
+    are_alike,
+    find_bursts,
+    find_long_bursts,
+    group_into_pulses,
+)
 from jamscope_plugins.detectors.footprint.survey import PULSE_SHARE, Survey
 from jamscope_plugins.spectra.band import Band, Baseband
 from jamscope_plugins.spectra.framing import power
@@ -19,6 +24,7 @@ LONGEST_BURST_S = 195e-6  # without a break: a little less than a window's margi
 GUARD_LENGTHS, GUARD_S = 4, 40e-6
 TOUCHING = 3  # samples of the cut: a pulse that is no further from an edge is surely cut
 WEAK_SHARE = 0.55  # of the most energy: a pulse with less is a scrap, or the echo beside a reply
+FEWEST_TO_WHITEN = 2000  # samples of the cut: with fewer, the steady spectrum is mostly chance
 WHITENING_FLOOR = 0.4  # of the mean: so that FM's rare swings into an empty band make no pulses
 
 
@@ -51,9 +57,13 @@ def outline(
     own_part = cut[round(own.start / step) : round(own.stop / step)]
     energy = float(power(own_part).sum(dtype=float) - noise * len(own_part)) * step
 
-    whitened = baseband.samples(_whitening(baseband, found))
-    bursts = find_bursts(power(whitened))
     envelope = power(cut)
+    whitened = cut
+    bursts = find_long_bursts(envelope, noise)
+    if not len(bursts):
+        if len(cut) >= FEWEST_TO_WHITEN:
+            whitened = baseband.samples(_whitening(baseband, found))
+        bursts = find_bursts(power(whitened))
     if not _stand_out(bursts, envelope, carried - noise):
         bursts = bursts[:0]
     if visit := _long_burst(bursts, len(cut), LONGEST_BURST_S * rate / step):
@@ -131,9 +141,7 @@ def _band_of(parts: list[np.ndarray], noise: float, cut_band: Band) -> Band:
     """From parts of a cut, whose `noise` has this power."""
     size = scipy.fft.next_fast_len(max(map(len, parts)))
     excess = sum(power(scipy.fft.fft(part, size)) - noise * len(part) for part in parts)
-    within = Band.of_power(np.asarray(excess))
-    if cut_band.width < 1:  # the cut's own edges are no neighbours
-        within = Band.between(max(within.low, -0.5), min(within.high, 0.5))
+    within = Band.of_power(np.asarray(excess), wraps=cut_band.width == 1)
     centre = cut_band.centre + within.centre * cut_band.width
     half = within.width * cut_band.width / 2
     return Band.between(centre - half, centre + half)

@@ -16,6 +16,9 @@ DEEPEST = 1e-10  # of the mean power: where a noiseless signal's floor is taken 
 # a sum's weaker part, and over that of most true echoes.
 PULSE_SHARE = 0.15
 ENVELOPE_SIGMAS, ENVELOPE_SAMPLES = 7, 8192  # so many show FM of −3 dB
+# FM that fills the band passes for the floor. It shows where the share of the power that has a
+# constant envelope is so much more than the share over that floor.
+HIDDEN_FM_SHARE = 0.3
 
 
 class Survey(NamedTuple):
@@ -38,14 +41,17 @@ def survey(samples: np.ndarray, cells: np.ndarray, ripple_db: float) -> Survey:
     mean += DEEPEST * mean.mean() + np.finfo(np.float32).tiny
     plateau, noise_bins = _plateau_and_noise(mean, INDEPENDENT_SHARE * cells.size, contrast)
     floor = max(_floor(cells, noise_bins), DEEPEST * mean.mean())
+    fm_share = _constant_envelope_share(samples)
+    if fm_share > 1 - floor / mean.mean() + HIDDEN_FM_SHARE:
+        floor = max(1 - fm_share, DEEPEST) * mean.mean()
+        return Survey(floor, Band(0.0, 1.0), steady=mean)
 
     noise = np.minimum(mean, floor * contrast).astype(np.float32)
     is_signal = find_patches(cells / np.maximum(noise, np.float32(floor)))
     if plateau:
         is_signal[:, plateau.bins] = True
     if not is_signal.any():
-        fills_band = _has_steady_envelope(samples)
-        return Survey(floor, Band(0.0, 1.0) if fills_band else None, steady=mean)
+        return Survey(floor, steady=mean)
     excess = np.sum(cells - np.minimum(noise, np.float32(floor)), axis=0, where=is_signal)
     band = Band.of_power(np.maximum(excess, 0))
 
@@ -88,9 +94,16 @@ def _steady_spectrum(cells: np.ndarray, floor: float) -> np.ndarray:
     return np.maximum(quiet, np.float32(floor))
 
 
-def _has_steady_envelope(samples: np.ndarray) -> bool:
-    """In noise, even clipped, I² and Q² are independent. FM over the whole band ties them."""
+def _constant_envelope_share(samples: np.ndarray) -> float:
+    """Of the power, or 0 if chance explains it.
+
+    In noise, even clipped, I² and Q² are independent. If the share s has a constant envelope, their
+    correlation is −s² / (4 − 3s²).
+    """
     some = samples[:: len(samples) // ENVELOPE_SAMPLES + 1]
     i_change, q_change = (part**2 - np.mean(part**2) for part in (some.real, some.imag))
     scale = math.sqrt(float(np.sum(i_change**2)) * float(np.sum(q_change**2)))
-    return bool(np.sum(i_change * q_change) < -ENVELOPE_SIGMAS / math.sqrt(len(some)) * scale)
+    opposed = -float(np.sum(i_change * q_change))
+    if opposed <= ENVELOPE_SIGMAS / math.sqrt(len(some)) * scale:
+        return 0.0
+    return math.sqrt(4 * opposed / (scale + 3 * opposed))
