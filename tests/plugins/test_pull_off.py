@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from jamscope_plugins.spectra.band import Band, Baseband
 from jamscope_plugins.timing.chirps import chirp_slope, find_returns, mean_slope
 from jamscope_plugins.timing.intervals import repeat_interval
-from jamscope_plugins.trackers.pull_off.departure import Departure
+from jamscope_plugins.trackers.pull_off.latency import DelayDeparture
 from jamscope_plugins.trackers.pull_off.looks import Distance, look_at
 
 LOOK_S = 0.032
@@ -75,24 +75,40 @@ def test_a_look_gives_the_stronger_return_less_the_weaker():
     assert in_doppler.doppler.value == pytest.approx(300, abs=5)
     in_delay = look_at(np.add.outer(sent_s, [0, 3e-6]).ravel(), np.tile([1, 2], 64), 10e6)
     assert in_delay.delay.value == pytest.approx(3e-6)
+    assert in_delay.doppler.value == 0
+
+
+def test_returns_that_are_apart_in_delay_have_a_doppler_shift_between_them_too():
+    sent_s = np.arange(64) * 500e-6
+    amplitudes = [1, 2] * np.exp(2j * np.pi * np.outer(sent_s, [600, 900]))
+    look = look_at(np.add.outer(sent_s, [0, 3e-6]).ravel(), amplitudes.ravel(), 10e6)
+    assert look.doppler.value == pytest.approx(300, abs=5)
 
 
 def pulls(distance_at, length_s=3.0, ambiguity=1000.0):
     """What a departure makes of a distance, which shows from 1 on, and folds at its ambiguity."""
-    departure = Departure()
+    departure = DelayDeparture()
     rng = np.random.default_rng(0)
     found = []
     for time_s in np.arange(0, length_s, LOOK_S):
         value = (distance_at(time_s) + rng.normal(0, 0.05) + ambiguity / 2) % ambiguity
         value -= ambiguity / 2
         found.append(departure.update(time_s, Distance(value * (abs(value) > 1), 1, ambiguity)))
-    return [pull for pull in [*found, departure.finish()] if pull]
+    return [pull for pull in [*found, departure.pull()] if pull]
 
 
 @pytest.mark.parametrize("rate", [1.5, 10, -30])
 @pytest.mark.parametrize("ambiguity", [16, 1000])
 def test_a_pull_has_its_start_and_its_rate(rate, ambiguity):
     [pull] = pulls(lambda time: rate * max(time - 0.4, 0), ambiguity=ambiguity)
+    assert pull.rate == pytest.approx(rate, rel=0.03)
+    assert pull.began_s == pytest.approx(0.4, abs=0.04)
+
+
+@pytest.mark.parametrize("rate", [1.5, 10, 60])
+@pytest.mark.parametrize("latency", [1.5, 12])
+def test_a_pull_may_start_from_a_repeaters_latency(rate, latency):
+    [pull] = pulls(lambda time: latency + rate * max(time - 0.4, 0))
     assert pull.rate == pytest.approx(rate, rel=0.03)
     assert pull.began_s == pytest.approx(0.4, abs=0.04)
 
@@ -114,6 +130,9 @@ def test_each_cycle_of_a_pull_off_is_a_pull():
         pytest.param(lambda time: 5, id="a formation"),
         pytest.param(lambda time: 2 * (time - 1.2), id="a slow crossing"),
         pytest.param(lambda time: 40 * (time - 1.2), id="a fast crossing"),
+        pytest.param(lambda time: 2 * (1.2 - time), id="a slow crossing from behind"),
+        pytest.param(lambda time: 1.2 * (1 - time), id="a crossing from close behind"),
+        pytest.param(lambda time: 3 + 2 * time, id="two that were parting before"),
         pytest.param(lambda time: 5 * time, id="two that part at once"),
         pytest.param(lambda time: (time > 2) * 5 * (time - 1), id="one that appears further out"),
     ],

@@ -24,7 +24,7 @@ FINE_STEPS = 48  # over two bins of the last short lag's spectrum
 LEAST_PRODUCT = 16  # a pulse whose time-bandwidth product is lower is no chirp
 # A return is this share of the strongest's power or more, which is well over a Hamming taper's
 # sidelobes; and so many times the noise, which passes that once in 10⁸ samples.
-WEAKEST_RETURN, OVER_NOISE = 10**-1.5, 18
+WEAKEST_RETURN, OVER_NOISE = 10**-2.5, 18
 NOISE_SAMPLES = 1024  # measure the noise to 0.2 dB
 
 

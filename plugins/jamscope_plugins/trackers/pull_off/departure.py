@@ -16,6 +16,7 @@ HISTORY = 256  # readings: 8 s, in which the slowest crossing shows on its way i
 FEWEST_READINGS = 5  # make a line
 MOST_READINGS = 256  # of one departure are kept; then every other one
 RECENT = 8  # readings predict the next, so that a pull may speed up
+EARLY_RESOLUTIONS, EARLY_SHARE = 3, 0.5  # a reading's leeway while too few have given a rate
 MOST_MISSES = 4  # readings in a row off the line end a departure
 STALLED_S = 1.0  # and so does this long without growth
 FEWEST_AT_REST = 3  # readings of one return, before the pull began
@@ -99,7 +100,8 @@ class Departure:
         value = distance.value + turns * distance.ambiguity
         is_on_course = abs(value - expected) < distance.resolution
         if len(self._readings) < FEWEST_READINGS:
-            is_on_course = abs(value - expected) < 3 * distance.resolution + abs(expected) / 2
+            leeway = EARLY_RESOLUTIONS * distance.resolution + EARLY_SHARE * abs(expected)
+            is_on_course = abs(value - expected) < leeway
         if is_on_course and distance.value:
             self._readings.append(Reading(time_s, value))
             self._misses = 0

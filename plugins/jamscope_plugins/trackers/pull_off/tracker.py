@@ -6,6 +6,7 @@ import numpy as np
 from jamscope.plugin import Event, Returns, Timeline, Verdict, phasor
 from jamscope_plugins.spectra.band import wrapped
 from jamscope_plugins.trackers.pull_off.departure import Departure, Pull
+from jamscope_plugins.trackers.pull_off.latency import DelayDeparture
 from jamscope_plugins.trackers.pull_off.looks import look_at
 from jamscope_plugins.trackers.run import Run
 
@@ -37,8 +38,8 @@ class Target:
     hz: float
     sweep_hz_per_s: float
     run: Run
-    departures: dict[str, Departure] = attrs.Factory(
-        lambda: {"rgpo": Departure(), "vgpo": Departure()}
+    departures: dict[str, Departure | DelayDeparture] = attrs.Factory(
+        lambda: {"rgpo": DelayDeparture(), "vgpo": Departure()}
     )
     _times_s: list[float] = attrs.field(factory=list)
     _amplitudes: list[complex] = attrs.field(factory=list)
