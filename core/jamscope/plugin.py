@@ -34,7 +34,7 @@ from jamscope.testing.conformance import assert_conforms
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Array, Arrays, Weights, to_float32
 from jamscope.types.baseline import Baseline
-from jamscope.types.dataset import HIDDEN, Dataset
+from jamscope.types.dataset import KIND, Dataset
 from jamscope.types.errors import JamscopeError, Unfit, suggest
 from jamscope.types.event import Event
 from jamscope.types.iq_recording import IQRecording
@@ -59,7 +59,7 @@ __all__ = [
     "CLEAR",
     "COLUMNS",
     "ECHO",
-    "HIDDEN",
+    "KIND",
     "LONGEST_WINDOW",
     "NOISE_FLOOR",
     "SHORTEST_WINDOW",

@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import jamscope
+from jamscope.model.variation import with_varied_copies
 from jamscope.workflows.clustering import STRAY, cluster
 from jamscope_plugins.deciders import jamscope_deciders
 from jamscope_plugins.inspectors.parts import Parts
@@ -134,3 +135,15 @@ def test_a_twin_of_an_old_type_gets_a_warning_and_bad_requests_a_message(
     run("simulate pulses --types T1 --count 12 --out lists")
     refused("enroll T9 lists/pulses.csv --model pulses --out n", "library calls", "T1")
     refused(f"enroll few d/tone/tone_00000.sigmf-meta --model {tiny} --out n", "1 examples")
+
+
+def test_a_new_type_is_lent_the_spread_of_the_known_ones_and_not_their_means():
+    rng = np.random.default_rng(0)
+    labels = np.repeat([0, 1], 2000)
+    embedding = rng.normal(100 * labels[:, None], [1, 3])
+    known = jamscope.Activations(embedding, {"label": np.eye(2)[labels]}, labels)
+    new = jamscope.Activations(np.full((2000, 2), 7.0), {"label": np.zeros((2000, 2))})
+    varied = with_varied_copies(new, known, rng).embedding
+    assert np.all(varied[::2] == 7)
+    assert varied[1::2].mean(axis=0) == pytest.approx([7, 7], abs=0.25)
+    assert varied[1::2].std(axis=0) == pytest.approx([1, 3], rel=0.06)

@@ -57,8 +57,8 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
         label=label,
         band_mhz=_band_text(event, timeline),
         level_db="" if event.level_db is None else f"{event.level_db:.1f}",
-        period=_time_text(event.period_s),
-        width=_time_text(event.width_s, digits=3),
+        period=time_text(event.period_s),
+        width=time_text(event.width_s, digits=3),
         slope=f"{event.sweep_hz_per_s / 1e12:+.3g} MHz/µs" if event.sweep_hz_per_s else "",
         pull=_pull_text(event),
         start_utc=_utc_text(event, timeline),
@@ -99,11 +99,12 @@ def _utc_text(event: Event, timeline: Timeline) -> str:
     return time_of_day if began and began.date() == time.date() else f"{date} {time_of_day}"
 
 
-def _time_text(seconds: float | None, digits: int = 4) -> str:
+def time_text(seconds: float | None, digits: int = 4) -> str:
     if seconds is None:
         return ""
+    seconds = float(f"{seconds:.{digits}g}")
     if seconds < 1e-3:
-        return f"{float(f'{seconds * 1e6:.{digits}g}'):g} µs"
+        return f"{seconds * 1e6:g} µs"
     return f"{seconds * 1e3:.{digits}g} ms" if seconds < 1 else f"{seconds:.{digits}g} s"
 
 

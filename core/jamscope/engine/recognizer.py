@@ -113,6 +113,7 @@ class Recognizer:
 
     def _first_model_for(self, recording: Recording) -> Model:
         refusal: JamscopeError = Unfit("no shipped model is installed: pass --model")
+        able: Model | None = None  # takes the recording, but only if it is named
         for model in self.models:
             try:
                 model.check(recording)
@@ -123,4 +124,7 @@ class Recognizer:
                 continue
             if not self._chooses or model.pipeline.segmenter.suits(recording):
                 return model
+            able = model
+        if able:
+            raise JamscopeError(f"{refusal}. With --model {able.name} it can be read")
         raise refusal

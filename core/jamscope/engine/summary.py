@@ -8,7 +8,7 @@ from typing import NamedTuple
 import attrs
 
 from jamscope.contracts.data import Recording
-from jamscope.engine.event_cells import HEADINGS, EventCells, event_cells
+from jamscope.engine.event_cells import HEADINGS, EventCells, event_cells, time_text
 from jamscope.engine.event_log import EventLog
 from jamscope.io.text import counted
 from jamscope.types.labels import CLEAR
@@ -76,7 +76,8 @@ class EventSummary(Summary):
 
     def headline(self) -> str:
         rate = self.timeline.rate
-        duration = f"{len(self.recording) / rate:.4g} s"
+        seconds = len(self.recording) / rate
+        duration = f"{seconds:.4g} s" if seconds >= 1e-3 else time_text(seconds)
         if self._reached < len(self.recording):
             duration = f"the first {self._reached / rate:.4g} s of {duration}"
         began = self.timeline.utc_at(0)

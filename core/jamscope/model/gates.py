@@ -37,7 +37,7 @@ def fit_gates(known: Activations) -> Arrays:
     logits = backbone_logits(known)
     is_old = known.labels < logits.shape[1]
     metric = fit_directions(known[is_old])
-    points = directions(metric, known.embedding)
+    points = directions(metric, known.traits)
     kernels, biases = [], []
     for label in np.unique(known.labels[~is_old]):
         kernel, bias = _fit_gate(points[known.labels == label], points[known.labels != label])
@@ -58,7 +58,7 @@ def apply_gates(gates: Arrays, activations: Activations) -> Activations:
     if not gates:
         return activations
     logits = backbone_logits(activations)
-    margins = directions(gates, activations.embedding) @ gates["kernel"] + gates["bias"]
+    margins = directions(gates, activations.traits) @ gates["kernel"] + gates["bias"]
     neutral = np.tile(logits.mean(axis=1, keepdims=True), len(gates["bias"]))
     revised = np.hstack([logits, neutral])
     opened = np.flatnonzero(margins.max(axis=1) > 0)

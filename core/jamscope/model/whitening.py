@@ -24,21 +24,27 @@ def within_class_spread(known: Activations) -> np.ndarray:
     return _with_floor(np.sqrt(np.mean(variances, axis=0)))
 
 
+def within_class_residuals(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each row of `values` (N, D), less the mean of those with its label."""
+    residuals = values.astype(np.float64)
+    for label in np.unique(labels):
+        rows = labels == label
+        residuals[rows] -= residuals[rows].mean(axis=0)
+    return residuals
+
+
 def fit_directions(known: Activations) -> Arrays:
     """Whitens by what varies within the known labels: the same things vary within a new one."""
-    residuals = known.embedding.astype(np.float64)
-    for label in np.unique(known.labels):
-        rows = known.labels == label
-        residuals[rows] -= residuals[rows].mean(axis=0)
+    residuals = within_class_residuals(known.traits, known.labels)
     unit = _with_floor(residuals.std(axis=0))
     correlation = np.cov((residuals / unit).T)
     matrix = whitener(correlation, DIRECTION_RIDGE).T / unit[:, None]
-    return {"centre": known.embedding.mean(axis=0), "whitener": matrix.astype(np.float32)}
+    return {"centre": known.traits.mean(axis=0), "whitener": matrix.astype(np.float32)}
 
 
-def directions(metric: Arrays, embedding: np.ndarray) -> np.ndarray:
+def directions(metric: Arrays, traits: np.ndarray) -> np.ndarray:
     """(N, D), each of length 1. One type's examples lie together, whatever their level."""
-    centred = embedding - metric["centre"]
+    centred = traits - metric["centre"]
     # Row by row, so that BLAS starts no threads beside the backend's.
     white = (centred[:, None] @ metric["whitener"])[:, 0]
     return white / (np.linalg.norm(white, axis=1, keepdims=True) + 1e-12)

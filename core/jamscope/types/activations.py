@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from jamscope.types.dataset import KIND
 from jamscope.types.errors import JamscopeError
 
 
@@ -29,6 +30,17 @@ class Activations:
     def nearest(self) -> np.ndarray:
         """(N,): the number of the likeliest label."""
         return self.logits.argmax(axis=1)
+
+    @property
+    def traits(self) -> np.ndarray:
+        """(N, T) to compare new types by: the likeness to each `KIND`, or else the embedding.
+
+        The likenesses say more about the waveform, and less about its level or the echo under it.
+        """
+        if KIND not in self.heads:
+            return self.embedding
+        logits = self.heads[KIND]
+        return logits - logits.mean(axis=1, keepdims=True)
 
     def __len__(self) -> int:
         return len(self.embedding)

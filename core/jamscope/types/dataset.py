@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 HIDDEN = "_"  # begins the name of a target that is learnt, but is no key of a verdict
+KIND = HIDDEN + "kind"  # a finer target than the label, with a class for each kind of outlier too
 Vocabulary = dict[str, list[str]]  # each target's classes, in the order of its logits
 
 

@@ -166,11 +166,11 @@ class Clusters:
     def __init__(self, model: Model, sample: list[Activations]) -> None:
         self._model = model.name
         self._metric = fit_directions(model.fitting)
-        self._points = directions(self._metric, Activations.join(sample).embedding)
+        self._points = directions(self._metric, Activations.join(sample).traits)
         self._numbers = cluster(self._points)
 
     def key_for(self, one_example: Activations) -> ClusterKey | None:
-        [point] = directions(self._metric, one_example.embedding)
+        [point] = directions(self._metric, one_example.traits)
         number = assign(point, self._points, self._numbers)
         return None if number == STRAY else ClusterKey(self._model, number)
 

@@ -15,6 +15,7 @@ from jamscope.io.labelled import LabelledSpan, normalised, read_all
 from jamscope.model.gates import apply_gates, backbone_logits, fit_gates, without_gates
 from jamscope.model.model import Model
 from jamscope.model.store import check_free, save
+from jamscope.model.variation import with_varied_copies
 from jamscope.types.activations import Activations
 from jamscope.types.errors import JamscopeError
 from jamscope.types.labels import CLEAR, NOISE_FLOOR, UNKNOWN
@@ -214,7 +215,11 @@ def _teach(model: Model, label: str, new: Activations, extends_class: bool) -> M
     new = without_gates(attrs.evolve(new, labels=numbers))
 
     fitted_count = len(new) * 3 // 4 if len(new) >= ENOUGH_TO_HOLD_OUT else len(new)
-    fitting = Activations.join([without_gates(model.fitting), new[:fitted_count]])
+    fitted = new[:fitted_count]
+    if not extends_class:
+        known = model.fitting[model.fitting.labels < built_in]
+        fitted = with_varied_copies(fitted, known, np.random.default_rng(model.seed))
+    fitting = Activations.join([without_gates(model.fitting), fitted])
     calibration = Activations.join([without_gates(model.calibration), new[fitted_count:]])
     gates = fit_gates(fitting) if len(classes) > built_in else {}
     return attrs.evolve(

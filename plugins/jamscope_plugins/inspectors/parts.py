@@ -17,6 +17,7 @@ import numpy as np
 
 from jamscope.plugin import (
     ECHO,
+    KIND,
     UNKNOWN,
     Activations,
     Arrays,
@@ -31,7 +32,6 @@ from jamscope.plugin import (
 )
 from jamscope_plugins.generators.radar_stand_in import RadarStandIn
 from jamscope_plugins.inspectors.envelopes import Envelopes, fit_envelopes
-from jamscope_plugins.scenarios.radars.scenario import KIND
 
 # The classifier's size and training are empirical.
 HIDDEN_WIDTHS = (256, 128)

@@ -20,6 +20,7 @@ WIDTH, HEIGHT = 420, 196  # of an event's charts, two of which fit side by side 
 LEFT, RIGHT, TOP, BOTTOM = 78, 16, 24, 38  # margins; the left holds a label such as 1575.4205
 CLOCK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200)
 DAY_S = 86_400
+BRIEF_S = 0.01  # in seconds, the ticks of a shorter recording would be mostly zeros
 
 
 class Tick(NamedTuple):
@@ -114,7 +115,9 @@ def time_axis(timeline: Timeline, span: range) -> Axis:
     """Its values are samples. Its labels are in UTC, or else in seconds from the start."""
     first = timeline.utc_at(span.start)
     if first is None:
-        return number_axis(span.start, span.stop, "seconds from the start", timeline.rate)
+        is_brief = span.stop / timeline.rate < BRIEF_S
+        unit, per_unit = ("µs", timeline.rate / 1e6) if is_brief else ("seconds", timeline.rate)
+        return number_axis(span.start, span.stop, f"{unit} from the start", per_unit)
     seconds = len(span) / timeline.rate
     midnight = first.replace(hour=0, minute=0, second=0, microsecond=0)
     begin_s = (first - midnight).total_seconds()

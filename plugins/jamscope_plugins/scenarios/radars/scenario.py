@@ -10,7 +10,7 @@ import scipy.fft
 
 from jamscope.plugin import (
     ECHO,
-    HIDDEN,
+    KIND,
     Plan,
     Range,
     Scene,
@@ -33,7 +33,6 @@ from jamscope_plugins.scenarios.splits import SeededWindows, example_rng
 from jamscope_plugins.scenarios.victim import Victim
 from jamscope_plugins.scenarios.windows import ON_SHARE, generated_by
 
-KIND = HIDDEN + "kind"  # a second target, with a class for each type, each sum and each stand-in
 WINDOWING = Windowing(
     DURATION,
     min_rate=10e6,
@@ -67,8 +66,9 @@ class Radars(SeededWindows):
 
     Training may have a `training_jnr_db` of its own, and a lower `training_rate`, which is quicker
     and looks the same once the signal is cut out. It has `sums` and `stand_ins` on top, whose label
-    is every known type at once. The share `paper` of the examples that a model learns from is in
-    the open-set paper's scenario, where a `scaled` generator has its default settings.
+    is every known type at once; the target `KIND` tells them apart. The share `paper` of the
+    examples that a model learns from is in the open-set paper's scenario, where a `scaled`
+    generator has its default settings.
 
     Files may have an `export_rate`, such as one at which the model is chosen without being named.
     """
