@@ -2,14 +2,12 @@
 
 import argparse
 import itertools
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
@@ -18,38 +16,47 @@ from benchmarks.markdown import Row, table
 from benchmarks.shared import CONFIG, NOISE
 from benchmarks.stand_ins import STAND_INS
 from jamscope import UNKNOWN, Model, Verdict, Window
-from jamscope.plugin import Scenario, SignalType, draw
+from jamscope.model.gates import apply_gates
+from jamscope.plugin import ECHO, Activations, Pipeline, Scenario, SignalType, draw
 from jamscope.workflows.metrics import Proportion
+from jamscope_plugins.scenarios.radars.looks import AnyRadar
 
-SEED = 2028
+SEED = 2041
 RADAR = jamscope.load("radar", CONFIG)
 PAPER = CONFIG.pipeline("paper")
 PIPELINES = {"the paper's scenario": PAPER, "`radar`'s own": RADAR.pipeline}
 OWN_SCENARIO = RADAR.pipeline.scenario
+# A chirp of 30 µs by 15 MHz at 100 MS/s, which is in the middle of the scenario's ranges.
+ONE_RADAR = attrs.evolve(OWN_SCENARIO, radar=AnyRadar((100e6,) * 2, (30e-6,) * 2, (15e6,) * 2))
 EVALUATION_ONLY = RADAR.pipeline.unknown
 
 # Windows of each type, for `parts`.
 PER_PAPER_SUM = 100
-PER_PAIR = 20
-PER_SINGLE_TYPE = 50
+PER_PAIR = 25
+PER_SINGLE_TYPE = 200
 # For `discover`, the windows of a few new types lie among known and clear ones.
-DISCOVERIES = 3
+DISCOVERIES = 5
 NEW_TYPES = 4
 PER_NEW_TYPE = 40
 PER_BACKGROUND_TYPE = 10
 # Windows of each type, for `enroll`.
 PER_ENROLMENT = 20
 PER_OLD_TYPE = 50
-PER_EVALUATION_ONLY_TYPE = 100
-PER_STAND_IN = 50
+PER_EVALUATION_ONLY_TYPE = 200
+PER_STAND_IN = 100
 
-WindowsByType = dict[str, list[Window]]
+VerdictsByType = dict[str, list[Verdict]]
 
 
 def simulate(
     scenario: Scenario, types: Sequence[SignalType], count: int, seed: int = SEED
 ) -> Iterator[Window]:
     return draw(scenario.plan("bench", types, seed, count), "simulating")
+
+
+def _evaluation_only(pipeline: Pipeline) -> Sequence[SignalType]:
+    """With the settings that the pipeline gives them, or else their defaults."""
+    return CONFIG.types([signal.name for signal in EVALUATION_ONLY], pipeline)
 
 
 def write_recordings(windows: Iterable[Window], folder: Path) -> None:
@@ -64,15 +71,16 @@ def parts_table() -> str:
     for title, pipeline in PIPELINES.items():
         scenario = pipeline.scenario
         paper_sums = CONFIG.types([signal.name for signal in PAPER.unknown], pipeline)
-        pairs = [first + second for first, second in itertools.combinations(pipeline.known, 2)]
+        jamming = [signal for signal in pipeline.known if signal.name != ECHO]
+        pairs = [first + second for first, second in itertools.combinations(jamming, 2)]
         cells = [
             _share_with_exact_parts(scenario, paper_sums, PER_PAPER_SUM),
             _share_with_exact_parts(scenario, pairs, PER_PAIR),
         ]
-        cells += [_share_without_parts(scenario, signal) for signal in EVALUATION_ONLY]
+        cells += [_share_with_parts(scenario, signal) for signal in _evaluation_only(pipeline)]
         rows.append([title, *cells])
     headings = ["`parts`", "exactly right: the paper's three sums", "all 28 pairs"]
-    headings += [f"none: `{signal.name}`" for signal in EVALUATION_ONLY]
+    headings += [f"any: `{signal.name}`" for signal in EVALUATION_ONLY]
     return table(headings, rows)
 
 
@@ -87,11 +95,10 @@ def _share_with_exact_parts(
     return Proportion.of(np.array(is_exact))
 
 
-def _share_without_parts(scenario: Scenario, signal: SignalType) -> Proportion:
-    """Of the windows that are called unknown. The type is no sum, so any parts are wrong."""
+def _share_with_parts(scenario: Scenario, signal: SignalType) -> Proportion:
+    """The type is no sum, so any parts are wrong."""
     verdicts = RADAR.judge(simulate(scenario, [signal], PER_SINGLE_TYPE))
-    has_none = [not verdict.parts for verdict in verdicts if verdict.label == UNKNOWN]
-    return Proportion.of(np.array(has_none))
+    return Proportion.of(np.array([bool(verdict.parts) for verdict in verdicts]))
 
 
 class Grouping(NamedTuple):
@@ -105,19 +112,19 @@ class Grouping(NamedTuple):
 def discover_table() -> str:
     rng = np.random.default_rng(SEED)
 
-    def random_stand_ins() -> list[SignalType]:
+    def random_stand_ins(_: Pipeline) -> list[SignalType]:
         chosen = rng.permutation(len(STAND_INS))[:NEW_TYPES]
         return [STAND_INS[index] for index in chosen]
 
     families = {
-        "evaluation-only types": lambda: EVALUATION_ONLY,
+        "evaluation-only types": _evaluation_only,
         "four of the stand-ins": random_stand_ins,
     }
     seeds = range(SEED, SEED + DISCOVERIES)
     rows = []
     for title, pipeline in PIPELINES.items():
         for family, choose_types in families.items():
-            groupings = [_discover(pipeline.scenario, choose_types(), seed) for seed in seeds]
+            groupings = [_discover(pipeline, choose_types(pipeline), seed) for seed in seeds]
             of_unknown = _mean_and_least([grouping.index_of_unknown for grouping in groupings])
             of_all = _mean_and_least([grouping.index_of_all for grouping in groupings])
             counts = ", ".join(str(grouping.group_count) for grouping in groupings)
@@ -131,9 +138,10 @@ def discover_table() -> str:
     return table(headings, rows)
 
 
-def _discover(scenario: Scenario, new_types: Sequence[SignalType], seed: int) -> Grouping:
+def _discover(pipeline: Pipeline, new_types: Sequence[SignalType], seed: int) -> Grouping:
+    scenario = pipeline.scenario
     windows = list(simulate(scenario, new_types, PER_NEW_TYPE, seed))
-    windows += simulate(scenario, [*RADAR.pipeline.known, NOISE], PER_BACKGROUND_TYPE, seed)
+    windows += simulate(scenario, [*pipeline.known, NOISE], PER_BACKGROUND_TYPE, seed)
     with tempfile.TemporaryDirectory() as folder:
         write_recordings(windows, Path(folder))
         discovery = jamscope.discover(jamscope.Recognizer("radar", CONFIG), [folder])
@@ -159,71 +167,70 @@ def _mean_and_least(values: Sequence[float]) -> str:
 
 
 def enroll_table() -> str:
-    old = _windows_by_type(RADAR.pipeline.known, PER_OLD_TYPE)
+    old = _verdicts_by_type(RADAR.pipeline.known, PER_OLD_TYPE)
     rows = [
         *_enroll_in_turn(EVALUATION_ONLY, PER_EVALUATION_ONLY_TYPE, old, prefix=""),
         *_enroll_in_turn(STAND_INS, PER_STAND_IN, old, prefix="stand-in "),
     ]
     headings = [
         f"enrolled from {PER_ENROLMENT} windows",
-        "fresh ones right",
+        f"of {PER_ENROLMENT} radars: right on others",
+        "of one radar: right on others",
         "old types, points",
         "its family still `unknown`, points",
-        "seconds",
     ]
     return table(headings, rows)
 
 
 def _enroll_in_turn(
-    family: Sequence[SignalType], count: int, old: WindowsByType, prefix: str
+    family: Sequence[SignalType], count: int, old: VerdictsByType, prefix: str
 ) -> Iterator[Row]:
     """A row for each type. Each is enrolled into the shipped model, without the others."""
-    fresh = _windows_by_type(family, count)
+    fresh = _verdicts_by_type(family, count)
     for signal in family:
-        model, seconds = _enroll(signal)
+        model = _enroll(signal, OWN_SCENARIO)
         others = dict(fresh)
         own = {signal.name: others.pop(signal.name)}
         yield [
             f"{prefix}`{signal.name}`",
             Proportion.of(_is_right(model, own)),
+            Proportion.of(_is_right(_enroll(signal, ONE_RADAR), own)),
             f"{_points_gained(model, old):+.1f}",
             f"{_points_gained(model, others):+.1f}",
-            f"{seconds:.0f}",
         ]
 
 
-def _enroll(signal: SignalType) -> tuple[Model, float]:
-    """The new model, and the seconds that the whole command took."""
-    with tempfile.TemporaryDirectory() as scratch:
-        recordings = Path(scratch, signal.name)
-        out = Path(scratch, "model")
+def _enroll(signal: SignalType, scenario: Scenario) -> Model:
+    with tempfile.TemporaryDirectory() as folder:
         # Another seed than the test windows', so that none of those is enrolled.
-        write_recordings(simulate(OWN_SCENARIO, [signal], PER_ENROLMENT, SEED + 1), recordings)
-        command = [sys.executable, "-m", "jamscope", "enroll", signal.name, "."]
-        command += ["--model", "radar", "--out", str(out)]
-        started = time.perf_counter()
-        subprocess.run(command, cwd=recordings, check=True, capture_output=True)
-        seconds = time.perf_counter() - started
-        return jamscope.load(out, CONFIG), seconds
+        write_recordings(simulate(scenario, [signal], PER_ENROLMENT, SEED + 1), Path(folder))
+        return jamscope.enroll(RADAR, signal.name, [folder]).model
 
 
-def _windows_by_type(types: Sequence[SignalType], count: int) -> WindowsByType:
-    return {signal.name: list(simulate(OWN_SCENARIO, [signal], count)) for signal in types}
+def _verdicts_by_type(types: Sequence[SignalType], count: int) -> VerdictsByType:
+    return {
+        signal.name: list(RADAR.judge(simulate(OWN_SCENARIO, [signal], count))) for signal in types
+    }
 
 
-def _is_right(model: Model, windows_by_type: WindowsByType) -> np.ndarray:
-    """(windows,) flags. For a type that the model has no label for, `unknown` is right."""
+def _is_right(model: Model, verdicts_by_type: VerdictsByType) -> np.ndarray:
+    """(windows,) flags. For a type that the model has no label for, `unknown` is right.
+
+    Enrolling leaves the backbone as it is, so the shipped model's activations are decided again.
+    """
     is_right = []
-    for name, windows in windows_by_type.items():
-        wanted = name if name in model.labels else UNKNOWN
-        is_right += [verdict.label == wanted for verdict in model.judge(windows)]
+    for name, verdicts in verdicts_by_type.items():
+        seen = [verdict.activations for verdict in verdicts if verdict.activations]
+        labels = model.labels_of(model.decide(apply_gates(model.gates, Activations.join(seen))))
+        is_right += list(labels == (name if name in model.labels else UNKNOWN))
+        is_right += [False] * (len(verdicts) - len(seen))  # those were `clear`
     return np.array(is_right)
 
 
-def _points_gained(model: Model, windows_by_type: WindowsByType) -> float:
+def _points_gained(model: Model, verdicts_by_type: VerdictsByType) -> float:
     """In accuracy over the shipped model, as percentage points."""
-    after = _is_right(model, windows_by_type).mean()
-    before = _is_right(RADAR, windows_by_type).mean()
+    after = _is_right(model, verdicts_by_type).mean()
+    before = _is_right(RADAR, verdicts_by_type).mean()
     return 100 * (after - before)
 
 

@@ -1,7 +1,7 @@
 """Waveforms that no model trains on, to choose between designs without the evaluation-only types.
 
-It is an ordinary plugin file: `--plugin benchmarks/stand_ins.py`. Times are in seconds and
-frequencies in hertz. The ranges are our own choice, and model no particular jammer.
+It is an ordinary plugin file: `--plugin benchmarks/stand_ins.py`. Each is scaled to the radar, and
+leaves the true echo to the scenario. The ranges are our own choice, and model no particular jammer.
 """
 
 import attrs
@@ -10,115 +10,146 @@ import numpy as np
 import jamscope
 from jamscope.plugin import Scene, SignalType, phasor
 
-JAMMER_GAIN = 1.5  # in amplitude over the echo: within the range of `radar`'s known repeaters
-SEQUENCE_LENGTH = 1000  # more chips than a pulse holds, and more hops than a window does
+
+def _following(scene: Scene, frequency_hz: np.ndarray) -> np.ndarray:
+    return phasor(np.cumsum(frequency_hz) / scene.rate)
+
+
+def _triangle(cycles: np.ndarray) -> np.ndarray:
+    """From −0.5 to 0.5."""
+    return np.abs(2 * (cycles % 1) - 1) - 0.5
 
 
 @attrs.frozen
-class BareEcho:
-    """The radar's pulses with no jammer."""
+class TriangleSweep:
+    """A carrier that sweeps up and down, all the time."""
 
-    name = "bare_echo"
+    name = "triangle_sweep"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        return scene.echo()
+        period = scene.radar.width * rng.uniform(0.2, 1)
+        width = scene.radar.bandwidth * rng.uniform(0.7, 1.5)
+        frequency = width * _triangle(scene.time / period + rng.random())
+        return scene.on_carrier(_following(scene, frequency))
 
 
 @attrs.frozen
-class PhaseCoded:
-    """The echo, and a burst of random binary phases on the carrier."""
+class TwoTones:
+    """Two carriers within 6 dB."""
 
-    name = "phase_coded"
+    name = "two_tones"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        chip_duration = rng.uniform(0.2e-6, 1e-6)
-        code = rng.choice([-1, 1], SEQUENCE_LENGTH)
-
-        def reply(time: np.ndarray, _: float) -> np.ndarray:
-            chips = (time / chip_duration).astype(int)
-            return code[chips]
-
-        return scene.echo() + JAMMER_GAIN * scene.replies(reply, scene.radar.width)
+        offset = phasor(scene.radar.bandwidth * rng.uniform(0.1, 0.5) * scene.time)
+        return scene.on_carrier(offset + rng.uniform(0.5, 1) * offset.conj())
 
 
 @attrs.frozen
-class Shuffled:
-    """The echo, and the pulse's pieces in a random order."""
+class Blinking:
+    """A carrier that is switched on and off several times in a pulse width."""
 
-    name = "shuffled"
+    name = "blinking"
+
+    def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
+        period = scene.radar.width * rng.uniform(0.1, 0.4)
+        is_on = scene.time / period % 1 < rng.uniform(0.3, 0.7)
+        return scene.on_carrier(is_on)
+
+
+@attrs.frozen
+class Zigzag:
+    """In each pulse, the frequency crosses the radar's band several times, up and down in turn."""
+
+    name = "zigzag"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
         radar = scene.radar
-        piece_count = int(rng.integers(5, 12))
-        piece_duration = radar.width / piece_count
-        # The extra entry serves a sample that rounding puts just past the last piece.
-        order = np.append(rng.permutation(piece_count), 0)
+        period = 2 * radar.width / rng.integers(3, 8)
 
         def reply(time: np.ndarray, _: float) -> np.ndarray:
-            pieces = order[(time / piece_duration).astype(int)]
-            return radar.pulse(pieces * piece_duration + time % piece_duration)
+            return _following(scene, radar.bandwidth * _triangle(time / period))
 
-        return scene.echo() + JAMMER_GAIN * scene.replies(reply, radar.width)
-
-
-@attrs.frozen
-class Wobble:
-    """The echo, and a copy whose frequency swings as a sine."""
-
-    name = "wobble"
-
-    def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        deviation = rng.uniform(2e6, 5e6)
-        modulation_rate = rng.uniform(50e3, 300e3)
-        # The phase in cycles is the integral of the frequency, deviation × cos(2π × rate × t).
-        peak_cycles = deviation / modulation_rate / (2 * np.pi)
-        cycles = peak_cycles * np.sin(2 * np.pi * modulation_rate * scene.time)
-        return scene.echo() * (1 + JAMMER_GAIN * phasor(cycles))
+        return scene.replies(reply, radar.width)
 
 
 @attrs.frozen
-class WrongSlope:
-    """The echo, and a chirp of another slope."""
+class ReversedSlices:
+    """The pulse's slices in their order, but each with the opposite slope."""
 
-    name = "wrong_slope"
+    name = "reversed_slices"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        bandwidth = scene.radar.bandwidth * rng.uniform(-1, 0.5)
-        other = attrs.evolve(scene.radar, bandwidth=bandwidth)
-        replies = scene.replies(lambda time, _: other.pulse(time), other.width)
-        return scene.echo() + JAMMER_GAIN * replies
+        radar = scene.radar
+        length = radar.width / rng.integers(2, 6)
+
+        def reply(time: np.ndarray, _: float) -> np.ndarray:
+            within = time % length
+            middle = time - within + length / 2
+            slope = radar.bandwidth / radar.width
+            frequency = slope * (middle - radar.width / 2) - slope * (time - middle)
+            return _following(scene, frequency)
+
+        return scene.replies(reply, radar.width)
 
 
 @attrs.frozen
-class Leaper:
-    """One carrier that hops at random."""
+class Fan:
+    """Chirps of several slopes that start from one frequency."""
 
-    name = "leaper"
+    name = "fan"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        positions = rng.uniform(-1, 1, SEQUENCE_LENGTH)
-        frequencies = positions * rng.uniform(3e6, 15e6)
-        dwell = rng.uniform(2e-6, 30e-6)
-        hops = (scene.time / dwell).astype(int)
-        return scene.on_carrier(phasor(frequencies[hops] * scene.time))
+        radar = scene.radar
+        slopes = np.linspace(0.3, 1.2, rng.integers(3, 6)) * radar.bandwidth / radar.width
+        phases = rng.random(len(slopes))
+
+        def reply(time: np.ndarray, _: float) -> np.ndarray:
+            cycles = slopes[:, None] / 2 * time**2 - radar.bandwidth / 2 * time
+            return phasor(cycles + phases[:, None]).sum(axis=0)
+
+        return scene.replies(reply, radar.width)
 
 
 @attrs.frozen
-class Keyed:
-    """A carrier that carries data by QPSK, as a communications link does."""
+class WanderingChirp:
+    """The pulse, with a frequency that wanders about the chirp's."""
 
-    name = "keyed"
+    name = "wandering_chirp"
 
     def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
-        symbol_rate = rng.uniform(2e6, 8e6)
-        symbols = (scene.time * symbol_rate).astype(int)
-        quarter_turns = rng.integers(4, size=symbols[-1] + 1)
-        return scene.on_carrier(phasor(quarter_turns[symbols] / 4))
+        radar = scene.radar
+        knots = np.linspace(0, radar.width, rng.integers(20, 60))
+        offsets = radar.bandwidth * rng.uniform(0.08, 0.25) * rng.standard_normal(len(knots))
+
+        def reply(time: np.ndarray, _: float) -> np.ndarray:
+            return radar.pulse(time) * _following(scene, np.interp(time, knots, offsets))
+
+        return scene.replies(reply, radar.width)
+
+
+@attrs.frozen
+class Ladder:
+    """A few slices of the pulse, each sent on four to six frequencies at once."""
+
+    name = "ladder"
+
+    def generate(self, scene: Scene, rng: np.random.Generator) -> np.ndarray:
+        radar = scene.radar
+        piece = radar.width / rng.integers(2, 5)
+        shifts = radar.bandwidth * rng.uniform(-0.3, 0.3, (rng.integers(4, 7), 1))
+        phases = rng.random(shifts.shape)
+
+        def reply(time: np.ndarray, _: float) -> np.ndarray:
+            is_on = time % piece < 0.6 * piece
+            return radar.pulse(time) * phasor(shifts * time + phases).sum(axis=0) * is_on
+
+        return scene.replies(reply, radar.width)
 
 
 @jamscope.hookimpl
 def jamscope_generators() -> list[type]:
-    return [BareEcho, PhaseCoded, Shuffled, Wobble, WrongSlope, Leaper, Keyed]
+    steady = [TriangleSweep, TwoTones, Blinking]
+    return [*steady, Zigzag, ReversedSlices, Fan, WanderingChirp, Ladder]
 
 
 STAND_INS = [SignalType(generator.name, (generator(),)) for generator in jamscope_generators()]

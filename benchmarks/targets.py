@@ -6,21 +6,21 @@ from typing import Any
 
 import attrs
 import numpy as np
-import scipy.signal
 
 import jamscope
 from benchmarks.markdown import table
 from benchmarks.shared import CONFIG, NOISE
 from benchmarks.stand_ins import STAND_INS
-from jamscope import UNKNOWN, Model, Window
-from jamscope.plugin import Example, Scenario, SignalType, draw
+from jamscope import Model
+from jamscope.plugin import ECHO, Example, Scenario, SignalType, draw
 from jamscope.workflows.evaluate import evaluate_on
 from jamscope.workflows.metrics import Evaluation, Proportion
+from jamscope_plugins.generators.echo import Echo
+from jamscope_plugins.generators.radar_stand_in import RadarStandIn
 
 Results = Iterator[tuple[str, Proportion]]  # a table's rows: each title with its figure
 
-GAIN_60_DB = 1000  # in amplitude
-SHIFT_BY_A_QUARTER = np.complex64([1, -1j, -1, 1j])  # exp(−2πjn / 4) moves down by rate / 4
+PULL_OFFS = ("rgpo", "vgpo")
 
 
 @attrs.frozen
@@ -49,25 +49,33 @@ class Trial:
 def radar(trial: Trial, count: int, noise_count: int) -> Results:
     pipeline = trial.model.pipeline
     own = pipeline.scenario
-    all_types = pipeline.known + pipeline.unknown
+    of_one_pulse = [signal for signal in pipeline.known if signal.name not in PULL_OFFS]
+    for title, single, types in [("one pulse", 1, of_one_pulse), ("trains", 0, pipeline.known)]:
+        evaluation = trial.evaluate(attrs.evolve(own, single=single), types, count)
+        yield f"{title}: known types accepted and right", evaluation.shares()["known_accuracy"]
+        yield "… given another known name", _misnamed(evaluation)
+        yield from _by_type(evaluation)
 
-    evaluation = trial.evaluate(own, all_types, count)
-    shares = evaluation.shares()
-    yield "own scenario: known types accepted and right", shares["known_accuracy"]
-    yield "own scenario: known types called `unknown`", shares["known_rejected"]
-    yield "own scenario: evaluation-only types called `unknown`", shares["unknown_rejected"]
+    evaluation = trial.evaluate(own, pipeline.unknown, count)
+    yield "evaluation-only types called `unknown`", evaluation.shares()["unknown_rejected"]
     yield from _by_type(evaluation)
-
+    yield "held-out stand-ins called `unknown`", trial.shares(own, STAND_INS, count)["accuracy"]
     yield from _on_the_papers_scenario(trial, count)
 
-    shares = trial.shares(own, STAND_INS, count // 2)
-    yield "own scenario: the stand-in types called `unknown`", shares["accuracy"]
-    shares = trial.shares(CONFIG.pipeline("paper").scenario, [NOISE], noise_count)
-    yield "plain noise called `clear`", shares["noise_clear"]
-    shares = trial.shares(own, [NOISE], noise_count)
-    yield "noise through the receiver called `clear`", shares["noise_clear"]
-    shares = trial.shares(attrs.evolve(own, jnr_db=(0, 0)), all_types, count)
-    yield "jamming at 0 dB JNR, all 12 types, called `clear`", shares["jamming_clear"]
+    two_echoes = SignalType(ECHO, (Echo(formations=1, targets=(2, 2)),))
+    given = trial.evaluate(attrs.evolve(own, single=0), [two_echoes], 5 * count).given
+    yield "trains of two echoes called `rgpo` or `vgpo`", Proportion.of(np.isin(given, PULL_OFFS))
+    carrier = SignalType("carrier", (RadarStandIn(("carrier",)),))
+    evaluation = trial.evaluate(attrs.evolve(own, with_echo=0), [carrier], 5 * count)
+    yield "a bare carrier given a known name", _misnamed(evaluation)
+    for title, ideal in [("plain noise", 1), ("noise through the receiver", 0)]:
+        shares = trial.shares(attrs.evolve(own, ideal=ideal), [NOISE], noise_count)
+        yield f"{title} called `clear`", shares["noise_clear"]
+
+
+def _misnamed(evaluation: Evaluation) -> Proportion:
+    is_named = np.isin(evaluation.given, evaluation.labels)
+    return Proportion.of(is_named & (evaluation.given != evaluation.truth))
 
 
 def pulses(trial: Trial, count: int, _noise_count: int) -> Results:
@@ -110,46 +118,26 @@ def _by_type(evaluation: Evaluation) -> Results:
 
 
 def _on_the_papers_scenario(trial: Trial, count: int) -> Results:
-    """The same windows three times: as they are, at a lower rate, and louder."""
-    model = trial.model
     paper = CONFIG.pipeline("paper")
-    paper_types = paper.known + paper.unknown
-    variants = {"": lambda window: window, ", at 100 MS/s": _retuned, ", 60 dB louder": _louder}
-    hits: dict[str, list[bool]] = {suffix: [] for suffix in variants}
-    for window in trial.examples(paper.scenario, paper_types + model.pipeline.unknown, count):
-        truth = window.targets["label"]
-        wanted = truth if truth in model.labels else UNKNOWN
-        for suffix, change in variants.items():
-            [verdict] = model.judge([change(window)])
-            hits[suffix].append(verdict.label == wanted)
-    for suffix, is_right in hits.items():
-        of_paper, of_others = np.split(np.array(is_right), [len(paper_types) * count])
-        yield f"paper's scenario, 8 known + 3 sums{suffix}", Proportion.of(of_paper)
-        yield f"paper's scenario, evaluation-only types{suffix}", Proportion.of(of_others)
-
-
-def _louder(window: Window) -> Window:
-    return attrs.evolve(window, samples=window.samples * GAIN_60_DB)
-
-
-def _retuned(window: Window) -> Window:
-    """From 400 MS/s with the signal 100 MHz up, to 100 MS/s with it around the centre."""
-    centred = window.samples * np.resize(SHIFT_BY_A_QUARTER, len(window))
-    resampled = scipy.signal.resample(centred, len(window) // 4)
-    return attrs.evolve(window, samples=resampled, rate=100e6)
+    shares = trial.shares(paper.scenario, paper.known + paper.unknown, count)
+    yield "the paper's scenario, 8 known types and 3 sums", shares["accuracy"]
+    others = CONFIG.types([signal.name for signal in trial.model.pipeline.unknown], paper)
+    shares = trial.shares(paper.scenario, others, count)
+    yield "the paper's scenario, evaluation-only types called `unknown`", shares["accuracy"]
 
 
 def main() -> None:
     measures = {"radar": radar, "pulses": pulses}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(measures))
+    parser.add_argument("--model", help="a folder, in place of the shipped model; use with --only")
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--count", type=int, default=200, help="examples of each type")
-    parser.add_argument("--noise", type=int, default=3000, help="examples of noise alone")
+    parser.add_argument("--noise", type=int, default=10_000, help="examples of noise alone")
     options = parser.parse_args()
     for name, measure in measures.items():
         if options.only in (None, name):
-            trial = Trial(jamscope.load(name, CONFIG), options.seed)
+            trial = Trial(jamscope.load(options.model or name, CONFIG), options.seed)
             results = measure(trial, options.count, options.noise)
             print(table([f"`{name}`", "result"], results), end="\n\n")
 

@@ -14,7 +14,7 @@ import torch
 import jamscope
 from benchmarks.markdown import Row, table
 from benchmarks.speed import baselines
-from benchmarks.speed.recordings import read_ci16, write_ci16
+from benchmarks.speed.recordings import RATES, read_ci16, write_ci16
 from benchmarks.speed.stages import seconds_by_stage
 from jamscope import Model, Window, Workers
 from jamscope.contracts.batch import batches
@@ -76,7 +76,7 @@ def sections(folder: Path, device: str) -> Iterator[str]:
     real_time_rows = []
     for name, by_backend in models.items():
         for state in ("jammed", "quiet"):
-            source = _write_input(folder, by_backend["torch"], name, state)
+            source = _write_input(folder, name, state)
             inputs[name, state] = source
             rivals = _resnet_contenders(resnet, source) if name == "radar" else {}
             times = race(_recognize_contenders(by_backend, source) | rivals)
@@ -107,11 +107,11 @@ def _load(name: str, folder: Path, device: str) -> ByBackend:
     return models
 
 
-def _write_input(folder: Path, model: Model, name: str, state: str) -> Input:
+def _write_input(folder: Path, name: str, state: str) -> Input:
     path = folder / f"{name}-{state}.ci16"
     count = FILE_WINDOWS[name]
     distinct = write_ci16(path, name, count, jammed=state == "jammed")
-    return Input(path, model.pipeline.scenario.rate, count, distinct)
+    return Input(path, RATES[name], count, distinct)
 
 
 def _recognize_contenders(models: ByBackend, source: Input) -> dict[str, Contender]:
@@ -178,7 +178,7 @@ def _stage_table(models: dict[str, ByBackend], paths: dict[str, Path]) -> str:
     rows = []
     for name, by_backend in models.items():
         for backend, model in by_backend.items():
-            by_stage = seconds_by_stage(model, paths[name])
+            by_stage = seconds_by_stage(model, paths[name], RATES[name])
             total = sum(by_stage.values())
             shares = [f"{seconds / total:.0%}" for seconds in by_stage.values()]
             rows.append([f"`{name}`, {backend}", *shares])

@@ -15,17 +15,22 @@ DISTINCT_WINDOWS = 64  # a file repeats them, because simulating takes longer th
 JNR_DB = (5, 30)  # high enough that the jammed windows reach the network
 RMS_COUNTS = 1000  # 30 dB under the full scale of 16 bits
 BYTES_PER_SAMPLE = 4
-# The settings that give every window of a scenario the rate and the format of one file.
-ONE_LAYOUT = {"radar": {"retuned": 0}, "gnss": {"receiver": FrontEnd(bits=(16,), real=0)}}
+RATES = {"radar": 400e6, "gnss": 10e6}
+# Pipelines whose windows all have the rate and the format of one file, with their settings.
+SOURCES = {
+    "radar": ("paper", {"receiver": CONFIG.pipeline("radar").scenario.receiver}),
+    "gnss": ("gnss", {"receiver": FrontEnd(bits=(16,), real=0)}),
+}
 
 
 def write_ci16(path: Path, pipeline_name: str, count: int, *, jammed: bool) -> np.ndarray:
-    """Writes `count` windows at the pipeline's own rate: a multiple of `DISTINCT_WINDOWS`.
+    """Writes `count` windows at its rate in `RATES`: a multiple of `DISTINCT_WINDOWS`.
 
     Returns the distinct ones, as complex64 (windows, samples).
     """
-    pipeline = CONFIG.pipeline(pipeline_name)
-    scenario = attrs.evolve(pipeline.scenario, jnr_db=JNR_DB, **ONE_LAYOUT[pipeline_name])
+    source, settings = SOURCES[pipeline_name]
+    pipeline = CONFIG.pipeline(source)
+    scenario = attrs.evolve(pipeline.scenario, jnr_db=JNR_DB, **settings)
     types = pipeline.known if jammed else [NOISE]
     plan = scenario.plan("bench", types, SEED, math.ceil(DISTINCT_WINDOWS / len(types)))
     windows = np.stack([window.samples for window in draw(plan, pipeline_name)])[:DISTINCT_WINDOWS]

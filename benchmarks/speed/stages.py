@@ -14,7 +14,7 @@ from jamscope.io.files import open_recording
 from jamscope.model.stages import run_detector, run_network, run_transforms
 
 
-def seconds_by_stage(model: Model, path: Path) -> dict[str, float]:
+def seconds_by_stage(model: Model, path: Path, rate: float) -> dict[str, float]:
     """On one thread, up to the verdicts. Each batch of the file must hold a signal."""
     pipeline = model.pipeline
     seconds = defaultdict[str, float](float)
@@ -25,7 +25,7 @@ def seconds_by_stage(model: Model, path: Path) -> dict[str, float]:
         yield
         seconds[stage] += time.perf_counter() - started
 
-    recording = open_recording(path, ReadOptions(pipeline.scenario.rate), model.config.registry)
+    recording = open_recording(path, ReadOptions(rate), model.config.registry)
     unread = batches(pipeline.segmenter.cut(recording), model.backend)
     model.prepare()
     path.read_bytes()  # into the page cache

@@ -96,7 +96,7 @@ def test_bad_input_gets_one_message_and_status_2(refused, jammed, write):
     refused("recognize x.cf32", "no sample rate", "--rate")
     refused("recognize x.bin --rate 1M", "--format")
     refused("recognize x.bin --rate 1M --format cf23", "did you mean cf32?")
-    refused("recognize x.cf32 --rate 1M --model radar", "80 MS/s or more")
+    refused("recognize x.cf32 --rate 1M --model radar", "10 MS/s or more")
     refused("recognize x.cf32 --rate 1M --model gnns", "did you mean gnss?")
     refused("recognize x.cf32 --rate 1M --config none.toml", "none.toml")
     refused("recognize x.cf32 --rate 1M --report x.bin", "not replaced")

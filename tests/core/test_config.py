@@ -56,7 +56,7 @@ def test_a_key_replaces_the_shipped_key_whole_and_leaves_the_others(write):
     write("engine.toml", '[pipelines.radar]\nknown = ["ci", "ci + isrj"]\nscenario = "capture"')
     mine = jamscope.Config().pipeline("radar")
     assert [signal.name for signal in mine.known] == ["ci", "ci+isrj"]
-    assert shipped.scenario.jnr_db == (-10, 30)
+    assert shipped.scenario.jnr_db == (5, 60)
     assert mine.scenario.jnr_db == (-5, 10)
     assert mine.backbone == shipped.backbone
 
@@ -65,7 +65,7 @@ def test_a_sum_has_the_settings_of_its_parts(write):
     write("engine.toml", '[pipelines.radar]\nunknown = ["rgpo+noise_am"]')
     (both,) = jamscope.Config().pipeline("radar").unknown
     _, noise_am = both.parts
-    assert noise_am.width == (2e6, 20e6)
+    assert (noise_am.scaled, noise_am.width) == (True, (0.5, 1.5))
 
 
 def test_every_mistake_is_reported_at_once_with_its_place_and_the_nearest_name(write):

@@ -225,7 +225,7 @@ def test_bench_counts_what_each_tracker_makes_of_the_same_incidents(run, refused
     result = run(f"bench trackers --model {tiny} --count 3 --plugin plugin.py --json")
     rows = {row["name"]: row for row in result.rows}
     runs, floor, every = rows["runs"], rows["noise_floor"], rows["every"]
-    assert [row["counts"]["found"] for row in result.rows] == [3 * 4] * 4
+    assert [row["counts"]["found"] for row in result.rows] == [3 * 4] * 5
     assert (runs["found"], runs["false_events"]) == (1, 0)
     assert runs["named"] >= 3 / 4  # the known types, if not the unknown one
     assert (every["found"], every["named"], every["one_event"]) == (1, 0, 0)
@@ -236,7 +236,8 @@ def test_bench_counts_what_each_tracker_makes_of_the_same_incidents(run, refused
 def test_bench_shows_what_each_detector_misses_and_imagines(run, write, tiny):
     write("plugin.py", PLUGIN.replace("level_db > 3", "level_db > -99"))
     result = run(f"bench detectors --model {tiny} --count 10 --plugin plugin.py --json")
-    presence, cfar, eager = result.rows
+    presence, cfar, footprint, eager = result.rows
+    assert (footprint["jamming_clear"], footprint["noise_clear"]) == (0, 1)
     assert (presence["jamming_clear"], presence["noise_clear"]) == (0, 1)
     assert (cfar["jamming_clear"], cfar["noise_clear"]) == (0, 1)
     assert (eager["jamming_clear"], eager["noise_clear"]) == (0, 0)

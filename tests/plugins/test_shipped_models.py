@@ -61,13 +61,15 @@ def test_gnss_knows_a_sweep_that_our_generators_did_not_make(rate, config, noise
 @pytest.mark.parametrize(
     ("name", "one_layout"),
     [
-        pytest.param("radar", {"retuned": 0}, marks=pytest.mark.slow),
+        pytest.param("radar", {"export_rate": (100e6, 100e6), "single": 0}, marks=pytest.mark.slow),
         ("gnss", {"receiver": FrontEnd(real=0)}),
     ],
 )
 def test_a_verdict_depends_on_its_own_window_alone(name, one_layout, config, examples):
     model = jamscope.load(name, config)
     windows = examples(name, " ".join(["clear", *model.labels]), 2, **one_layout)
+    longest = max(map(len, windows))
+    windows = [window for window in windows if len(window) == longest]
     recording = np.concatenate([window.samples for window in windows])
     together = list(model.recognize(recording, rate=windows[0].rate))
     # Nor does it depend on the receiver's gain.
