@@ -136,3 +136,13 @@ def test_a_type_that_is_enrolled_from_one_radar_is_known_on_others(radar, noise)
         for count, interval_s in [(1, 1.5 * width), (2, 300e-6)]:
             samples = train(up_and_down(rate, width, band), rate, interval_s, count, noise)
             assert next(iter(model.recognize(samples, rate=rate))).label == "vee"
+
+
+@pytest.mark.parametrize(("targets", "label"), [(1, "echo"), (3, "echo"), (5, "unknown")])
+def test_an_echo_has_no_more_than_three_targets(radar, noise, targets, label):
+    pulse = replies(40e6, 40e-6, 10e6)["echo"]
+    samples = noise(8000)
+    for delay in [0, 170, 410, 690, 900][:targets]:
+        samples[1000 + delay :][: len(pulse)] += 5 * np.exp(1j * delay) * pulse
+    [verdict] = radar.recognize(samples, rate=40e6)
+    assert verdict.label == label

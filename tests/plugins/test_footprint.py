@@ -205,3 +205,9 @@ def test_echoes_that_nearly_fill_their_recording_are_one_pulse(find, noise, leng
     signal = find(50 * first + 30 * second + noise(whole))
     assert signal.span.start == pytest.approx(start, abs=0.03 * length)
     assert signal.span.stop == pytest.approx(start + length + delay, abs=0.03 * length)
+
+
+@pytest.mark.parametrize("apart", [0.002, 0.004, 0.007])
+def test_two_spurs_that_lie_close_are_clear(find, noise, apart):
+    spurs = np.exp(2j * np.pi * np.outer(np.arange(LENGTH), [0.3, 0.3 + apart])) @ [0.3, 0.15]
+    assert find(spurs + noise(LENGTH)) is None

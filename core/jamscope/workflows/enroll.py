@@ -170,7 +170,7 @@ def _activations(model: Model, label: str, examples: Iterable[Example]) -> Activ
     step = 1
     settled_elsewhere = Counter[tuple[str | None, str | None]]()
     for verdict in model.judge(examples):
-        is_overruled = verdict.source != verdict.decider and verdict.label != label
+        is_overruled = verdict.source != verdict.decider and verdict.label not in (label, UNKNOWN)
         if not verdict.activations or is_overruled:
             settled_elsewhere[verdict.source, verdict.label] += 1
             continue

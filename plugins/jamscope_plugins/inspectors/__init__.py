@@ -2,6 +2,7 @@
 
 import jamscope
 from jamscope_plugins.inspectors.compression import Compression
+from jamscope_plugins.inspectors.crowding import Crowding
 from jamscope_plugins.inspectors.library import Library
 from jamscope_plugins.inspectors.mixture import Mixture
 from jamscope_plugins.inspectors.parts import Parts
@@ -10,4 +11,4 @@ from jamscope_plugins.inspectors.timing import TimingInspector
 
 @jamscope.hookimpl
 def jamscope_inspectors() -> list[type]:
-    return [Parts, Mixture, Library, TimingInspector, Compression]
+    return [Parts, Mixture, Library, TimingInspector, Compression, Crowding]

@@ -14,7 +14,7 @@ from jamscope.plugin import Arrays, whitener
 RIDGE = 0.003
 SHRINKAGE = 0.2  # how far each class's covariance is moved towards the mean of all classes'
 RELATIVE = 0.5  # the default of `mahalanobis`
-FALSE_REJECT = 0.015  # the share of a class's own examples that may fall outside
+FALSE_REJECT = 0.04  # the share of a class's own examples that may fall outside
 # One example in so many sets the limits and is not fitted on, since those fitted on score too low.
 HOLD_OUT_EVERY = 5
 LOG_GUARD = 1e-12  # keeps the log finite for an example that lies on a mean

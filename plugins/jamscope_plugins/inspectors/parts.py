@@ -38,6 +38,7 @@ HIDDEN_WIDTHS = (256, 128)
 L2_PENALTY = 0.1
 EPOCHS = 40
 MIN_SUMS_PER_PAIR = 4  # so that even the least `effort` gives every class a few examples
+LEAST_LEAD = 2.0  # of a pair's logit over that of no pair: invented parts mislead more than none
 DEVIATION_GUARD = 1e-6  # keeps a constant feature from being divided by zero
 
 Pair = tuple[SignalType, SignalType]
@@ -127,7 +128,7 @@ class PairClassifier:
         no_pair_logit = logits[-1]
         best = int(np.argmax(pair_logits))
         is_inside = self.envelopes.excess(standardised[:embedding_size], best) <= 0
-        if is_inside and pair_logits[best] > no_pair_logit:
+        if is_inside and pair_logits[best] > no_pair_logit + LEAST_LEAD:
             return self.pairs[best]
         return None
 

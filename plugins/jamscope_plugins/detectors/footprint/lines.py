@@ -20,7 +20,7 @@ BLOCKS = 16  # a line's amplitude is measured in so many parts of the window
 # probability 2⁻ⁿ, for which n is this number.
 LINE_CONTRAST, NEIGHBOURS = 20, 48
 STEADY_SHARE = 0.6  # of its amplitude must be there in the quietest parts, or it is a pulse's
-LOBE_BINS, SEARCH_BINS = 2, 8  # of the spectrogram: what a line fills, and where it is looked for
+SEARCH_BINS = 8  # of the spectrogram, in which a line is looked for
 FEWEST_SAMPLES = 1024  # of a narrow band around a line
 TINY = 1e-12  # beside the samples' power of 1
 # Sidebands are no stronger than their line. In a band that holds so many times its power in noise,
@@ -68,8 +68,9 @@ def take_lines(samples: np.ndarray, most: int) -> tuple[np.ndarray, list[Line]]:
         samples -= tone(line.frequency, len(samples), line.amplitude)
         sidebands = _sidebands_of(samples, line.frequency, line.amplitude, noise)
         lines.append(line._replace(sidebands=sidebands))
-        spectrum.put(range(peak - LOBE_BINS, peak + LOBE_BINS + 1), 0, mode="wrap")
-    return spectrogram(samples) if len(lines) > 1 else cells, lines
+        cells = spectrogram(samples)  # in which a second line may show beside the first
+        spectrum = cells.mean(axis=0)
+    return cells, lines
 
 
 def _steady_mean(samples: np.ndarray) -> complex:

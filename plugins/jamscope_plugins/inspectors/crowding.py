@@ -1,0 +1,46 @@
+"""More returns than an echo has, which the backbone cannot count once they overlap."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from jamscope.plugin import ECHO, UNKNOWN, Batch, Inspector, Returns, Verdict, setting
+
+# A return counts from this share of the strongest's power. Sidelobes and a receiver's ripple pass
+# that in one echo of a thousand.
+COUNTED = 10**-2
+
+
+@attrs.frozen
+class Crowding(Inspector):
+    """Says `unknown` for an `echo` with over `most_targets` returns within one pulse width.
+
+    An `echo` means no jamming, so it is given only to what the model has learnt as one: by default,
+    up to three targets. It comes after the inspector `compression`, which finds the returns.
+    """
+
+    name = "crowding"
+    stages = ("after",)
+    most_targets: int = setting(3, at_least=1)
+
+    def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
+        return [self._fields(verdict) for verdict in verdicts]
+
+    def _fields(self, verdict: Verdict) -> dict[str, Any]:
+        timing = verdict.signals[0].timing if verdict.label == ECHO else None
+        if not (timing and timing.returns and timing.width_s):
+            return {}
+        count = most_within(timing.returns, timing.width_s)
+        if count <= self.most_targets:
+            return {}
+        return {"label": UNKNOWN, "note": f"{count} returns overlap"}
+
+
+def most_within(returns: Returns, width_s: float) -> int:
+    """The most returns that lie within this time of each other."""
+    powers = np.abs(returns.amplitudes) ** 2
+    times_s = np.sort(returns.times_s[powers >= COUNTED * powers.max(initial=0)])
+    counts = np.searchsorted(times_s, times_s + width_s) - np.arange(len(times_s))
+    return int(counts.max(initial=0))
