@@ -158,7 +158,7 @@ def test_a_benchs_row_is_what_evaluate_gives_on_the_same_recordings(run, tiny, t
     ("kind", "names"),
     [
         ("backbones", ["resnet", "linear"]),
-        ("transforms", ["stft", "zoom"]),
+        ("transforms", ["stft", "zoom", "close_up"]),
         ("backends", ["torch", "jax"]),
     ],
 )

@@ -51,6 +51,10 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
         label += f" ({' + '.join(event.parts)})"
     elif event.nearest not in (None, event.label):
         label += f" (nearest: {event.nearest})"
+    width = slope = ""
+    if event.pulse is not None:  # a radar's; for other events, the table is wide enough without
+        width = time_text(event.width_s, digits=3)
+        slope = f"{event.sweep_hz_per_s / 1e12:+.3g} MHz/µs" if event.sweep_hz_per_s else ""
     return EventCells(
         start_s=f"{event.start / timeline.rate:.6f}",
         length_ms=f"{event.length / timeline.rate * 1e3:,.2f}",
@@ -58,8 +62,8 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
         band_mhz=_band_text(event, timeline),
         level_db="" if event.level_db is None else f"{event.level_db:.1f}",
         period=time_text(event.period_s),
-        width=time_text(event.width_s, digits=3),
-        slope=f"{event.sweep_hz_per_s / 1e12:+.3g} MHz/µs" if event.sweep_hz_per_s else "",
+        width=width,
+        slope=slope,
         pull=_pull_text(event),
         start_utc=_utc_text(event, timeline),
         id=str(event.id or ""),
