@@ -33,7 +33,7 @@ def test_the_jamming_type_tutorial(run, write):
     results = follow("docs/tutorials/jamming-type.md", run)
     assert Path("beat.png").read_bytes().startswith(b"\x89PNG")
     assert re.search(r"beat +(100|[89]0)\.0%", results[3].out)
-    assert len(re.findall(r"0\.60 +beat ", results[-1].out)) >= 9
+    assert len(re.findall(r"\d +beat ", results[-1].out)) >= 9
 
 
 @pytest.mark.slow

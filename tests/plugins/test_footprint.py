@@ -211,3 +211,9 @@ def test_echoes_that_nearly_fill_their_recording_are_one_pulse(find, noise, leng
 def test_two_spurs_that_lie_close_are_clear(find, noise, apart):
     spurs = np.exp(2j * np.pi * np.outer(np.arange(LENGTH), [0.3, 0.3 + apart])) @ [0.3, 0.15]
     assert find(spurs + noise(LENGTH)) is None
+
+
+def test_more_weak_lines_than_the_receiver_has_spurs_are_a_signal(find, noise):
+    lines = 0.25 * np.exp(2j * np.pi * np.outer(np.arange(LENGTH), [0.1, 0.12, 0.14])).sum(axis=1)
+    signal = find(lines + noise(LENGTH))
+    assert (signal.low_hz / RATE, signal.high_hz / RATE) == pytest.approx((0.1, 0.14), abs=0.001)

@@ -70,6 +70,8 @@ class Materials:
             made = run_plan(pipeline.scenario.plan("export", pipeline.taught, 0, EXAMPLES_A_TYPE))
             [(commonest, _)] = Counter(example.layout for example in made).most_common(1)
             alike = [example for example in made if example.layout == commonest]
+            if len(alike) < EXAMPLES_A_TYPE:
+                raise Unfit(f"{pipeline.name} has too few examples of one size for a batch")
             self._examples[pipeline.name] = alike[:MOST_EXAMPLES]
         return copy.deepcopy(self._examples[pipeline.name])
 

@@ -128,7 +128,7 @@ class PairClassifier:
         no_pair_logit = logits[-1]
         best = int(np.argmax(pair_logits))
         is_inside = self.envelopes.excess(standardised[:embedding_size], best) <= 0
-        if is_inside and pair_logits[best] > no_pair_logit + LEAST_LEAD:
+        if is_inside and pair_logits[best] > no_pair_logit:
             return self.pairs[best]
         return None
 
@@ -212,6 +212,7 @@ def _fit_classifier(features: np.ndarray, classes: np.ndarray, seed: int) -> Arr
     # It warns that it stopped before it converged, which is what is meant.
     with warnings.catch_warnings(action="ignore"):
         classifier.fit(features, classes)
+    classifier.intercepts_[-1][-1] += LEAST_LEAD  # the last output is that of no pair
     layers = zip(classifier.coefs_, classifier.intercepts_, strict=True)
     return {
         f"layer{depth}": np.vstack([kernel, bias]).astype(np.float32)

@@ -17,6 +17,8 @@ LOWEST_LEVEL = 1e-6  # or −60 dB, is given where the measured power is no more
 LINE_SHARE = 0.03  # of the signal's power: a weaker line does not widen its band
 # What is left of a line once it is taken out is no signal under this share of its power.
 LINE_REMAINDER = 3e-3
+ALIKE_LINES = 0.25  # of the strongest line's power: a weaker one may be a chance peak of the noise
+SLICE_GAP = 0.15  # of a pulse: the usual gap between a repeater's slices is less
 LINE_BINS = 2  # the width of a line, in the window's own spectrum
 
 
@@ -44,10 +46,13 @@ class Footprint:
 
     def _detect(self, window: Window) -> Detection:
         detection, is_whole = self._detect_in(window, window.samples, range(len(window)))
-        if is_whole or window.surroundings is None:
+        is_in_doubt = not is_whole or (window.lead > 0 and _may_begin_earlier(detection))
+        if not is_in_doubt or window.surroundings is None:
             return detection
         own = range(window.lead, window.lead + len(window))
         wider, _ = self._detect_in(window, window.surroundings.samples, own)
+        if wider.signals and wider.signals[0].span is None:  # a neighbour drowns the pulse there
+            return detection
         return attrs.evolve(detection, signals=wider.signals)
 
     def _detect_in(self, window: Window, samples: np.ndarray, own: range) -> tuple[Detection, bool]:
@@ -87,8 +92,20 @@ class Footprint:
         """The lines that are not the receiver's own."""
         offset, *others = lines
         strongest_spur = found.floor * 10 ** (self.spur_db / 10)
+        powers = sorted((line.power for line in others), reverse=True)
+        if len(others) > self.spurs and powers[-1] > ALIKE_LINES * powers[0]:
+            strongest_spur = 0  # there are more of them than the receiver has
         carriers = [line for line in others if line.sidebands or line.power > strongest_spur]
         return [offset, *carriers] if offset.sidebands else carriers
+
+
+def _may_begin_earlier(detection: Detection) -> bool:
+    """Whether the first pulse may be what is left of one whose first slices came before."""
+    timing = detection.signals[0].timing if detection.signals else None
+    if timing is None or timing.pulses is None:
+        return False
+    starts, stops = timing.pulses.T
+    return bool(starts[0] < SLICE_GAP * (stops[0] - starts[0]))
 
 
 def _with_carriers(shape: Outline, carriers: list[Line], found: Survey, length: int) -> Outline:
