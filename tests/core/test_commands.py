@@ -12,6 +12,7 @@ import pytest
 
 import jamscope
 from jamscope.cli.options import hertz
+from jamscope.parallel import pools
 
 ROOT = Path(__file__).parents[2]
 WINDOW = 4096  # samples in a window of the gnss model
@@ -127,13 +128,15 @@ def test_a_files_name_stays_text(run, jammed):
 
 
 @pytest.mark.slow
-def test_memory_does_not_grow_with_the_recording(noise):
+def test_memory_does_not_grow_with_the_recording(noise, monkeypatch):
+    """Each thread holds a piece. Whether their peaks meet is chance, so the unit is one thread."""
     recognizer = jamscope.Recognizer("gnss")
     block_windows = 512
     samples = noise(block_windows * WINDOW) * 20
     block = samples.view(np.float32).astype(np.int8).tobytes()
 
-    def peak_bytes(block_count):
+    def peak_bytes(block_count, threads):
+        monkeypatch.setattr(pools, "MOST_THREADS", threads)
         Path("x.ci8").write_bytes(block * block_count)
         tracemalloc.start()
         scan = recognizer.open("x.ci8", jamscope.ReadOptions(1e6)).run()
@@ -142,10 +145,10 @@ def test_memory_does_not_grow_with_the_recording(noise):
         assert scan.summary.windows == block_windows * block_count
         return peak
 
-    peak_bytes(1)  # the first scan also fits the decider
-    of_short = peak_bytes(2)
-    of_long = peak_bytes(20)
-    assert of_long < 1.1 * of_short
+    peak_bytes(1, threads=1)  # the first scan also fits the decider
+    of_short = peak_bytes(2, threads=1)
+    assert peak_bytes(20, threads=1) < 1.1 * of_short
+    assert peak_bytes(20, threads=2) < 1.1 * 2 * of_short
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -228,10 +228,10 @@ class Model:
     def _prepare_thread(self) -> None:
         with _preparing:
             self.prepare()
+            _keep_freed_memory()
             if not _thread.is_ready:
                 _thread.is_ready = True
                 self.backend.init_thread()
-                np.empty(LARGE_BLOCK_BYTES, np.uint8)
 
     def _classify(self, batch: Batch, verdicts: list[Verdict]) -> list[Verdict]:
         """Names every signal of the examples that have no label yet."""
@@ -278,6 +278,12 @@ class Model:
             for target, logits in one_example.heads.items()
             if target != "label" and not target.startswith(HIDDEN)
         }
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once is enough, since all threads of a process share glibc's threshold."""
+    np.empty(LARGE_BLOCK_BYTES, np.uint8)
 
 
 def bind_inspectors(inspectors: Iterable[Inspector], states: dict[str, Arrays]) -> list[Inspector]:
