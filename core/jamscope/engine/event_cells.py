@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from jamscope.types.event import Event
+from jamscope.types.quantities import quantity
 from jamscope.types.timeline import Timeline
 
 DECIMALS = range(2, 7)  # of MHz, down to 1 Hz; a band gets the fewest with which its edges differ
@@ -53,7 +54,7 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
         label += f" (nearest: {event.nearest})"
     width = slope = ""
     if event.pulse is not None:  # a radar's; for other events, the table is wide enough without
-        width = time_text(event.width_s, digits=3)
+        width = quantity(event.width_s, "s", digits=3) if event.width_s else ""
         slope = f"{event.sweep_hz_per_s / 1e12:+.3g} MHz/µs" if event.sweep_hz_per_s else ""
     return EventCells(
         start_s=f"{event.start / timeline.rate:.6f}",
@@ -61,7 +62,7 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
         label=label,
         band_mhz=_band_text(event, timeline),
         level_db="" if event.level_db is None else f"{event.level_db:.1f}",
-        period=time_text(event.period_s),
+        period=quantity(event.period_s, "s") if event.period_s else "",
         width=width,
         slope=slope,
         pull=_pull_text(event),
@@ -101,15 +102,6 @@ def _utc_text(event: Event, timeline: Timeline) -> str:
     began = timeline.utc_at(0)
     date, time_of_day = time.replace(tzinfo=None).isoformat(" ", "milliseconds").split()
     return time_of_day if began and began.date() == time.date() else f"{date} {time_of_day}"
-
-
-def time_text(seconds: float | None, digits: int = 4) -> str:
-    if seconds is None:
-        return ""
-    seconds = float(f"{seconds:.{digits}g}")
-    if seconds < 1e-3:
-        return f"{seconds * 1e6:g} µs"
-    return f"{seconds * 1e3:.{digits}g} ms" if seconds < 1 else f"{seconds:.{digits}g} s"
 
 
 def _pull_text(event: Event) -> str:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import attrs
 
 from jamscope.contracts.data import Recording
-from jamscope.engine.event_cells import HEADINGS, EventCells, event_cells, time_text
+from jamscope.engine.event_cells import HEADINGS, EventCells, event_cells
 from jamscope.engine.event_log import EventLog
 from jamscope.io.text import counted
 from jamscope.types.labels import CLEAR
 from jamscope.types.place import Place
+from jamscope.types.quantities import quantity
 from jamscope.types.timeline import Timeline
 from jamscope.types.verdict import Verdict
 
@@ -77,7 +78,7 @@ class EventSummary(Summary):
     def headline(self) -> str:
         rate = self.timeline.rate
         seconds = len(self.recording) / rate
-        duration = f"{seconds:.4g} s" if seconds >= 1e-3 else time_text(seconds)
+        duration = f"{seconds:.4g} s" if seconds >= 1e-3 else quantity(seconds, "s")
         if self._reached < len(self.recording):
             duration = f"the first {self._reached / rate:.4g} s of {duration}"
         began = self.timeline.utc_at(0)

@@ -12,6 +12,7 @@ from jamscope.engine.event_cells import event_cells
 from jamscope.engine.scan import Scan
 from jamscope.outputs import units
 from jamscope.types.event import Event
+from jamscope.types.quantities import quantity
 from jamscope.types.sigmf import SigMFSource
 from jamscope.types.timeline import Timeline
 
@@ -76,7 +77,7 @@ def receiver_facts(scan: Scan, timeline: Timeline) -> Facts:
         "duration": units.duration(length / timeline.rate),
         "band": band,
         "centre": _centres(timeline),
-        "sample rate": units.quantity(timeline.rate, "S/s", digits=9),
+        "sample rate": quantity(timeline.rate, "S/s", digits=9),
         **_sigmf_facts(scan.recording.sigmf),
         "baseline": baseline and baseline.name,
         "analysis": f"jamscope {version('jamscope')}, model {scan.model.name}",
@@ -88,7 +89,7 @@ def event_facts(event: Event, timeline: Timeline) -> Facts:
     """All but its `id` and `same_as`, which a page links."""
     cells = event_cells(event, timeline)
     band = event.band()
-    bandwidth = band and units.quantity(band[1] - band[0], "Hz", digits=3)
+    bandwidth = band and quantity(band[1] - band[0], "Hz", digits=3)
     facts = {
         "label": cells.label,
         "start": units.moment(timeline, event.start),
@@ -99,8 +100,8 @@ def event_facts(event: Event, timeline: Timeline) -> Facts:
         "level": event.level_db is not None and units.decibels(event.level_db),
         "peak": event.peak_db is not None and units.decibels(event.peak_db),
         "peak at": event.peak is not None and units.moment(timeline, event.peak, date=False),
-        "period": event.period_s and units.quantity(event.period_s, "s"),
-        "pulse width": event.width_s and units.quantity(event.width_s, "s", digits=3),
+        "period": event.period_s and quantity(event.period_s, "s"),
+        "pulse width": event.width_s and quantity(event.width_s, "s", digits=3),
         "slope": event.sweep_hz_per_s and units.slope(event.sweep_hz_per_s),
         "pull": units.signed(cells.pull),
         "windows": cells.windows,
@@ -118,7 +119,7 @@ def _centres(timeline: Timeline) -> str:
     centres = list(dict.fromkeys(centre for centre in timeline.centres if centre))
     if not centres:
         return NO_CENTRE
-    listed = ", ".join(units.quantity(centre, "Hz", 10) for centre in centres[:MOST_CENTRES])
+    listed = ", ".join(quantity(centre, "Hz", 10) for centre in centres[:MOST_CENTRES])
     if len(centres) > MOST_CENTRES:
         listed += f" and {len(centres) - MOST_CENTRES:,} more"
     return listed if timeline.centre else f"retuned: {listed}"

@@ -3,26 +3,12 @@
 import math
 
 from jamscope.types.event import Event
+from jamscope.types.quantities import quantity
 from jamscope.types.timeline import Timeline
 
-PREFIXES = {-9: "n", -6: "µ", -3: "m", 0: "", 3: "k", 6: "M"}
 MINUTE_S, HOUR_S = 60, 3600
 # A band's edges are shown to this part of the recorded band, which is about two bins.
 BAND_STEPS = 2000
-
-
-def prefix_for(value: float) -> tuple[float, str]:
-    """The power of 1,000 to count the value in, and its prefix."""
-    exponent = 3 * math.floor(math.log10(abs(value)) / 3) if value else 0
-    exponent = min(max(exponent, min(PREFIXES)), max(PREFIXES))
-    return 10.0**exponent, PREFIXES[exponent]
-
-
-def quantity(value: float, unit: str, digits: int = 4) -> str:
-    """Such as "9.012 µs" or "2.4 MS/s"."""
-    rounded = float(f"{value:.{digits}g}")
-    scale, prefix = prefix_for(rounded)
-    return f"{rounded / scale:.10g} {prefix}{unit}"
 
 
 def signed(text: str) -> str:

@@ -17,6 +17,7 @@ from jamscope.contracts.data import Example
 from jamscope.contracts.pipeline import Pipeline
 from jamscope.model.stages import run_detector
 from jamscope.types.errors import JamscopeError, Unfit
+from jamscope.types.labels import CLEAR
 from jamscope.types.signal import Signal
 from jamscope.workflows.simulate import run_plan
 
@@ -67,12 +68,7 @@ class Materials:
     def examples(self, pipeline: Pipeline) -> list[Example]:
         """Fresh copies. They are of one layout, so that they can share a batch."""
         if pipeline.name not in self._examples:
-            made = run_plan(pipeline.scenario.plan("export", pipeline.taught, 0, EXAMPLES_A_TYPE))
-            [(commonest, _)] = Counter(example.layout for example in made).most_common(1)
-            alike = [example for example in made if example.layout == commonest]
-            if len(alike) < EXAMPLES_A_TYPE:
-                raise Unfit(f"{pipeline.name} has too few examples of one size for a batch")
-            self._examples[pipeline.name] = alike[:MOST_EXAMPLES]
+            self._examples[pipeline.name] = _of_one_layout(pipeline)
         return copy.deepcopy(self._examples[pipeline.name])
 
     def signals(self, pipeline: Pipeline) -> list[Signal]:
@@ -82,6 +78,17 @@ class Materials:
             signals = [next(iter(verdict.signals), Signal()) for verdict in verdicts]
             self._signals[pipeline.name] = signals
         return self._signals[pipeline.name]
+
+
+def _of_one_layout(pipeline: Pipeline) -> list[Example]:
+    """Those of the demo make one recording, so they serve where each export has its own size."""
+    made = run_plan(pipeline.scenario.plan("export", pipeline.taught, 0, EXAMPLES_A_TYPE))
+    [(commonest, count)] = Counter(example.layout for example in made).most_common(1)
+    if count >= EXAMPLES_A_TYPE:
+        return [example for example in made if example.layout == commonest][:MOST_EXAMPLES]
+    shown = run_plan(pipeline.scenario.plan("demo", pipeline.taught, 0))
+    signals = [example for example in shown if example.targets["label"] != CLEAR]
+    return signals[:: len(signals) // MOST_EXAMPLES + 1]
 
 
 def arrays_in(value: Any) -> Iterator[np.ndarray]:

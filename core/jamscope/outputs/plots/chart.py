@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from jamscope.outputs.units import prefix_for, signed
+from jamscope.outputs.units import signed
+from jamscope.types.quantities import prefix_for
 from jamscope.types.timeline import Timeline
 
 LETTER = 8  # pixels: no digit of a common 12-pixel font is wider

@@ -18,6 +18,7 @@ from jamscope.outputs.plots.spectrum import Backgrounds, Comparison
 from jamscope.outputs.plots.zoom import View
 from jamscope.types.event import Event
 from jamscope.types.iq_recording import IQRecording
+from jamscope.types.quantities import quantity
 from jamscope.types.timeline import Timeline
 
 LEAST_RANGE_DB = 10  # of an axis, so that a steady level looks steady
@@ -40,7 +41,7 @@ def spectrogram_figure(view: View, recording: IQRecording, title: str = "Spectro
     time = lapse_axis(len(view.span) / timeline.rate, since)
     centre = timeline.centre_at(view.span.start)
     frequency = frequency_axis(timeline, centre, view.low_hz, view.high_hz)
-    frame = units.quantity(view.frame / timeline.rate, "s", digits=2)
+    frame = quantity(view.frame / timeline.rate, "s", digits=2)
     caption = f"Black is {depth_db:.0f} dB over white. Frames of {frame}."
     if is_widened(view):
         caption += " The pulses are drawn wider than they are."
