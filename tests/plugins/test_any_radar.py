@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import jamscope
+from jamscope_plugins.deciders.closed import Closed
 from jamscope_plugins.scenarios.radars.looks import AnyRadar
 from jamscope_plugins.scenarios.radars.pull_offs import engagement
 
@@ -146,3 +147,22 @@ def test_an_echo_has_no_more_than_three_targets(radar, noise, targets, label):
         samples[1000 + delay :][: len(pulse)] += 5 * np.exp(1j * delay) * pulse
     [verdict] = radar.recognize(samples, rate=40e6)
     assert verdict.label == label
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_signal_that_never_pauses_gets_no_name_of_a_pulse(radar, noise, seed):
+    """A falling sweep, through a receiver whose gain rises by 3 dB across it."""
+    rng = np.random.default_rng(seed)
+    period = rng.integers(800, 8000)
+    frequency = 0.1 - 0.2 * (np.arange(24_000) / period % 1)
+    gain = 10 ** (1.5 * np.sin(5 * np.pi * frequency) / 20)
+    samples = noise(24_000) + 10 * gain * np.exp(2j * np.pi * np.cumsum(frequency))
+    accepting = radar.using(decider=Closed())
+    [verdict] = accepting.recognize(samples, rate=40e6)
+    assert verdict.label in ("unknown", "noise_am", "noise_fm", "rf_noise")
+
+
+def test_a_reply_that_fills_a_short_recording_keeps_its_name(radar, noise):
+    reply = replies(40e6, 40e-6, 10e6)["smsp"]
+    [verdict] = radar.recognize(noise(len(reply)) + 5 * reply, rate=40e6)
+    assert verdict.label == "smsp"

@@ -217,3 +217,11 @@ def test_more_weak_lines_than_the_receiver_has_spurs_are_a_signal(find, noise):
     lines = 0.25 * np.exp(2j * np.pi * np.outer(np.arange(LENGTH), [0.1, 0.12, 0.14])).sum(axis=1)
     signal = find(lines + noise(LENGTH))
     assert (signal.low_hz / RATE, signal.high_hz / RATE) == pytest.approx((0.1, 0.14), abs=0.001)
+
+
+@pytest.mark.parametrize("steady", [0.0, 0.5, 1.0])
+def test_the_power_between_pulses_is_a_share_of_that_within_them(find, noise, steady):
+    jammer = band_limited(noise(LENGTH, seed=1), 0.2) * (100 * steady / 0.2) ** 0.5
+    pulses = 10 * placed(chirp(2000, 0.2), [3000, 13_000, 23_000])
+    signal = find(noise(LENGTH) + jammer + pulses)
+    assert signal.timing.between == pytest.approx(steady / (steady + 1), abs=0.03)

@@ -18,6 +18,7 @@ Family = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
 
 REPLY_WIDTH = (0.6, 1.5)
 LAG = (0.0, 0.3)
+CHANGING_SHARE = 0.3  # of the pulsed ones draw a new reply for each pulse
 BAND = (0.3, 1.5)  # as a share of the radar's
 PHASE_COUNTS = (2, 4, 16)
 CHIP_RATE = (0.08, 0.8)  # of a code on the chirp, as a share of the radar's band
@@ -29,6 +30,8 @@ PIECES = (4, 14)
 OTHER_SLOPE = (-1.5, 0.5)  # as a multiple of the radar's
 SHIFTED_COPIES = (3, 6)
 SHIFT_STEP = (0.05, 0.4)  # as a share of the band
+REPEATERS = (3, 6)  # more than a sum has
+SLICE_SPREAD = (0.05, 0.4)  # how far a slice is sent from its own time, in pulse widths
 COPY_AMPLITUDE = (0.5, 1.0)
 CYCLES = (0.5, 30.0)  # of a steady waveform's modulation, in a pulse width
 AM_DEPTH = (0.5, 1.5)
@@ -119,6 +122,17 @@ def shifted_chirps(time: np.ndarray, product: float, rng: np.random.Generator) -
     return _chirp(time, product) * np.sum(amplitudes * tones, axis=0)
 
 
+def scattered_slices(time: np.ndarray, product: float, rng: np.random.Generator) -> np.ndarray:
+    """Several repeaters at once. Each sends the pulse's slices early or late, at random."""
+    spread = log_uniform(rng, SLICE_SPREAD)
+    total = np.zeros(len(time), np.complex64)
+    for _ in range(uniform_int(rng, REPEATERS)):
+        count = uniform_int(rng, PIECES)
+        delays = _held(rng.uniform(-spread, spread, count), time * count)
+        total += rng.uniform(*COPY_AMPLITUDE) * _chirp(time - delays, product)
+    return total
+
+
 def noise_burst(time: np.ndarray, product: float, rng: np.random.Generator) -> np.ndarray:
     """Noise that repeats after one pulse width, made from its spectrum."""
     half = round(product * log_uniform(rng, BAND) / 2) + 1
@@ -146,13 +160,14 @@ PULSED: dict[str, Family] = {
     "shuffled_chirp": shuffled_chirp,
     "crossed_chirps": crossed_chirps,
     "shifted_chirps": shifted_chirps,
+    "scattered_slices": scattered_slices,
 }
 FAMILIES = (*STEADY, *PULSED)
 
 
 @attrs.frozen
 class RadarStandIn:
-    """A waveform from one of the `families`: steady, or the same reply to each of the pulses."""
+    """A waveform from one of the `families`: steady, or a reply to each of the pulses."""
 
     name = "radar_stand_in"
     families: tuple[str, ...] = attrs.field(
@@ -171,11 +186,12 @@ class RadarStandIn:
         width = radar.width * rng.uniform(*REPLY_WIDTH)
         lag = radar.width * rng.uniform(*LAG) if happens(rng, 0.5) else 0.0
         seed = rng.integers(2**32)
+        is_changing = happens(rng, CHANGING_SHARE)
 
         def reply(time: np.ndarray, start: float) -> np.ndarray:
             through_pulse = np.clip((time - lag) / width, 0, 1)
-            same_draws = np.random.default_rng(seed)
-            waveform = PULSED[family](through_pulse, product * width / radar.width, same_draws)
+            draws = rng if is_changing else np.random.default_rng(seed)
+            waveform = PULSED[family](through_pulse, product * width / radar.width, draws)
             return waveform * (time >= lag)
 
         return scene.replies(reply, lag + width)

@@ -197,11 +197,10 @@ def _training_set(
 
 def _features(activations: Activations, type_count: int) -> np.ndarray:
     """(N, features): the embedding, then the centred logits of the label and of any `KIND`."""
-    heads = [activations.logits[:, :type_count]]  # any others were enrolled later
-    if KIND in activations.heads:
-        heads.append(activations.heads[KIND])
-    centred = [logits - logits.mean(axis=1, keepdims=True) for logits in heads]
-    return np.hstack([activations.embedding, *centred])
+    logits = activations.logits[:, :type_count]  # any others were enrolled later
+    centred = logits - logits.mean(axis=1, keepdims=True)
+    likenesses = [activations.traits] if KIND in activations.heads else []
+    return np.hstack([activations.embedding, centred, *likenesses])
 
 
 def _fit_classifier(features: np.ndarray, classes: np.ndarray, seed: int) -> Arrays:

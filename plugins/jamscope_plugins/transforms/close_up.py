@@ -8,7 +8,7 @@ import numpy as np
 import scipy.fft
 
 from jamscope.plugin import Array, Batch, Signal, Window, phasor, setting
-from jamscope_plugins.spectra.band import line_frequency
+from jamscope_plugins.spectra.band import line_frequency, tone
 from jamscope_plugins.spectra.drawing import draw_curve, draw_points
 from jamscope_plugins.spectra.framing import power
 from jamscope_plugins.spectra.pulse_cuts import PulseCuts, cut_pulses
@@ -105,7 +105,7 @@ class CloseUp:
 
 def _about_line(samples: np.ndarray, rough: float) -> np.ndarray:
     """Turned so that the line near this frequency stands still on the positive real axis."""
-    turned = samples * phasor(-line_frequency(samples, rough) * np.arange(len(samples)))
+    turned = samples * tone(-line_frequency(samples, rough), len(samples))
     return np.asarray(turned * np.exp(-1j * np.angle(turned.sum())), np.complex64)
 
 

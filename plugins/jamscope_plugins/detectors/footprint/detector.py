@@ -128,4 +128,5 @@ def _with_pulses(signal: Signal, shape: Outline, lead: int, length: int, rate: f
     """Its `span` is the pulse to draw. An edge that the samples do not show is NaN."""
     start, stop = (shape.pulses[shape.main] - lead).tolist()
     edges = np.where(np.isin(shape.pulses, (0, length)), np.nan, (shape.pulses - lead) / rate)
-    return attrs.evolve(signal, span=range(start, stop), timing=Timing(pulses=edges))
+    timing = Timing(pulses=edges, between=shape.between)
+    return attrs.evolve(signal, span=range(start, stop), timing=timing)

@@ -33,6 +33,7 @@ class Outline(NamedTuple):
 
     The pulse to draw is the last of them that is whole, or else the strongest. That is `main`.
     A steady signal that begins or ends in the window has the samples of its `visit`.
+    `between` is the power between the pulses, as a share of that within them.
     """
 
     band: Band
@@ -41,6 +42,7 @@ class Outline(NamedTuple):
     main: int = 0
     is_whole: bool = True
     visit: range | None = None
+    between: float | None = None
 
 
 def outline(
@@ -58,13 +60,9 @@ def outline(
     energy = float(power(own_part).sum(dtype=float) - noise * len(own_part)) * step
 
     envelope = power(cut)
-    whitened = cut
-    bursts = find_long_bursts(envelope, noise)
-    if not len(bursts):
-        if len(cut) >= FEWEST_TO_WHITEN:
-            whitened = baseband.samples(_whitening(baseband, found))
-        bursts = find_bursts(power(whitened))
-    if not _stand_out(bursts, envelope, carried - noise):
+    bursts, whitened = _bursts_in(cut, envelope, noise, baseband, found)
+    between = _share_between(bursts, envelope, carried - noise)
+    if between >= 1 / (1 + PULSE_SHARE):
         bursts = bursts[:0]
     if visit := _long_burst(bursts, len(cut), LONGEST_BURST_S * rate / step):
         first = max(round(visit.start * step), own.start)
@@ -88,7 +86,19 @@ def outline(
     in_samples = np.rint(pulses * step).astype(int)
     in_samples[pulses[:, 0] <= TOUCHING, 0] = 0
     in_samples[pulses[:, 1] >= len(cut) - TOUCHING, 1] = len(samples)
-    return Outline(band, energy, in_samples, main, is_whole)
+    return Outline(band, energy, in_samples, main, is_whole, between=between)
+
+
+def _bursts_in(
+    cut: np.ndarray, envelope: np.ndarray, noise: float, baseband: Baseband, found: Survey
+) -> tuple[np.ndarray, np.ndarray]:
+    """The bursts, and the samples that showed them: the `cut`, or a whitened one."""
+    bursts = find_long_bursts(envelope, noise)
+    if len(bursts):
+        return bursts, cut
+    if len(cut) >= FEWEST_TO_WHITEN:
+        cut = baseband.samples(_whitening(baseband, found))
+    return find_bursts(power(cut)), cut
 
 
 def _long_burst(bursts: np.ndarray, length: int, longest: float) -> range | None:
@@ -100,14 +110,16 @@ def _long_burst(bursts: np.ndarray, length: int, longest: float) -> range | None
     return None
 
 
-def _stand_out(bursts: np.ndarray, envelope: np.ndarray, more_steady: float) -> bool:
-    """Whether they add enough to the power that is there between them, plus `more_steady`."""
+def _share_between(bursts: np.ndarray, envelope: np.ndarray, more_steady: float) -> float:
+    """The power between the bursts over that within them, with `more_steady` added to both."""
     on_count = int(np.diff(bursts).sum())
     if not on_count:
-        return False
+        return 1.0
     on_energy = _energies(bursts, envelope).sum()
     off_level = (envelope.sum(dtype=float) - on_energy) / (len(envelope) - on_count)
-    return bool(on_energy / on_count - off_level > PULSE_SHARE * max(off_level + more_steady, 0))
+    rise = on_energy / on_count - off_level
+    steady = max(off_level + more_steady, 0)
+    return float(steady / (steady + rise)) if rise > 0 else 1.0
 
 
 def _energies(spans: np.ndarray, envelope: np.ndarray) -> np.ndarray:
