@@ -21,7 +21,7 @@ from jamscope.plugin import ECHO, Activations, Pipeline, Scenario, SignalType, d
 from jamscope.workflows.metrics import Proportion
 from jamscope_plugins.scenarios.radars.looks import AnyRadar
 
-SEED = 2061
+SEED = 2071
 RADAR = jamscope.load("radar", CONFIG)
 PAPER = CONFIG.pipeline("paper")
 PIPELINES = {"the paper's scenario": PAPER, "`radar`'s own": RADAR.pipeline}
@@ -32,7 +32,7 @@ EVALUATION_ONLY = RADAR.pipeline.unknown
 
 # Windows of each type, for `parts`.
 PER_PAPER_SUM = 100
-PER_PAIR = 25
+PER_PAIR = 50
 PER_SINGLE_TYPE = 200
 # For `discover`, the windows of a few new types lie among known and clear ones.
 DISCOVERIES = 5

@@ -38,7 +38,7 @@ HIDDEN_WIDTHS = (256, 128)
 L2_PENALTY = 0.1
 EPOCHS = 40
 MIN_SUMS_PER_PAIR = 4  # so that even the least `effort` gives every class a few examples
-LEAST_LEAD = 2.0  # of a pair's logit over that of no pair: invented parts mislead more than none
+LEAST_LEAD = 5.0  # of a pair's logit over that of no pair: invented parts mislead more than none
 DEVIATION_GUARD = 1e-6  # keeps a constant feature from being divided by zero
 
 Pair = tuple[SignalType, SignalType]
