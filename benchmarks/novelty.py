@@ -21,7 +21,7 @@ from jamscope.plugin import ECHO, Activations, Pipeline, Scenario, SignalType, d
 from jamscope.workflows.metrics import Proportion
 from jamscope_plugins.scenarios.radars.looks import AnyRadar
 
-SEED = 2071
+SEED = 2081
 RADAR = jamscope.load("radar", CONFIG)
 PAPER = CONFIG.pipeline("paper")
 PIPELINES = {"the paper's scenario": PAPER, "`radar`'s own": RADAR.pipeline}
@@ -29,6 +29,7 @@ OWN_SCENARIO = RADAR.pipeline.scenario
 # A chirp of 30 µs by 15 MHz at 100 MS/s, which is in the middle of the scenario's ranges.
 ONE_RADAR = attrs.evolve(OWN_SCENARIO, radar=AnyRadar((100e6,) * 2, (30e-6,) * 2, (15e6,) * 2))
 EVALUATION_ONLY = RADAR.pipeline.unknown
+NOISE_TYPES = ("noise_am", "noise_fm", "rf_noise")
 
 # Windows of each type, for `parts`.
 PER_PAPER_SUM = 100
@@ -73,13 +74,20 @@ def parts_table() -> str:
         paper_sums = CONFIG.types([signal.name for signal in PAPER.unknown], pipeline)
         jamming = [signal for signal in pipeline.known if signal.name != ECHO]
         pairs = [first + second for first, second in itertools.combinations(jamming, 2)]
+        burning_through = CONFIG.types([f"{name}+{ECHO}" for name in NOISE_TYPES], pipeline)
         cells = [
             _share_with_exact_parts(scenario, paper_sums, PER_PAPER_SUM),
             _share_with_exact_parts(scenario, pairs, PER_PAIR),
+            _share_with_exact_parts(scenario, burning_through, PER_PAPER_SUM),
         ]
         cells += [_share_with_parts(scenario, signal) for signal in _evaluation_only(pipeline)]
         rows.append([title, *cells])
-    headings = ["`parts`", "exactly right: the paper's three sums", "all 28 pairs"]
+    headings = [
+        "`parts`",
+        "exactly right: the paper's three sums",
+        "all 28 pairs",
+        "noise + `echo`",
+    ]
     headings += [f"any: `{signal.name}`" for signal in EVALUATION_ONLY]
     return table(headings, rows)
 

@@ -166,3 +166,34 @@ def test_a_reply_that_fills_a_short_recording_keeps_its_name(radar, noise):
     reply = replies(40e6, 40e-6, 10e6)["smsp"]
     [verdict] = radar.recognize(noise(len(reply)) + 5 * reply, rate=40e6)
     assert verdict.label == "smsp"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_echo_with_little_noise_around_it_is_an_echo(radar, noise, seed):
+    pulse = replies(20e6, 24e-6, 8e6)["echo"]
+    samples = np.pad(7 * pulse, 30)  # 12 / its band
+    [verdict] = radar.recognize(samples + noise(len(samples), seed=seed), rate=20e6)
+    assert verdict.label == "echo"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_evenly_spaced_false_targets_are_no_echo(radar, noise, seed):
+    pulse = replies(20e6, 24e-6, 8e6)["echo"]
+    phases = np.random.default_rng(seed).uniform(0, 2 * np.pi, 5)
+    samples = noise(1400, seed=seed)
+    for copy, phase in enumerate(phases):
+        samples[200 + 96 * copy :][: len(pulse)] += np.exp(1j * phase) * pulse
+    [verdict] = radar.recognize(samples, rate=20e6)
+    assert verdict.label == "unknown"
+
+
+def test_an_echo_that_burns_through_noise_is_no_pull_off(radar, noise):
+    pulse = replies(20e6, 24e-6, 8e6)["echo"]
+    is_in_band = np.abs(np.fft.fftfreq(12_100) - 0.2) < 0.2
+    named = []
+    for seed in range(20):
+        jammer = np.fft.ifft(np.fft.fft(noise(12_100, seed=seed + 1)) * is_in_band) / 0.4**0.5
+        samples = train(pulse, 20e6, 120e-6, 5, noise) + 5 * jammer
+        [verdict] = radar.recognize(samples[:12_000], rate=20e6)
+        named.append(verdict.parts)
+    assert set(named) - {None} == {("rf_noise", "echo")}

@@ -224,4 +224,4 @@ def test_the_power_between_pulses_is_a_share_of_that_within_them(find, noise, st
     jammer = band_limited(noise(LENGTH, seed=1), 0.2) * (100 * steady / 0.2) ** 0.5
     pulses = 10 * placed(chirp(2000, 0.2), [3000, 13_000, 23_000])
     signal = find(noise(LENGTH) + jammer + pulses)
-    assert signal.timing.between == pytest.approx(steady / (steady + 1), abs=0.03)
+    assert signal.timing.off_on_ratio == pytest.approx(steady / (steady + 1), abs=0.03)

@@ -282,7 +282,7 @@ class Model:
 
 @cache
 def _keep_freed_memory() -> None:
-    """Once is enough, since all threads of a process share glibc's threshold."""
+    """Frees one large block. Once is enough, since all threads share glibc's threshold."""
     np.empty(LARGE_BLOCK_BYTES, np.uint8)
 
 

@@ -81,7 +81,7 @@ class Materials:
 
 
 def _of_one_layout(pipeline: Pipeline) -> list[Example]:
-    """Those of the demo make one recording, so they serve where each export has its own size."""
+    """Exported examples; or, if those differ in size, windows of the demo's one recording."""
     made = run_plan(pipeline.scenario.plan("export", pipeline.taught, 0, EXAMPLES_A_TYPE))
     [(commonest, count)] = Counter(example.layout for example in made).most_common(1)
     if count >= EXAMPLES_A_TYPE:

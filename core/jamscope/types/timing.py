@@ -25,7 +25,7 @@ class Timing:
     `period_s` is a sweep's period or a hop's dwell, where the window holds enough of them.
     `pulses` (pulses, 2) has the start and the end of each, in seconds from the window's start,
     and NaN for an edge that the window does not show. `width_s` is that of one of them.
-    `between` is the signal's power between its pulses, as a share of that within them.
+    `off_on_ratio` is the signal's power between its pulses, over its power within them.
     `trace_hz` (steps,) has the frequency from the recording's centre, at equal steps through the
     window, and NaN while the signal is off.
     """
@@ -34,6 +34,6 @@ class Timing:
     sweep_hz_per_s: float | None = None
     pulses: np.ndarray | None = None
     width_s: float | None = None
-    between: float | None = None
+    off_on_ratio: float | None = None
     returns: Returns | None = None
     trace_hz: np.ndarray | None = None

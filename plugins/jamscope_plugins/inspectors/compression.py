@@ -52,10 +52,11 @@ class Compression(Inspector):
 def _fields(example: Any, verdict: Verdict) -> dict[str, Any]:
     if not verdict.signals or not isinstance(example, Window):
         return {}
-    return {"found": tuple(_measured(example, signal) for signal in verdict.signals)}
+    return {"found": tuple(measured(example, signal) for signal in verdict.signals)}
 
 
-def _measured(window: Window, signal: Signal) -> Signal:
+def measured(window: Window, signal: Signal) -> Signal:
+    """With its pulses' width and slope; and their returns, if it is nearest to whole chirps."""
     timing, span = signal.timing, signal.span
     if timing is None or timing.pulses is None or span is None:
         return signal

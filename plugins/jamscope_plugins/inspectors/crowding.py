@@ -19,6 +19,7 @@ class Crowding(Inspector):
 
     An `echo` means no jamming, so it is given only to what the model has learnt as one: by default,
     up to three targets. It comes after the inspector `compression`, which finds the returns.
+    Many returns can hide the chirp's slope from that, and then it finds none.
     """
 
     name = "crowding"
@@ -29,13 +30,15 @@ class Crowding(Inspector):
         return [self._fields(verdict) for verdict in verdicts]
 
     def _fields(self, verdict: Verdict) -> dict[str, Any]:
-        timing = verdict.signals[0].timing if verdict.label == ECHO else None
-        if not (timing and timing.returns and timing.width_s):
+        if verdict.label != ECHO:
             return {}
+        timing = verdict.signals[0].timing
+        if not (timing and timing.returns and timing.width_s):
+            return {"label": UNKNOWN, "note": "its pulse does not compress"}
         count = most_within(timing.returns, timing.width_s)
         if count <= self.most_targets:
             return {}
-        return {"label": UNKNOWN, "note": f"{count} returns overlap"}
+        return {"label": UNKNOWN, "note": f"its pulse compresses to {count} peaks"}
 
 
 def most_within(returns: Returns, width_s: float) -> int:

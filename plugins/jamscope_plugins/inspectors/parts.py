@@ -1,14 +1,7 @@
-"""Which two known types make up an unknown window, if any do.
-
-A small classifier reads the backbone's activations. It has a class for each pair of types, and a
-last one for everything else, which it learns from stand-ins. Without that class, a distance to the
-pairs' examples takes over half of the new types for sums. The distance must agree too, because a
-classifier is sure of itself far from all that it has seen.
-"""
+"""Which two known types make up an unknown window, if any do."""
 
 import itertools
 import json
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,29 +10,31 @@ import numpy as np
 
 from jamscope.plugin import (
     ECHO,
-    KIND,
     UNKNOWN,
     Activations,
     Arrays,
     Batch,
     Example,
     Inspector,
+    Signal,
     SignalType,
     TrainedModel,
     Verdict,
+    Window,
     draw,
     setting,
 )
+from jamscope_plugins.generators.deception import Deception
 from jamscope_plugins.generators.radar_stand_in import RadarStandIn
-from jamscope_plugins.inspectors.envelopes import Envelopes, fit_envelopes
+from jamscope_plugins.inspectors.compression import measured
+from jamscope_plugins.inspectors.crowding import most_within
+from jamscope_plugins.inspectors.envelopes import fit_envelopes
+from jamscope_plugins.inspectors.pair_classifier import PairClassifier, features_of, fit_classifier
 
-# The classifier's size and training are empirical.
-HIDDEN_WIDTHS = (256, 128)
-L2_PENALTY = 0.1
-EPOCHS = 40
 MIN_SUMS_PER_PAIR = 4  # so that even the least `effort` gives every class a few examples
-LEAST_LEAD = 5.0  # of a pair's logit over that of no pair: invented parts mislead more than none
 DEVIATION_GUARD = 1e-6  # keeps a constant feature from being divided by zero
+PULL_OFFS = ("rgpo", "vgpo")
+FARTHEST_PULL = 2  # pulse widths: further than a pull-off goes in a window, and under an interval
 
 Pair = tuple[SignalType, SignalType]
 
@@ -63,12 +58,11 @@ class Parts(Inspector):
         """
         seed = model.seed
         types = model.pipeline.taught
-        jamming = [signal for signal in types if signal.name != ECHO]
-        pairs = list(itertools.combinations(jamming, 2))
+        pairs = _pairs_of(types)
         sums_per_pair = count or self._sums_per_pair(model, len(pairs), seed)
         activations, labels = _training_set(model, pairs, sums_per_pair, seed)
 
-        features = _features(activations, len(types))
+        features = features_of(activations, len(types))
         mean = features.mean(axis=0)
         deviation = features.std(axis=0) + DEVIATION_GUARD
         standardised = (features - mean) / deviation
@@ -81,7 +75,7 @@ class Parts(Inspector):
         is_sum = labels < len(pairs)
         embedding = standardised[:, : activations.embedding.shape[1]]
         return {
-            **_fit_classifier(standardised, classes, seed),
+            **fit_classifier(standardised, classes, seed),
             **fit_envelopes(embedding[is_sum], classes[is_sum]),
             "scale": np.array([mean, deviation]),
             "names": np.frombuffer(json.dumps(class_names).encode(), np.uint8),
@@ -98,53 +92,6 @@ class Parts(Inspector):
 
 
 @attrs.frozen(eq=False)
-class PairClassifier:
-    """What `Parts.study` learnt. Each of `layers` is a kernel with its bias as the last row."""
-
-    mean: np.ndarray
-    deviation: np.ndarray
-    layers: list[np.ndarray]
-    pairs: list[tuple[str, ...]]
-    envelopes: Envelopes
-
-    @classmethod
-    def from_state(cls, state: Arrays) -> "PairClassifier":
-        mean, deviation = state["scale"]
-        layers = [state[f"layer{depth}"] for depth in range(len(HIDDEN_WIDTHS) + 1)]
-        class_names = json.loads(state["names"].tobytes())
-        pairs = [tuple(names) for names in class_names[:-1]]
-        return cls(mean, deviation, layers, pairs, Envelopes(state))
-
-    def find_pair(self, activations: Activations) -> tuple[str, ...] | None:
-        """The names of the two types in one window, or None if it is no such sum."""
-        embedding_size = activations.embedding.shape[1]
-        kind_count = activations.heads[KIND].shape[1] if KIND in activations.heads else 0
-        type_count = len(self.mean) - embedding_size - kind_count
-        (features,) = _features(activations, type_count)
-        standardised = (features - self.mean) / self.deviation
-
-        logits = self._logits(standardised)
-        pair_logits = logits[:-1]
-        no_pair_logit = logits[-1]
-        best = int(np.argmax(pair_logits))
-        is_inside = self.envelopes.excess(standardised[:embedding_size], best) <= 0
-        if is_inside and pair_logits[best] > no_pair_logit:
-            return self.pairs[best]
-        return None
-
-    def _logits(self, x: np.ndarray) -> np.ndarray:
-        """(classes,), from standardised features."""
-        *hidden_layers, output_layer = self.layers
-        for layer in hidden_layers:
-            x = np.maximum(_dense(x, layer), 0)
-        logits = _dense(x, output_layer)
-        if len(logits) == 1:
-            # For two classes scikit-learn has one output, the log odds of the second.
-            return np.append(0, logits)
-        return logits
-
-
-@attrs.frozen(eq=False)
 class PartsFinder(Inspector):
     """Adds `parts` to the verdicts on unknown windows that are sums."""
 
@@ -152,13 +99,37 @@ class PartsFinder(Inspector):
     classifier: PairClassifier | None
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
-        return [self._fields(verdict) for verdict in verdicts]
+        return [self._fields(*judged) for judged in zip(batch.examples, verdicts, strict=False)]
 
-    def _fields(self, verdict: Verdict) -> dict[str, Any]:
+    def _fields(self, example: Example, verdict: Verdict) -> dict[str, Any]:
         if self.classifier is None or verdict.label != UNKNOWN or not verdict.activations:
             return {}
         pair = self.classifier.find_pair(verdict.activations)
-        return {"parts": pair} if pair else {}
+        if pair is None:
+            return {}
+        first, second = pair
+        may_be_echo = second in PULL_OFFS and (first, ECHO) in self.classifier.pairs
+        if may_be_echo and _is_one_return(example, verdict.signals[0]):
+            return {"parts": (first, ECHO)}
+        return {"parts": pair}
+
+
+def _is_one_return(example: Example, signal: Signal) -> bool:
+    """Noise hides a pull-off's second return from the backbone, but not from a matched filter."""
+    if not isinstance(example, Window) or signal.span is None:
+        return False
+    timing = measured(example, attrs.evolve(signal, nearest=ECHO)).timing
+    if timing is None or timing.returns is None:
+        return False
+    return most_within(timing.returns, FARTHEST_PULL * len(signal.span) / example.rate) == 1
+
+
+def _pairs_of(types: Sequence[SignalType]) -> list[Pair]:
+    """Two jamming types, or an echo that burns through one that does not copy the radar's pulse."""
+    jamming = [signal for signal in types if signal.name != ECHO]
+    echoes = [signal for signal in types if signal.name == ECHO]
+    masking = [signal for signal in jamming if not isinstance(signal.parts[0], Deception)]
+    return [*itertools.combinations(jamming, 2), *itertools.product(masking, echoes)]
 
 
 def _training_set(
@@ -193,33 +164,3 @@ def _training_set(
     activations.append(singles)
     labels += [no_pair] * len(singles)
     return Activations.join(activations), np.array(labels)
-
-
-def _features(activations: Activations, type_count: int) -> np.ndarray:
-    """(N, features): the embedding, then the centred logits of the label and of any `KIND`."""
-    logits = activations.logits[:, :type_count]  # any others were enrolled later
-    centred = logits - logits.mean(axis=1, keepdims=True)
-    likenesses = [activations.traits] if KIND in activations.heads else []
-    return np.hstack([activations.embedding, centred, *likenesses])
-
-
-def _fit_classifier(features: np.ndarray, classes: np.ndarray, seed: int) -> Arrays:
-    """The layers of a multilayer perceptron, each (inputs + 1, outputs) with its bias last."""
-    from sklearn.neural_network import MLPClassifier
-
-    classifier = MLPClassifier(HIDDEN_WIDTHS, alpha=L2_PENALTY, max_iter=EPOCHS, random_state=seed)
-    # It warns that it stopped before it converged, which is what is meant.
-    with warnings.catch_warnings(action="ignore"):
-        classifier.fit(features, classes)
-    classifier.intercepts_[-1][-1] += LEAST_LEAD  # the last output is that of no pair
-    layers = zip(classifier.coefs_, classifier.intercepts_, strict=True)
-    return {
-        f"layer{depth}": np.vstack([kernel, bias]).astype(np.float32)
-        for depth, (kernel, bias) in enumerate(layers)
-    }
-
-
-def _dense(x: np.ndarray, layer: np.ndarray) -> np.ndarray:
-    kernel = layer[:-1]
-    bias = layer[-1]
-    return x @ kernel + bias

@@ -1,4 +1,4 @@
-"""A signal that never pauses is no reply to a radar's pulse, however like one a part of it is."""
+"""Keeps the labels of pulses from signals that never pause, such as sweeps."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from jamscope.plugin import ECHO, UNKNOWN, Batch, Inspector, Signal, Verdict, Wi
 
 # A sweep through a receiver's ripple of ±1.5 dB rises and falls, and keeps half of its power or
 # more. Between true pulses there is only noise, and perhaps a weak echo.
-MOST_BETWEEN = 0.4
+MOST_OFF_ON_RATIO = 0.4
 
 
 @attrs.frozen
@@ -40,5 +40,5 @@ class Pauses(Inspector):
 
 
 def _falls_silent(signal: Signal) -> bool:
-    between = signal.timing.between if signal.timing else None
-    return between is not None and between <= MOST_BETWEEN
+    ratio = signal.timing.off_on_ratio if signal.timing else None
+    return ratio is not None and ratio <= MOST_OFF_ON_RATIO

@@ -20,6 +20,7 @@ DEEPEST = 1 / 20  # of the level while on: anything weaker counts as off, at any
 FAINT_RISE = 1.4  # the second guess: pulses of half the power of a steady jammer, in its own band
 LEAST_RISE = 1.2  # from off to on; under that, the signal is steady
 SWITCH_COST = 14.0  # the log-likelihood that a change of state must gain
+END = 5  # silent samples at an end of the cut can pay that: each gains up to −ln DEEPEST
 ROUNDS = 3
 SLIVER = 0.2  # a gap that is no more of the bursts beside it is a null of two echoes that beat
 # Gaps within a pulse are under this share of the longest, which is between two. Nor are they over
@@ -49,10 +50,14 @@ def find_long_bursts(envelope: np.ndarray, noise: float) -> np.ndarray:
     That is a pulse in a short recording, whose own ups and downs must not pass for bursts.
     """
     smoothed = _smoothed(envelope)
-    lowest, median = float(smoothed.min()), float(np.median(smoothed))
+    ends = float(envelope[:END].mean()), float(envelope[-END:].mean())
+    lowest = min(float(smoothed.min()), *ends)
+    median = float(np.median(smoothed))
     is_mostly_on = median > max(LOUD * lowest, MOSTLY * smoothed.mean())
+    # Just beside a strong pulse, the cut rings, and does not fall as far as the noise.
+    has_two_edges = median > LOUD * max(ends)
     is_on = None
-    if is_mostly_on and lowest < SILENT * noise:
+    if is_mostly_on and (lowest < SILENT * noise or has_two_edges):
         is_on = _two_levels(envelope, lowest, median)
     return np.zeros((0, 2), int) if is_on is None else _spans(is_on)
 

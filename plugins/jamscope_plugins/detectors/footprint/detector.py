@@ -128,5 +128,5 @@ def _with_pulses(signal: Signal, shape: Outline, lead: int, length: int, rate: f
     """Its `span` is the pulse to draw. An edge that the samples do not show is NaN."""
     start, stop = (shape.pulses[shape.main] - lead).tolist()
     edges = np.where(np.isin(shape.pulses, (0, length)), np.nan, (shape.pulses - lead) / rate)
-    timing = Timing(pulses=edges, between=shape.between)
+    timing = Timing(pulses=edges, off_on_ratio=shape.off_on_ratio)
     return attrs.evolve(signal, span=range(start, stop), timing=timing)

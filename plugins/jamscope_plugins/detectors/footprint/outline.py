@@ -24,6 +24,7 @@ LONGEST_BURST_S = 195e-6  # without a break: a little less than a window's margi
 GUARD_LENGTHS, GUARD_S = 4, 40e-6
 TOUCHING = 3  # samples of the cut: a pulse that is no further from an edge is surely cut
 WEAK_SHARE = 0.55  # of the most energy: a pulse with less is a scrap, or the echo beside a reply
+STEADY_RATIO = 1 / (1 + PULSE_SHARE)  # off to on, for bursts that add too little to count
 FEWEST_TO_WHITEN = 2000  # samples of the cut: with fewer, the steady spectrum is mostly chance
 WHITENING_FLOOR = 0.4  # of the mean: so that FM's rare swings into an empty band make no pulses
 
@@ -33,7 +34,7 @@ class Outline(NamedTuple):
 
     The pulse to draw is the last of them that is whole, or else the strongest. That is `main`.
     A steady signal that begins or ends in the window has the samples of its `visit`.
-    `between` is the power between the pulses, as a share of that within them.
+    `off_on_ratio` is the power between the pulses, over that within them.
     """
 
     band: Band
@@ -42,7 +43,7 @@ class Outline(NamedTuple):
     main: int = 0
     is_whole: bool = True
     visit: range | None = None
-    between: float | None = None
+    off_on_ratio: float | None = None
 
 
 def outline(
@@ -61,8 +62,8 @@ def outline(
 
     envelope = power(cut)
     bursts, whitened = _bursts_in(cut, envelope, noise, baseband, found)
-    between = _share_between(bursts, envelope, carried - noise)
-    if between >= 1 / (1 + PULSE_SHARE):
+    off_on_ratio = _off_on_ratio(bursts, envelope, noise, carried)
+    if off_on_ratio >= STEADY_RATIO:
         bursts = bursts[:0]
     if visit := _long_burst(bursts, len(cut), LONGEST_BURST_S * rate / step):
         first = max(round(visit.start * step), own.start)
@@ -86,7 +87,7 @@ def outline(
     in_samples = np.rint(pulses * step).astype(int)
     in_samples[pulses[:, 0] <= TOUCHING, 0] = 0
     in_samples[pulses[:, 1] >= len(cut) - TOUCHING, 1] = len(samples)
-    return Outline(band, energy, in_samples, main, is_whole, between=between)
+    return Outline(band, energy, in_samples, main, is_whole, off_on_ratio=off_on_ratio)
 
 
 def _bursts_in(
@@ -110,15 +111,15 @@ def _long_burst(bursts: np.ndarray, length: int, longest: float) -> range | None
     return None
 
 
-def _share_between(bursts: np.ndarray, envelope: np.ndarray, more_steady: float) -> float:
-    """The power between the bursts over that within them, with `more_steady` added to both."""
+def _off_on_ratio(bursts: np.ndarray, envelope: np.ndarray, noise: float, carried: float) -> float:
+    """Of the signal alone: without the `noise`, and with the carriers' power put back."""
     on_count = int(np.diff(bursts).sum())
     if not on_count:
         return 1.0
     on_energy = _energies(bursts, envelope).sum()
     off_level = (envelope.sum(dtype=float) - on_energy) / (len(envelope) - on_count)
     rise = on_energy / on_count - off_level
-    steady = max(off_level + more_steady, 0)
+    steady = max(off_level - noise + carried, 0)
     return float(steady / (steady + rise)) if rise > 0 else 1.0
 
 
