@@ -21,7 +21,7 @@ from jamscope.plugin import ECHO, Activations, Pipeline, Scenario, SignalType, d
 from jamscope.workflows.metrics import Proportion
 from jamscope_plugins.scenarios.radars.looks import AnyRadar
 
-SEED = 2081
+SEED = 2091
 RADAR = jamscope.load("radar", CONFIG)
 PAPER = CONFIG.pipeline("paper")
 PIPELINES = {"the paper's scenario": PAPER, "`radar`'s own": RADAR.pipeline}
