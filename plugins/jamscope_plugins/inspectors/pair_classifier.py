@@ -1,8 +1,8 @@
 """The classifier behind `parts`.
 
-It reads the backbone's activations. It has a class for each pair of types, and a
-last one for everything else, which it learns from stand-ins. Without that class, a distance to the
-pairs' examples takes over half of the new types for sums. The distance must agree too, because a
+It reads the backbone's activations. It has a class for each pair of types, and a last one for
+everything else, which it learns from stand-ins. Without that class, a distance to the pairs'
+examples takes over half of the new types for sums. The distance must agree too, because a
 classifier is sure of itself far from all that it has seen.
 """
 
