@@ -12,9 +12,9 @@ from benchmarks.shared import CONFIG, add_worker_options, run_all
 from jamscope.engine.scan import Scan
 from jamscope.plugin import Event
 from jamscope.workflows.metrics import Proportion
+from jamscope_plugins.radar_labels import PULL_OFFS
 from jamscope_plugins.scenarios.radars.pull_offs import Engagement, engagement
 
-PULL_OFFS = ("rgpo", "vgpo")
 OTHERS = {"target": "one target", "formation": "a formation", "crossing": "two that cross"}
 RATE_ERROR, PERIOD_ERROR, SHAPE_ERROR = 0.1, 0.02, 0.1
 

@@ -17,10 +17,9 @@ from jamscope.workflows.evaluate import evaluate_on
 from jamscope.workflows.metrics import Evaluation, Proportion
 from jamscope_plugins.generators.echo import Echo
 from jamscope_plugins.generators.radar_stand_in import RadarStandIn
+from jamscope_plugins.radar_labels import PULL_OFFS
 
 Results = Iterator[tuple[str, Proportion]]  # a table's rows: each title with its figure
-
-PULL_OFFS = ("rgpo", "vgpo")
 
 
 @attrs.frozen

@@ -4,13 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
-from jamscope.plugin import ECHO, UNKNOWN, Batch, Inspector, Returns, Verdict, setting
-
-# A return counts from this share of the strongest's power. Sidelobes and a receiver's ripple pass
-# that in one echo of a thousand.
-COUNTED = 10**-2
+from jamscope.plugin import ECHO, UNKNOWN, Batch, Inspector, Verdict, setting
+from jamscope_plugins.timing.echoes import most_within
 
 
 @attrs.frozen
@@ -39,11 +35,3 @@ class Crowding(Inspector):
         if count <= self.most_targets:
             return {}
         return {"label": UNKNOWN, "note": f"its pulse compresses to {count} peaks"}
-
-
-def most_within(returns: Returns, width_s: float) -> int:
-    """The most returns that lie within this time of each other."""
-    powers = np.abs(returns.amplitudes) ** 2
-    times_s = np.sort(returns.times_s[powers >= COUNTED * powers.max(initial=0)])
-    counts = np.searchsorted(times_s, times_s + width_s) - np.arange(len(times_s))
-    return int(counts.max(initial=0))

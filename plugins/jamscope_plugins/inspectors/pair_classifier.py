@@ -71,11 +71,11 @@ class PairClassifier:
 
 def features_of(activations: Activations, type_count: int) -> np.ndarray:
     """(N, features): the embedding, then the centred logits of the label and of any `KIND`."""
-    heads = [activations.logits[:, :type_count]]  # any others were enrolled later
+    logits = activations.logits[:, :type_count]  # any others were enrolled later
+    features = [activations.embedding, logits - logits.mean(axis=1, keepdims=True)]
     if KIND in activations.heads:
-        heads.append(activations.heads[KIND])
-    centred = [logits - logits.mean(axis=1, keepdims=True) for logits in heads]
-    return np.hstack([activations.embedding, *centred])
+        features.append(activations.traits)
+    return np.hstack(features)
 
 
 def fit_classifier(features: np.ndarray, classes: np.ndarray, seed: int) -> Arrays:

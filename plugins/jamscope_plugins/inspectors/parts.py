@@ -26,14 +26,13 @@ from jamscope.plugin import (
 )
 from jamscope_plugins.generators.deception import Deception
 from jamscope_plugins.generators.radar_stand_in import RadarStandIn
-from jamscope_plugins.inspectors.compression import measured
-from jamscope_plugins.inspectors.crowding import most_within
 from jamscope_plugins.inspectors.envelopes import fit_envelopes
 from jamscope_plugins.inspectors.pair_classifier import PairClassifier, features_of, fit_classifier
+from jamscope_plugins.radar_labels import PULL_OFFS
+from jamscope_plugins.timing.echoes import measured, most_within
 
 MIN_SUMS_PER_PAIR = 4  # so that even the least `effort` gives every class a few examples
 DEVIATION_GUARD = 1e-6  # keeps a constant feature from being divided by zero
-PULL_OFFS = ("rgpo", "vgpo")
 FARTHEST_PULL = 2  # pulse widths: further than a pull-off goes in a window, and under an interval
 
 Pair = tuple[SignalType, SignalType]

@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 
 from jamscope.plugin import ECHO, UNKNOWN, Batch, Inspector, Signal, Verdict, Window, setting
+from jamscope_plugins.radar_labels import PULSED
 
 # A sweep through a receiver's ripple of ±1.5 dB rises and falls, and keeps half of its power or
 # more. Between true pulses there is only noise, and perhaps a weak echo.
@@ -23,7 +24,7 @@ class Pauses(Inspector):
 
     name = "pauses"
     stages = ("after",)
-    pulsed: tuple[str, ...] = (ECHO, "rgpo", "vgpo", "smsp", "ci", "isrj")
+    pulsed: tuple[str, ...] = PULSED
     longest_s: float = setting(150e-6, at_least=0)
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:

@@ -1,5 +1,5 @@
 """How a signal runs in time.
 
 rhythm.py measures a whole event, with intervals.py and long_traces.py. The other files measure one
-window: chirps.py for the inspector `compression`, and the rest for `timing`.
+window: echoes.py and chirps.py for a radar's pulses, and the rest for the inspector `timing`.
 """
