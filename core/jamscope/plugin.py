@@ -19,7 +19,14 @@ from jamscope.contracts.stages import (
     Tracks,
     Transform,
 )
-from jamscope.io.faults import dithered, sorted_probe
+from jamscope.io.faults import (
+    converter_step,
+    dithered,
+    in_frames,
+    is_mostly_equal,
+    noise_in_spectrum,
+    sorted_probe,
+)
 from jamscope.io.list_splitting import ListSplitting
 from jamscope.io.progress import track
 from jamscope.io.stream import IQStream, Pipe
@@ -35,7 +42,7 @@ from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Array, Arrays, Weights, to_float32
 from jamscope.types.baseline import Baseline
 from jamscope.types.dataset import KIND, Dataset
-from jamscope.types.errors import JamscopeError, Unfit, suggest
+from jamscope.types.errors import JamscopeError, NotARecording, Unfit, suggest
 from jamscope.types.event import Event
 from jamscope.types.iq_recording import IQRecording
 from jamscope.types.labels import CLEAR, ECHO, NOISE_FLOOR, UNKNOWN
@@ -43,9 +50,9 @@ from jamscope.types.notice import Notice
 from jamscope.types.place import Place
 from jamscope.types.pulse_list import COLUMNS, PulseList
 from jamscope.types.pulse_table import PulseTable
-from jamscope.types.read_options import ReadOptions
+from jamscope.types.read_options import HIGHEST_HZ, ReadOptions
 from jamscope.types.scene import Radar, Scene, phasor
-from jamscope.types.sigmf import SIGMF_DATA, SIGMF_META, SigMFSource, is_prediction
+from jamscope.types.sigmf import MAX_META_BYTES, SIGMF_DATA, SIGMF_META, SigMFSource, is_prediction
 from jamscope.types.signal import Background, Carrier, Detection, Signal
 from jamscope.types.timeline import Timeline
 from jamscope.types.timing import Returns, Timing
@@ -59,8 +66,10 @@ __all__ = [
     "CLEAR",
     "COLUMNS",
     "ECHO",
+    "HIGHEST_HZ",
     "KIND",
     "LONGEST_WINDOW",
+    "MAX_META_BYTES",
     "NOISE_FLOOR",
     "SHORTEST_WINDOW",
     "SIGMF_DATA",
@@ -94,6 +103,7 @@ __all__ = [
     "Method",
     "Modulation",
     "Network",
+    "NotARecording",
     "Notice",
     "Optimiser",
     "Piece",
@@ -132,12 +142,16 @@ __all__ = [
     "Writer",
     "as_utc",
     "assert_conforms",
+    "converter_step",
     "creating",
     "dithered",
     "draw",
     "fit_head",
     "hookimpl",
+    "in_frames",
+    "is_mostly_equal",
     "is_prediction",
+    "noise_in_spectrum",
     "parse_time",
     "phasor",
     "plot_example",

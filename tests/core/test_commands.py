@@ -92,7 +92,7 @@ def test_bad_input_gets_one_message_and_status_2(refused, jammed, write):
     np.zeros(9000, np.complex64).tofile("zeros.cf32")
     refused("recognize missing.cf32 --rate 1M", "missing.cf32", "does not exist")
     refused("recognize empty.cf32 --rate 1M", "is empty")
-    refused("recognize short.cf32 --rate 1M", "too short", "4,096")
+    refused("recognize short.cf32 --rate 1M", "too short", "1,024")
     refused("recognize zeros.cf32 --rate 1M", "no signal")
     refused("recognize x.cf32", "no sample rate", "--rate")
     refused("recognize x.bin --rate 1M", "--format")

@@ -479,7 +479,7 @@ def test_claims_and_sizes_past_a_limit_are_refused_under_a_memory_cap(samples):
     Path("bomb.sigmf.gz").write_bytes(gzip.compress(bytes(1 << 24)) * 200)
     write_v5_claiming("big.mat", 3 << 30, samples)
     write_v73_claiming(10**13)
-    write_sparse("big.sigmf-meta", 17 << 20)
+    write_sparse("big.sigmf-meta", 129 << 20)
     write_sparse("big.csv", 3 << 30)
     write_sparse("big.toml", 3 << 30)
     causes = {

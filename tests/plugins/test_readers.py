@@ -89,7 +89,7 @@ def test_headers_trailers_and_the_offset_are_not_samples(opened):
     data = b"hhh" + CI8_BYTES[:80] + b"hhhhh" + CI8_BYTES[80:] + b"tt"
     captures = [
         {"sample_start": 1000, "header_bytes": 3},
-        {"sample_start": 1040, "header_bytes": 5},
+        {"sample_start": 1040, "header_bytes": 5, "frequency": 1e9},
     ]
     annotations = [
         {"sample_start": 1010, "label": "a"},

@@ -11,7 +11,8 @@ import typer
 
 from jamscope.cli import bench, catalogue, learning, novelty, recognition
 from jamscope.cli.messages import print_error, show_notes
-from jamscope.types.errors import JamscopeError
+from jamscope.types.blame import blame
+from jamscope.types.errors import Failure
 
 app = typer.Typer(
     help='Tells what is jamming a receiver, and says "unknown" when it has not seen the like.',
@@ -62,6 +63,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Typer itself ends quietly on Ctrl-C and on a closed pipe, after each command's clean-up.
     try:
         app(arguments, prog_name="jamscope")
-    except (JamscopeError, OSError) as error:
+    except Exception as error:
+        if not (isinstance(error, Failure) or blame(error)):
+            raise
         print_error(error)
         sys.exit(2)

@@ -106,7 +106,7 @@ Start = Annotated[
 ]
 Format = Annotated[
     str | None,
-    Option(help="How the file is stored: cf32, ci16, ci8, cu8, ri16, wav, npy, mat, csv, ..."),
+    Option(help="For a file that does not say: cf32, ci16, ci8, cu8, ri16, rs2, wav, csv, ..."),
 ]
 Channel = Annotated[int | None, Option(min=0, help="Which channel of several, from 0.")]
 Variable = Annotated[str | None, Option(metavar="NAME", help="Which variable of a MATLAB file.")]

@@ -1,5 +1,6 @@
 """engine.toml: the user's file, laid over the shipped one."""
 
+import copy
 import logging
 import tomllib
 from collections.abc import Iterable, Sequence
@@ -10,7 +11,7 @@ from typing import Any, Literal
 import attrs
 
 from jamscope.config.parser import Parser, missing_generators
-from jamscope.config.settings import Problems, structure
+from jamscope.config.settings import NotLoaded, Problems, structure
 from jamscope.config.upgrade import move_detector
 from jamscope.contracts.backend import Backend
 from jamscope.contracts.pipeline import Pipeline
@@ -48,14 +49,15 @@ class Overrides:
 class Config:
     """The plugins and settings in force. `file` defaults to ./engine.toml, where there is one.
 
-    Every way of using it checks the whole file first, and reports all that is wrong at once.
+    Every way of using it checks the whole file first, and reports all that is wrong at once. A
+    component that is not loaded stops only the pipeline that names it.
     """
 
     def __init__(self, file: str | Path | None = None, plugins: Iterable[str | Path] = ()) -> None:
         self.registry = Registry(plugins)
-        self._path = Path(file or FILE_NAME)
+        self.path = Path(file or FILE_NAME)
         self._shipped = tomllib.loads(shipped_text())
-        self._user = _read(self._path) if file or self._path.exists() else {}
+        self._user = _read(self.path) if file or self.path.exists() else {}
 
     @property
     def engine(self) -> EngineSettings:
@@ -85,7 +87,7 @@ class Config:
 
     def pipeline(self, name: str, *, simulated: bool = True) -> Pipeline:
         """The pipeline of this name. Unless `simulated` is false, its generators must be loaded."""
-        problems = self._check()
+        problems = self._check(name)
         tables = self._tables()
         if name not in tables:
             raise ConfigError(*problems, f"no pipeline is called {name}; {suggest(name, tables)}")
@@ -100,13 +102,20 @@ class Config:
 
     def overrides(self, pipeline: str) -> Overrides:
         """For a model that was trained from the pipeline of this name."""
-        self._check(trained=pipeline).report()
+        self._check(pipeline, is_trained=True).report()
         own = self._user_table(pipeline)
         swapped = {key: own[key] for key in SWAPPABLE if key in own}
         table = self._tables().get(pipeline, {})
         components = Parser(self.registry).components(table, pipeline)
         others = [key for key in move_detector(own) if key not in swapped]
         return Overrides(swapped, {key: components[key] for key in others})
+
+    def held_out(self, pipeline: str) -> set[str]:
+        """The types that the user's file, and not the shipped one, lists as `unknown`."""
+        own = self._user_table(pipeline).get("unknown", [])
+        if own == self._shipped["pipelines"].get(pipeline, {}).get("unknown"):
+            return set()
+        return {signal.name for signal in Parser(self.registry).types(own, pipeline)}
 
     def types(self, names: Sequence[str], pipeline: Pipeline) -> tuple[SignalType, ...]:
         """Types by name, with the settings that the pipeline gives them."""
@@ -117,8 +126,14 @@ class Config:
         parser.problems.report()
         return types
 
-    def _check(self, trained: str | None = None) -> Problems:
-        """Only the table of a `trained` model may be incomplete; in any other, that is a typo."""
+    def without_pipelines(self) -> "Config":
+        """The same, with the pipelines as they are shipped."""
+        config = copy.copy(self)
+        config._user = {key: table for key, table in self._user.items() if key != "pipelines"}
+        return config
+
+    def _check(self, used: str, is_trained: bool = False) -> Problems:
+        """Only the table of a trained model may be incomplete; in any other, that is a typo."""
         parser = Parser(self.registry)
         for key, value in self._user.items():
             if key not in self._shipped:
@@ -130,13 +145,17 @@ class Config:
         shipped = self._shipped["pipelines"]
         for name, table in self._tables().items():
             place = self._place(f"pipelines.{name}")
-            if name == trained:
-                parser.components(table, place)
+            own = Parser(self.registry)
+            if name == used and is_trained:
+                own.components(table, place)
             elif name in shipped:
-                parser.pipeline(name, table, place)
+                own.pipeline(name, table, place)
             else:
                 hint = f"; to change a shipped pipeline, {suggest(name, shipped)}"
-                parser.pipeline(name, table, place, hint)
+                own.pipeline(name, table, place, hint)
+            for problem in own.problems:
+                if name == used or not isinstance(problem, NotLoaded):
+                    parser.problems.append(problem)
         return parser.problems
 
     def _engine(self, parser: Parser) -> EngineSettings | None:
@@ -167,7 +186,7 @@ class Config:
             )
 
     def _place(self, key: str) -> str:
-        return f"{self._path}: {key}"
+        return f"{self.path}: {key}"
 
 
 def shipped_text() -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from jamscope.config.settings import Problems, structure
+from jamscope.config.settings import NotLoaded, Problems, structure
 from jamscope.config.upgrade import DEFAULT_TRACKERS, rename_settings
 from jamscope.contracts.pipeline import Pipeline
 from jamscope.contracts.registry import Registry
@@ -77,7 +77,7 @@ class Parser:
         except JamscopeError as error:
             if kind == "generator":
                 return MissingGenerator(name, settings, f"{place}: {error}")
-            self.problems.add(place, str(error))
+            self.problems.append(NotLoaded(f"{place}: {error}"))
             return None
         return structure(cls, rename_settings(cls, settings), place, self.problems)
 
@@ -129,15 +129,16 @@ def missing_generators(types: Iterable[SignalType]) -> Problems:
 def as_table(pipeline: Pipeline) -> dict[str, Any]:
     """The pipeline as engine.toml would give it, with every default filled in."""
     values = attrs.asdict(pipeline, recurse=False)
-    return {key: _entry(value) for key, value in values.items() if key != "name"}
+    return {key: as_entry(value) for key, value in values.items() if key != "name"}
 
 
-def _entry(value: Any) -> Any:
+def as_entry(value: Any) -> Any:
+    """A component, or a list of them, as engine.toml would give it."""
     if value is None:
         return False
     if isinstance(value, tuple | list):
-        return [_entry(item) for item in value]
+        return [as_entry(item) for item in value]
     if isinstance(value, SignalType):
-        return _entry(value.parts[0]) if len(value.parts) == 1 else value.name
+        return as_entry(value.parts[0]) if len(value.parts) == 1 else value.name
     settings = value.settings if isinstance(value, MissingGenerator) else settings_of(value)
     return {"use": value.name, **settings}

@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 import attrs
 import pydantic
 
-from jamscope.types.errors import ConfigError, suggest
+from jamscope.types.errors import ConfigError, MissingPlugin, suggest
 
 T = TypeVar("T")
 RANGES = (tuple[float, float], tuple[int, int])
@@ -32,6 +32,10 @@ class _BadTable(ValueError):
         self.problems = problems
 
 
+class NotLoaded(str):
+    """The problem that no component has a name. It stops only the pipeline that needs it."""
+
+
 class Problems(list[str]):
     """What was wrong while reading tables, gathered so that it can all be reported at once."""
 
@@ -40,7 +44,8 @@ class Problems(list[str]):
 
     def report(self) -> None:
         if self:
-            raise ConfigError(*self)
+            only_lacks = all(isinstance(problem, NotLoaded) for problem in self)
+            raise MissingPlugin(*self) if only_lacks else ConfigError(*self)
 
 
 def structure(cls: type[T], table: dict[str, Any], place: str, problems: Problems) -> T | None:

@@ -80,6 +80,7 @@ class Reader(Protocol):
     name: str
     formats: tuple[str, ...]  # the values of --format that it understands
     gives: type | None = None  # its class of recording, by which a folder's files are chosen
+    ignores: tuple[str, ...] = ()  # the options that mean nothing to it, which get a note
 
     def accepts(self, path: Path, options: ReadOptions) -> bool: ...
 

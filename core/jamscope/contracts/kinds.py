@@ -35,7 +35,7 @@ class Kind:
 KINDS = {
     "generator": Kind(Generator, ("generate or pattern",)),
     "scenario": Kind(Scenario, ("plan", "segmenter", "writer"), ("taught", "augment", "caveat")),
-    "reader": Kind(Reader, ("formats", "accepts", "open"), ("gives",)),
+    "reader": Kind(Reader, ("formats", "accepts", "open"), ("gives", "ignores")),
     "detector": Kind(Detector, ("detect",), ("backends",)),
     "transform": Kind(Transform, ("apply",), ("backends",)),
     "backbone": Kind(Backbone, ("fit", "bind"), ("backends",)),

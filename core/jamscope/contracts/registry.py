@@ -16,7 +16,8 @@ import pluggy
 
 from jamscope.contracts import hookspecs
 from jamscope.contracts.kinds import KINDS
-from jamscope.types.errors import JamscopeError, suggest
+from jamscope.types.blame import FILE_MODULE_PREFIX
+from jamscope.types.errors import JamscopeError, describe, suggest
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +90,7 @@ class Registry:
         try:
             offered = _offered(load(), source)
         except Exception as error:  # a plugin can fail in any way
-            log.warning("the plugin %s failed to load: %s: %s", source, type(error).__name__, error)
+            log.warning("the plugin %s failed to load: %s", source, describe(error))
             self.failures.append(source)
             return
         for new in offered:
@@ -128,7 +129,7 @@ def _offered(plugin: object, source: str) -> list[Component]:
 
 
 def _import(file: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"jamscope_plugin_{file.stem}", file)
+    spec = importlib.util.spec_from_file_location(FILE_MODULE_PREFIX + file.stem, file)
     if spec is None or spec.loader is None:
         raise ValueError("it is not a .py file")
     module = importlib.util.module_from_spec(spec)

@@ -5,18 +5,16 @@ import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import attrs
-
 from jamscope.config.config import Config
 from jamscope.contracts.data import Recording
 from jamscope.engine.scan import Scan
 from jamscope.engine.scheduling import Job, run_jobs
 from jamscope.io.baseline import open_baseline
-from jamscope.io.files import expand, open_recording, open_recordings
+from jamscope.io.files import Found, each_recording, open_recording
 from jamscope.model.model import Model
 from jamscope.model.store import load, read, shipped_models
 from jamscope.parallel.workers import Workers
-from jamscope.types.errors import Failure, JamscopeError, Unfit
+from jamscope.types.errors import Failure, JamscopeError, MissingPlugin, Unfit
 from jamscope.types.read_options import ReadOptions
 
 log = logging.getLogger(__name__)
@@ -29,9 +27,9 @@ class Recognizer:
         self.config = config or Config()
         self._chooses = model is None
         self._last_named: Model | None = None
+        self._unusable: dict[str, MissingPlugin] = {}  # by the model's name
         if model is None:
-            shipped = shipped_models().items()
-            self.models = [read(folder, name, self.config) for name, folder in shipped]
+            self.models = [self._shipped(name, folder) for name, folder in shipped_models().items()]
         else:
             self.models = [load(model, self.config)]
 
@@ -65,44 +63,23 @@ class Recognizer:
         return run_jobs(self._jobs(files, options), self.models, workers)
 
     def _jobs(self, files: Iterable[str | Path], options: ReadOptions) -> Iterator[Job | Failure]:
-        """A pair of files is one recording, even if both are named."""
-        first_files: dict[str, str] = {}  # by the recording's name
-        later = attrs.evolve(options, start=None)
-        for number, file in enumerate(self._files(files, options)):
-            if not isinstance(file, str):
-                yield file
-                continue
-            for job in self._jobs_in(file, later if number else options):
-                if isinstance(job, Job):
-                    is_later = bool(number or first_files)
-                    if first_files.setdefault(job.recording.name, file) != file:
-                        continue
-                    if options.start and is_later:
-                        log.warning("--start is for the first recording, and not for %s", job.file)
-                yield job
-
-    def _files(self, files: Iterable[str | Path], options: ReadOptions) -> Iterator[str | Failure]:
         takes = object if self._chooses else self.models[0].pipeline.segmenter.takes
-        for given in files:
-            if not Path(given).is_dir():
-                yield str(given)
-            elif inside := expand(Path(given), takes, options, self.config.registry):
-                yield from map(str, inside)
-            else:
-                yield JamscopeError(f"the folder {given} holds no recordings")
-
-    def _jobs_in(self, file: str, options: ReadOptions) -> Iterator[Job | Failure]:
-        try:
-            recordings = open_recordings(file, options, self.config.registry)
-        except (JamscopeError, OSError) as error:
-            yield error
-            return
-        for recording in recordings:
-            name = file if len(recordings) == 1 else recording.name
+        for found in each_recording(files, takes, options, self.config.registry):
+            if not isinstance(found, Found):
+                yield found
+                continue
             try:
-                yield Job(name, recording, self._model_for(name, recording))
+                yield Job(found.name, found.recording, self._model_for(found.name, found.recording))
             except JamscopeError as error:
                 yield error
+
+    def _shipped(self, name: str, folder: Path) -> Model:
+        """One that lacks a plugin still takes part in the choice, and fails only if chosen."""
+        try:
+            return read(folder, name, self.config)
+        except MissingPlugin as error:
+            self._unusable[name] = error
+            return read(folder, name, self.config.without_pipelines())
 
     def _model_for(self, file: str, recording: Recording) -> Model:
         model = self._first_model_for(recording)
@@ -123,6 +100,8 @@ class Recognizer:
                     refusal = error
                 continue
             if not self._chooses or model.pipeline.segmenter.suits(recording):
+                if model.name in self._unusable:
+                    raise self._unusable[model.name]
                 return model
             able = model
         if able:

@@ -14,12 +14,13 @@ from jamscope.types.verdict import Verdict
 
 
 class Tracking:
-    """Each tracker sees every verdict, and nothing of the others. A retune ends all events."""
+    """Each tracker sees every verdict, and no other tracker. A retune or a pause ends events."""
 
     def __init__(self, trackers: Sequence[Tracker], timeline: Timeline) -> None:
         self._trackers = trackers
         self._timeline = timeline
         self._centre: float | None = None
+        self._pause_count = 0
         self._tracks: list[tuple[str, Tracks]] = []
         self._announced: set[tuple[Any, ...]] = set()
 
@@ -27,9 +28,11 @@ class Tracking:
         """Takes the next verdict, and gives the events that have now ended."""
         ended = []
         centre = self._timeline.centre_at(verdict.span.start)
-        if centre != self._centre or not self._tracks:
+        pause_count = self._timeline.pauses_before(verdict.span.start)
+        if centre != self._centre or pause_count != self._pause_count or not self._tracks:
             ended = self.finish()
             self._centre = centre
+            self._pause_count = pause_count
             self._tracks = [(t.name, t.start(self._timeline)) for t in self._trackers]
         for name, tracks in self._tracks:
             ended += _checked(tracks.update(verdict), name)

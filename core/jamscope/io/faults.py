@@ -1,4 +1,4 @@
-"""What can be wrong with a recorded window: a dropout, clipping, or too little gain.
+"""What a converter can do to a window: clip it, wrap it round, or lose its noise.
 
 `iq` is (samples, 2), or (samples, 1) for a real recording.
 """
@@ -7,38 +7,15 @@ import numpy as np
 
 from jamscope.types.arrays import to_float32
 
-SHORTEST_GAP = 64  # equal samples in a row
-# Such a run holds four samples that are this far apart, which is quick to look for.
-STRIDE = SHORTEST_GAP // 4
-# Too little gain leaves zeros too. They are no gap if there are more runs than this, which cover
-# this share of the window, as between pulses; or if chance gives such a run this often.
-MOST_DROPOUTS, SILENT_SHARE, CHANCE = 2, 0.3, 1e-9
 PROBE_SIZE = 256  # values that are enough to judge clipping and gain by
 CLIPPED_SHARE = 0.1  # of the values at full scale counts as heavy clipping
 FEW_LEVELS = 12  # a converter with no more is meant to be at full scale often
-
-
-def find_gap(iq: np.ndarray) -> tuple[range, str] | None:
-    """Where the samples are no measurement, and what they are instead."""
-    if iq.dtype.kind == "f":
-        finite = np.isfinite(iq)
-        if not finite.all():
-            broken = np.flatnonzero(~finite.all(axis=1))
-            return range(broken[0], broken[-1] + 1), "NaN or infinite values"
-    samples = _whole_samples(iq)
-    repeats = samples[STRIDE::STRIDE] == samples[:-STRIDE:STRIDE]
-    if not (repeats[2:] & repeats[1:-1] & repeats[:-2]).any():
-        return None
-    changes = np.concatenate([[True], samples[1:] != samples[:-1], [True]])
-    edges = np.flatnonzero(changes)  # of the runs of equal samples
-    lengths = np.diff(edges)
-    long_runs = np.flatnonzero(lengths >= SHORTEST_GAP)
-    zero_runs = long_runs[_is_zero(iq[edges[long_runs]])]
-    if not len(zero_runs):
-        return (range(len(iq)), "one constant value") if len(lengths) == 1 else None
-    if _low_gain_explains(lengths[zero_runs], len(lengths), len(iq)):
-        return None
-    return range(edges[zero_runs[0]], edges[zero_runs[-1] + 1]), "zeros"
+FRAME, MOST_FRAMES = 64, 256  # in which noise is measured: short, so that a sweep is narrow
+KAISER_BETA = 14  # puts a signal's sidelobes 105 dB down
+WRAP_SAMPLES = 4096  # are enough to look for wrapped values in
+# Zero is half as far from a wrapped value's truth as the value is, so it lowers the error by 3 dB
+# if only half of them are wrapped. With true clipping it raises the error.
+WRAPPED_FLOOR_RATIO = 0.7
 
 
 def sorted_probe(iq: np.ndarray) -> np.ndarray:
@@ -56,41 +33,50 @@ def is_clipped(probe: np.ndarray) -> bool:
     return is_full_scale or len(np.unique(probe)) > FEW_LEVELS
 
 
-def dithered(iq: np.ndarray, probe: np.ndarray) -> np.ndarray:
-    """Noise under one step of the converter rounds to a constant. This restores a noise floor.
-
-    It adds half a step of noise where the middle 40% of the values are all equal.
-    """
-    if probe[len(probe) * 3 // 10] != probe[len(probe) * 7 // 10]:
-        return iq
-    values = to_float32(iq)
-    step = np.diff(np.unique(values)).min(initial=np.ptp(values))
-    noise = np.random.default_rng(0).standard_normal(values.shape, np.float32)
-    return values + step / 2 * noise
+def is_wrapped(iq: np.ndarray) -> bool:
+    """Whether the lowest signed value also stands for one past the highest, as −128 for +128."""
+    if iq.dtype.kind != "i":
+        return False
+    values = iq[:WRAP_SAMPLES]
+    is_lowest = values == np.iinfo(iq.dtype).min
+    if not is_lowest.any():
+        return False
+    return _floor(np.where(is_lowest, 0, values)) < WRAPPED_FLOOR_RATIO * _floor(values)
 
 
-def _whole_samples(iq: np.ndarray) -> np.ndarray:
-    """(samples,): I and Q as one value, so that one comparison covers both."""
-    if iq.shape[1] == 1:
-        return iq[:, 0]
-    dtype = "complex64" if iq.dtype.kind == "f" else f"u{2 * iq.itemsize}"
-    return iq.view(dtype)[:, 0]
+def is_mostly_equal(probe: np.ndarray) -> bool:
+    """As when noise under one step of the converter rounds to a constant: the middle 40% are."""
+    return bool(probe[len(probe) * 3 // 10] == probe[len(probe) * 7 // 10])
 
 
-def _is_zero(iq: np.ndarray) -> np.ndarray:
-    """(samples,). For unsigned samples, the two values in the middle of the range count too."""
-    is_zero = np.asarray(~iq.any(axis=1))
-    if iq.dtype.kind == "u":
-        is_zero |= (np.abs(to_float32(iq)) < 1).all(axis=1)
-    return is_zero
+def converter_step(iq: np.ndarray) -> float:
+    """The least distance between two values, or 0 if all are equal."""
+    levels = np.unique(iq).astype(float)
+    return float(np.diff(levels).min(initial=np.ptp(levels)))
 
 
-def _low_gain_explains(zero_lengths: np.ndarray, run_count: int, sample_count: int) -> bool:
-    silent = zero_lengths.sum()
-    if len(zero_lengths) > MOST_DROPOUTS and silent > SILENT_SHARE * sample_count:
-        return True
-    # Elsewhere, a sample repeats the last with this probability. The run counts as half of its
-    # length, since neighbouring samples are not independent.
-    other_runs = run_count - len(zero_lengths)
-    repeat_probability = 1 - other_runs / max(sample_count - silent, 1)
-    return run_count > 1 and repeat_probability ** (zero_lengths.max() / 2) > CHANCE
+def dithered(iq: np.ndarray, step: float) -> np.ndarray:
+    """With half a step of noise added, which restores a floor to measure by."""
+    noise = np.random.default_rng(0).standard_normal(iq.shape, np.float32)
+    return to_float32(iq) + np.float32(step / 2) * noise
+
+
+def in_frames(iq: np.ndarray) -> np.ndarray:
+    """(frames, FRAME) from all over the samples, which are complex unless they are real."""
+    frames = iq[: len(iq) // FRAME * FRAME].reshape(-1, FRAME, iq.shape[1])
+    values = to_float32(frames[:: len(frames) // MOST_FRAMES + 1]).astype(float)
+    return values[..., 0] if iq.shape[1] == 1 else values[..., 0] + 1j * values[..., 1]
+
+
+def noise_in_spectrum(frames: np.ndarray) -> np.ndarray:
+    """(frames,): the variance of one value. A periodogram's median is ln 2 of its mean."""
+    taper = np.kaiser(FRAME, KAISER_BETA)
+    spectra = np.abs(np.fft.fft(frames * taper)) ** 2 / np.sum(taper**2)
+    values_per_sample = 2 if np.iscomplexobj(frames) else 1
+    return np.asarray(np.median(spectra, axis=1) / np.log(2) / values_per_sample)
+
+
+def _floor(iq: np.ndarray) -> float:
+    """The median of the spectrum, in any unit."""
+    spectra = np.fft.rfft(iq * np.hanning(len(iq))[:, None], axis=0)
+    return float(np.median(np.abs(spectra) ** 2))

@@ -1,16 +1,20 @@
 """Opening a file with whichever reader accepts it, and finding the recordings in a folder."""
 
+import itertools
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 
 from jamscope.contracts.data import Reader, Recording, Segmenter
 from jamscope.contracts.registry import Registry
 from jamscope.io.placing import placed
-from jamscope.types.errors import JamscopeError, suggest
+from jamscope.io.stream import IQStream
+from jamscope.types.errors import Failure, JamscopeError, NotARecording, suggest
 from jamscope.types.read_options import ReadOptions
+from jamscope.types.sigmf import SIGMF_DATA, SIGMF_META
 
 log = logging.getLogger(__name__)
 STANDARD_INPUT = "-"
@@ -18,6 +22,7 @@ STANDARD_INPUT = "-"
 NOTE_ENDINGS = (".txt", ".md", ".json", ".log", ".html", ".toml", ".py")
 DOCUMENT_ENDINGS = (".png", ".jpg", ".pdf", ".xlsx", ".docx")
 CLUTTER_NAMES = ("thumbs.db", "desktop.ini", "readme", "license")
+USUAL_FORMATS = 5  # the first of each reader's, which a message suggests
 
 
 def is_stream(file: str | Path) -> bool:
@@ -44,11 +49,13 @@ def open_recordings(file: str | Path, options: ReadOptions, registry: Registry) 
         raise JamscopeError(f"{path} {cause}: check the path")
     reader = _reader_for(path, options, registry)
     if reader is None:
-        formats = ", ".join(_formats(registry))
+        usual = [each.cls.formats[:USUAL_FORMATS] for each in registry.all("reader")]
+        formats = ", ".join(itertools.chain.from_iterable(usual))
         raise JamscopeError(
-            f"{path}: its name gives no known format: pass --format, with one of {formats}"
+            f"{path}: its name gives no known format: pass --format, such as {formats}"
         )
     opened = reader.open(path, options)
+    _note_unused(path, reader, options)
     recordings = opened if isinstance(opened, list) else [opened]
     later = attrs.evolve(options, start=None)  # which is only the first recording's
     return [
@@ -57,14 +64,81 @@ def open_recordings(file: str | Path, options: ReadOptions, registry: Registry) 
     ]
 
 
-def expand(root: Path, takes: type, options: ReadOptions, registry: Registry) -> list[Path]:
-    """A file, or those of a folder's files that may hold recordings of the class `takes`."""
-    if not root.is_dir():
-        return [root]
+class Found(NamedTuple):
+    """A recording, the `file` that it was found by, and its `name` in results."""
+
+    file: str
+    name: str
+    recording: Recording
+
+
+def each_recording(
+    given: Iterable[str | Path], takes: type, options: ReadOptions, registry: Registry
+) -> Iterator[Found | Failure]:
+    """Those in these files and folders, each once, even if both files of a pair are named.
+
+    A folder gives only recordings of the class `takes`. The options' `start` is the first one's.
+    """
+    first_files: dict[str, str] = {}  # by the recording's name
+    later = attrs.evolve(options, start=None)
+    count = 0
+    for root in given:
+        is_folder = Path(root).is_dir()
+        count_before = count
+        files = _expand(Path(root), takes, options, registry) if is_folder else [root]
+        for file in map(str, files):
+            try:
+                recordings = open_recordings(file, later if count else options, registry)
+            except (JamscopeError, OSError) as error:
+                if is_folder and isinstance(error, NotARecording):
+                    log.warning("left out: %s", error)
+                else:
+                    count += 1
+                    yield error
+                continue
+            for recording in recordings:
+                count += 1
+                if first_files.setdefault(recording.name, file) != file:
+                    continue
+                name = file if len(recordings) == 1 else recording.name
+                if options.start and count > 1:
+                    log.warning("--start is for the first recording, and not for %s", name)
+                yield Found(file, name, recording)
+        if count == count_before:
+            yield NotARecording(f"the folder {root} holds no recordings")
+
+
+def find_recordings(
+    roots: Iterable[Path], segmenter: Segmenter, options: ReadOptions, registry: Registry
+) -> list[tuple[Path, Recording]]:
+    """Those that the segmenter can cut, each with its file. A stream is read to its end first."""
+    recordings = []
+    failures: dict[str, Failure] = {}  # either file of a pair gives the same one
+    for found in each_recording(roots, segmenter.takes, options, registry):
+        try:
+            if not isinstance(found, Found):
+                raise found
+            recording = found.recording
+            if isinstance(recording, IQStream):
+                recording = recording.to_its_end()
+            segmenter.check(recording)
+            recordings.append((Path(found.file), recording))
+        except (JamscopeError, OSError) as error:
+            failures.setdefault(str(error), error)
+    for failure in failures.values():
+        if not (recordings and options.on_failure):
+            raise failure
+        options.on_failure(failure)
+    return recordings
+
+
+def _expand(folder: Path, takes: type, options: ReadOptions, registry: Registry) -> list[Path]:
+    """Those of its files that may hold recordings of the class `takes`."""
     files: list[Path] = []
     strays: list[Path] = []
-    for path in _files_in(root):
-        (files if _may_hold(path, takes, options, registry) else strays).append(path)
+    for path in _files_in(folder):
+        if path.suffix != SIGMF_META or not path.with_suffix(SIGMF_DATA).is_file():
+            (files if _may_hold(path, takes, options, registry) else strays).append(path)
     if strays:
         log.warning(
             "left out %d files of no format for this model, such as %s (see --format)",
@@ -72,28 +146,6 @@ def expand(root: Path, takes: type, options: ReadOptions, registry: Registry) ->
             min(strays),
         )
     return files
-
-
-def find_recordings(
-    roots: Iterable[Path], segmenter: Segmenter, options: ReadOptions, registry: Registry
-) -> list[tuple[Path, Recording]]:
-    """Those in these files and folders, each once, with the file that it was found by."""
-    found: dict[str, tuple[Path, Recording]] = {}
-    failures: dict[str, Exception] = {}
-    for root in roots:
-        for path in expand(root, segmenter.takes, options, registry):
-            try:
-                for recording in open_recordings(path, options, registry):
-                    segmenter.check(recording)
-                    # Either file of a SigMF pair gives the same recording, or the same error.
-                    found.setdefault(recording.name, (path, recording))
-            except (JamscopeError, OSError) as error:
-                failures.setdefault(str(error), error)
-    for failure in failures.values():
-        if not (found and options.on_failure):
-            raise failure
-        options.on_failure(failure)
-    return list(found.values())
 
 
 def _formats(registry: Registry) -> list[str]:
@@ -105,18 +157,37 @@ def _reader_for(path: Path, options: ReadOptions, registry: Registry) -> Reader 
     if options.format and options.format not in _formats(registry):
         hint = suggest(options.format, _formats(registry))
         raise JamscopeError(f"--format {options.format} is not a format; {hint}")
-    for component in registry.all("reader"):
-        reader: Reader = component.cls()
-        if reader.accepts(path, options):
-            return reader
+    readers: list[Reader] = [component.cls() for component in registry.all("reader")]
+    # --format is only for a file that does not name its own.
+    by_name = [attrs.evolve(options, format=None)] if path.is_file() else []
+    for tried in (*by_name, options):
+        for reader in readers:
+            if reader.accepts(path, tried):
+                return reader
     return None
+
+
+def note_unread(options: ReadOptions) -> None:
+    """For a command that simulates, and so reads no file."""
+    for option in _given(options):
+        log.warning("--%s is for recordings, and is not used in simulation", option)
+
+
+def _given(options: ReadOptions) -> list[str]:
+    values = attrs.asdict(attrs.evolve(options, on_failure=None), recurse=False)
+    return [option for option, value in values.items() if value not in (None, {})]
+
+
+def _note_unused(path: Path, reader: Reader, options: ReadOptions) -> None:
+    for option in _given(options):
+        if option in reader.ignores:
+            log.warning("--%s does not apply to %s, and is not used", option, path)
 
 
 def _may_hold(path: Path, takes: type, options: ReadOptions, registry: Registry) -> bool:
     if path.suffix.lower() in NOTE_ENDINGS + DOCUMENT_ENDINGS or path.name.lower() in CLUTTER_NAMES:
         return False
-    by_name = _reader_for(path, attrs.evolve(options, format=None), registry)
-    reader = by_name or _reader_for(path, options, registry)
+    reader = _reader_for(path, options, registry)
     if reader is None:
         return False
     return reader.gives is None or issubclass(reader.gives, takes)

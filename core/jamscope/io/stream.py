@@ -2,28 +2,36 @@
 
 import logging
 import os
+import tempfile
 import threading
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import attrs
 import numpy as np
 
+from jamscope.types.errors import JamscopeError
 from jamscope.types.iq_recording import IQRecording
 
 log = logging.getLogger(__name__)
 BUFFER_BYTES = 32 << 20  # are kept waiting, so that a pause here makes the radio drop nothing
 READ_BYTES = 1 << 20
+MOST_KEPT_BYTES = 2 << 30  # so that a radio that never stops does not fill the disk
 
 
 class Pipe:
     """Drains a file descriptor on a thread of its own. Samples are read once, in order.
 
     A sample is `width` values of the type `dtype`: two for I and Q, or one if it is real.
-    `began` is the computer's time when the first bytes came.
+    `began` is the computer's time when the first bytes came. `unpack` turns bytes that hold
+    several values each into those of `dtype`.
     """
 
-    def __init__(self, descriptor: int, dtype: np.dtype, width: int) -> None:
+    def __init__(
+        self, descriptor: int, dtype: np.dtype, width: int, unpack: Callable[[bytes], bytes] = bytes
+    ) -> None:
         self.began: datetime | None = None
+        self._unpack = unpack
         self._dtype = dtype
         self._width = width
         self._sample_bytes = dtype.itemsize * width
@@ -62,7 +70,7 @@ class Pipe:
             while data := os.read(descriptor, READ_BYTES):
                 with self._changed:
                     self.began = self.began or datetime.now(UTC)
-                    self._buffer += data
+                    self._buffer += self._unpack(data)
                     self._changed.notify_all()
                     self._changed.wait_for(self._needs_more)
             if len(self._buffer) % self._sample_bytes:
@@ -85,3 +93,28 @@ class IQStream(IQRecording):
 
     def __len__(self) -> int:
         return self.pipe.count
+
+    def to_its_end(self) -> IQRecording:
+        """Waits for all of it, and keeps it in a temporary file, where it can be read again."""
+        with tempfile.TemporaryFile() as file:
+            count = 0
+            while (arrived := self.pipe.wait(count + 1)) > count:
+                values = self.pipe(count, arrived - count)
+                file.write(values.tobytes())
+                count = arrived
+                if file.tell() > MOST_KEPT_BYTES:
+                    raise JamscopeError(
+                        f"{self.name} is a stream of over {MOST_KEPT_BYTES >> 30} GB, the limit "
+                        "for examples: record a part of it to a file"
+                    )
+            file.flush()
+            kept = np.memmap(file, values.dtype, "r", shape=(count, values.shape[1]))
+        return IQRecording(
+            self.name,
+            self.rate,
+            [range(count)],
+            lambda start, count: kept[start : start + count],
+            centres=self.centres,
+            real=self.real,
+            clock=self.clock,
+        )

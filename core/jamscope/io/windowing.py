@@ -4,15 +4,15 @@ import bisect
 import itertools
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import attrs
-import numpy as np
 
 from jamscope.contracts.batch import piece_size
 from jamscope.contracts.data import Piece, Recording
-from jamscope.io.faults import dithered, find_gap, is_clipped, sorted_probe
+from jamscope.io.faults import dithered, is_clipped, is_mostly_equal, is_wrapped, sorted_probe
+from jamscope.io.gaps import GapFinder
 from jamscope.io.notices import Notices
 from jamscope.io.stream import IQStream
 from jamscope.types.errors import JamscopeError, Unfit
@@ -26,6 +26,10 @@ SHORTEST_WINDOW = 256  # samples; fewer give no spectrogram
 LONGEST_WINDOW = 1 << 25  # samples, or 256 MB; more means that a rate or a duration is mistyped
 CLIPPING = (
     "heavy clipping, which spreads a signal and can change its label; lower the receiver's gain"
+)
+WRAPPING = (
+    "values past full scale have wrapped round to the other end, which adds false pulses; "
+    "lower the gain, or clip them before they are stored"
 )
 
 
@@ -83,7 +87,7 @@ class Windowing:
     def cut(self, recording: IQRecording, span: range | None = None) -> Iterator[Window]:
         bounds = range(len(recording)) if span is None else span
         notices = Notices(recording.name)
-        for item in self._read(recording, self._spans(recording, bounds), bounds):
+        for item in self._read(GapFinder(recording), self._spans(recording, bounds), bounds):
             if isinstance(item, Notice):
                 notices.add(item)
             else:
@@ -99,7 +103,7 @@ class Windowing:
             for stretch in recording.stretches
             for start in range(stretch.start, stretch.stop - length + 1, step)
         )
-        for item in self._read(recording, itertools.islice(spans, count)):
+        for item in self._read(GapFinder(recording), itertools.islice(spans, count)):
             if isinstance(item, Window):
                 yield item
 
@@ -111,19 +115,20 @@ class Windowing:
             runs = _in_runs(spans, piece_size(self._length_in(recording)))
         # Workers need none of the annotations, which may be many.
         bare = attrs.evolve(recording, labelled=(), predicted=(), source=None)
+        gaps = GapFinder(bare)
         for run in runs:
             size = sum(map(len, run))
             if not run:
                 yield None
             elif recording.shared:
-                yield Piece(partial(self._read, bare, run), size)
+                yield Piece(partial(self._read, gaps, run), size)
             else:
-                windows = list(self._read(recording, run))
+                windows = list(self._read(gaps, run))
                 yield Piece(partial(iter, windows), size)
 
     def example_at(self, recording: IQRecording, place: Place) -> Window:
         assert place.span is not None
-        for item in self._read(recording, [place.span]):
+        for item in self._read(GapFinder(recording), [place.span]):
             if isinstance(item, Window):
                 return item
         start = place.span.start
@@ -145,7 +150,7 @@ class Windowing:
 
     def _spans(self, recording: IQRecording, bounds: range) -> Iterator[range]:
         length = self._length_in(recording)
-        for stretch in recording.stretches:
+        for stretch in _stretches_in(recording, bounds):
             first = max(stretch.start, bounds.start)
             end = min(stretch.stop, bounds.stop)
             if end - first >= self._shortest_in(recording):
@@ -178,17 +183,25 @@ class Windowing:
             yield [_last_span(stream, range(len(stream)), length)]
 
     def _read(
-        self, recording: IQRecording, spans: Iterable[range], bounds: range | None = None
+        self, gaps: GapFinder, spans: Iterable[range], bounds: range | None = None
     ) -> Iterator[Window | Notice]:
+        recording = gaps.recording
         margin = self._margin_in(recording)
         for span in spans:
             wide = _widened(recording, span, margin, bounds or range(len(recording)))
-            yield from _read_window(recording, span, wide)
+            yield from _read_window(gaps, span, wide)
 
 
 def _per_complex(recording: IQRecording) -> int:
     """Two real samples make one complex."""
     return 2 if recording.real else 1
+
+
+def _stretches_in(recording: IQRecording, bounds: range) -> Sequence[range]:
+    stretches = recording.stretches
+    first = bisect.bisect_right(stretches, bounds.start, key=lambda stretch: stretch.stop)
+    stop = bisect.bisect_left(stretches, bounds.stop, key=lambda stretch: stretch.start)
+    return stretches[first:stop]
 
 
 def _last_span(recording: IQRecording, stretch: range, length: int) -> range:
@@ -205,33 +218,32 @@ def _widened(recording: IQRecording, span: range, margin: int, bounds: range) ->
     """The span with as much of its margins as lies within its stretch and the bounds."""
     if not margin:
         return span
-    later = bisect.bisect_right(recording.stretches, span.start, key=lambda stretch: stretch.start)
-    stretch = recording.stretches[later - 1]
+    [stretch] = _stretches_in(recording, span)
     lead = min(margin, span.start - max(stretch.start, bounds.start))
     trail = min(margin, min(stretch.stop, bounds.stop) - span.stop)
     step = _per_complex(recording)
     return range(span.start - lead // step * step, span.stop + trail // step * step)
 
 
-def _read_window(recording: IQRecording, span: range, wide: range) -> Iterator[Window | Notice]:
+def _read_window(gaps: GapFinder, span: range, wide: range) -> Iterator[Window | Notice]:
     """The window of `span`, within that of `wide`; or a notice of its gap."""
+    recording = gaps.recording
     iq = recording.iq(wide.start, len(wide))
     own = slice(span.start - wide.start, span.stop - wide.start)
-    if found := find_gap(iq[own]):
-        gap, filler = found
-        yield Notice(span, filler, span[gap.start : gap.stop])
+    if gap := gaps.find(iq[own]):
+        yield Notice(span, gap.filler, span[gap.samples.start : gap.samples.stop])
         return
     probe = sorted_probe(iq[own])
     if is_clipped(probe):
         yield Notice(span, CLIPPING)
-    first = 0 if _is_sound(iq[: own.start]) else own.start
-    stop = len(iq) if _is_sound(iq[own.stop :]) else own.stop
-    iq = dithered(iq[first:stop], probe)
+    elif is_wrapped(iq[own]):
+        yield Notice(span, WRAPPING)
+    first = 0 if own.start and not gaps.find(iq[: own.start]) else own.start
+    stop = len(iq) if own.stop < len(iq) and not gaps.find(iq[own.stop :]) else own.stop
+    iq = iq[first:stop]
+    if is_mostly_equal(probe):
+        iq = dithered(iq, gaps.step_for(iq))
     window = recording.window(iq[own.start - first : own.stop - first], span.start)
     if len(iq) > len(span):
         window = attrs.evolve(window, surroundings=recording.window(iq, wide.start + first))
     yield window
-
-
-def _is_sound(margin: np.ndarray) -> bool:
-    return len(margin) > 0 and find_gap(margin) is None

@@ -11,6 +11,7 @@ from typing import Any
 import cloudpickle
 import loky
 
+from jamscope.types.blame import blame
 from jamscope.types.errors import JamscopeError
 
 log = logging.getLogger(__name__)
@@ -143,7 +144,11 @@ def _run_in_local_worker(task: bytes) -> bytes:
 
 def _run(function: bytes, task: bytes) -> bytes:
     """All goes through cloudpickle, which carries the classes of a --plugin file whole."""
-    result = _unpickled(function)(cloudpickle.loads(task))
+    try:
+        result = _unpickled(function)(cloudpickle.loads(task))
+    except Exception as error:
+        blame(error)  # while it still has its traceback
+        raise
     return cloudpickle.dumps(result)
 
 

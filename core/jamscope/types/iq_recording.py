@@ -26,8 +26,8 @@ class IQRecording:
     on any machine that sees the file.
 
     No window spans two `stretches`, as at a retune. `centres` has each one's frequency, where that
-    is known. `source` describes the file in SigMF's terms, where those can. `clock` is that of
-    its `Timeline`.
+    is known. `source` describes the file in SigMF's terms, where those can. `clock` and `pauses`
+    are those of its `Timeline`.
     """
 
     name: str
@@ -41,6 +41,7 @@ class IQRecording:
     source: SigMFSource | None = None
     predicted: Sequence[tuple[range, str]] = ()
     clock: Sequence[tuple[int, datetime]] = ()
+    pauses: Sequence[int] = attrs.field(default=(), kw_only=True)
     live = False
 
     def __attrs_post_init__(self) -> None:
@@ -77,9 +78,9 @@ class IQRecording:
     def timeline(self) -> Timeline:
         band = (0 if self.real else -self.rate / 2, self.rate / 2)
         if not self.centres:
-            return Timeline(self.rate, band, clock=self.clock)
+            return Timeline(self.rate, band, clock=self.clock, pauses=self.pauses)
         starts = [stretch.start for stretch in self.stretches]
-        return Timeline(self.rate, band, starts, self.centres, self.clock)
+        return Timeline(self.rate, band, starts, self.centres, self.clock, self.pauses)
 
     @property
     def sigmf(self) -> SigMFSource | None:

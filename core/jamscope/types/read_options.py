@@ -8,7 +8,7 @@ import attrs
 from jamscope.types.errors import JamscopeError
 from jamscope.types.utc import as_utc, parse_time
 
-HIGHEST_CENTRE_HZ = 1e12  # which is SigMF's limit
+HIGHEST_HZ = 1e12  # of a centre or a rate, which is SigMF's limit
 
 
 def _lower(name: str | None) -> str | None:
@@ -16,7 +16,7 @@ def _lower(name: str | None) -> str | None:
 
 
 def _centre(hertz: float | None) -> float | None:
-    if hertz is not None and not 0 <= hertz <= HIGHEST_CENTRE_HZ:
+    if hertz is not None and not 0 <= hertz <= HIGHEST_HZ:
         raise JamscopeError(f"--centre must be from 0 to 1000 GHz, not {hertz:g} Hz")
     return None if hertz is None else float(hertz)
 
@@ -29,7 +29,7 @@ def _utc(time: datetime | str | None) -> datetime | None:
 
 @attrs.frozen
 class ReadOptions:
-    """These win over what the file says about itself.
+    """These win over what the file says about itself, but `format` is only for one that does not.
 
     `columns` maps a table's heading to its meaning, such as toa_ns, and `variable` names one array
     of several. With `on_failure`, a bad file among many is reported to it, and the rest are read.

@@ -12,7 +12,8 @@ class Timeline:
     """Samples come at `rate` Hz, and can hold the `band`, in hertz from the centre.
 
     From each of the samples `starts` on, the receiver was tuned to that one of `centres`.
-    `clock` has the samples whose time is known, in order, each with that time in UTC.
+    `clock` has the samples whose time is known, in order, each with that time in UTC. Before each
+    of the samples `pauses`, nothing was recorded for a while.
     """
 
     rate: float
@@ -20,6 +21,10 @@ class Timeline:
     starts: Sequence[int] = (0,)
     centres: Sequence[float | None] = (None,)
     clock: Sequence[tuple[int, datetime]] = ()
+    pauses: Sequence[int] = ()
+
+    def pauses_before(self, sample: int) -> int:
+        return bisect.bisect_right(self.pauses, sample)
 
     def centre_at(self, sample: int) -> float | None:
         """In hertz, or None where the recording does not say."""

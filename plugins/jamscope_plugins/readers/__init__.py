@@ -2,10 +2,12 @@
 
 import jamscope
 from jamscope_plugins.readers.iq.archive import Archive
+from jamscope_plugins.readers.iq.gnuradio import GnuRadio
 from jamscope_plugins.readers.iq.matlab import Matlab
 from jamscope_plugins.readers.iq.npy import NumPy
 from jamscope_plugins.readers.iq.raw import Raw
-from jamscope_plugins.readers.iq.sigmf import SigMF
+from jamscope_plugins.readers.iq.sdrangel import SdrAngel
+from jamscope_plugins.readers.iq.sigmf import Collection, SigMF
 from jamscope_plugins.readers.iq.wav import Wav
 from jamscope_plugins.readers.tables.delimited import Delimited
 from jamscope_plugins.readers.tables.parquet import Parquet
@@ -14,4 +16,16 @@ from jamscope_plugins.readers.tables.parquet import Parquet
 @jamscope.hookimpl
 def jamscope_readers() -> list[type]:
     # The first that accepts a file gets it, so those that describe themselves come before raw.
-    return [SigMF, Archive, Wav, NumPy, Matlab, Raw, Delimited, Parquet]
+    return [
+        SigMF,
+        Collection,
+        Archive,
+        GnuRadio,
+        SdrAngel,
+        Wav,
+        NumPy,
+        Matlab,
+        Raw,
+        Delimited,
+        Parquet,
+    ]

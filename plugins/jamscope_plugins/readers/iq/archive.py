@@ -10,14 +10,17 @@ from pathlib import Path, PurePosixPath
 
 import attrs
 
-from jamscope.plugin import SIGMF_DATA, SIGMF_META, IQRecording, JamscopeError, ReadOptions
-from jamscope_plugins.readers.iq.samples import Extent
-from jamscope_plugins.readers.iq.sigmf_metadata import (
+from jamscope.plugin import (
     MAX_META_BYTES,
-    build_recording,
-    dataset_name,
-    read_metadata,
+    SIGMF_DATA,
+    SIGMF_META,
+    IQRecording,
+    JamscopeError,
+    ReadOptions,
 )
+from jamscope_plugins.readers.iq.samples import Extent
+from jamscope_plugins.readers.iq.sigmf_recording import build_recording
+from jamscope_plugins.readers.iq.sigmf_schema import dataset_name, read_metadata
 from jamscope_plugins.readers.iq.unpacking import Unpacker
 
 Members = dict[PurePosixPath, Extent]
@@ -30,7 +33,6 @@ MACOS_ATTRIBUTES_PREFIX = "._"  # of the hidden twin that macOS adds for each fi
 
 # The list of members and all of their metadata are held in memory.
 MAX_MEMBERS = 20_000
-MAX_TOTAL_META_BYTES = 4 * MAX_META_BYTES
 MAX_TAR_HEADER_BYTES = 64 << 10
 
 DAMAGE_ERRORS = (
@@ -53,6 +55,7 @@ class Archive:
     name = "archive"
     formats = ()
     gives = IQRecording
+    ignores = ("columns", "variable")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return path.name.lower().endswith(ENDINGS)
@@ -98,10 +101,9 @@ def _find_metadata(path: Path, members: Members) -> list[PurePosixPath]:
     ]
     if not found:
         raise JamscopeError(f"{path} holds no {SIGMF_META} file, so it is no SigMF archive")
-    if sum(members[member].size for member in found) > MAX_TOTAL_META_BYTES:
+    if sum(members[member].size for member in found) > MAX_META_BYTES:
         raise JamscopeError(
-            f"{path} has over {MAX_TOTAL_META_BYTES >> 20} MB of metadata, the limit: "
-            "unpack it yourself"
+            f"{path} has over {MAX_META_BYTES >> 20} MB of metadata, the limit: unpack it yourself"
         )
     return sorted(found)
 

@@ -1,16 +1,13 @@
 """What NumPy's and MATLAB's files share: which way time runs, and which values are I and Q."""
 
-import logging
 from collections.abc import Sequence
 
 import attrs
 import numpy as np
 
-from jamscope.plugin import JamscopeError, ReadOptions
-from jamscope_plugins.readers.iq.flags import RAW_FORMATS, choose_channel
+from jamscope.plugin import JamscopeError, NotARecording, ReadOptions
+from jamscope_plugins.readers.iq.flags import choose_channel
 from jamscope_plugins.readers.iq.samples import Extent
-
-log = logging.getLogger(__name__)
 
 # These tell a recording from the other arrays in a file, and its time axis from its channels.
 MIN_SAMPLES = 256
@@ -58,9 +55,6 @@ class Layout:
         return 1 if self.has_iq_columns else self.width
 
     def choose_columns(self, name: object, options: ReadOptions) -> list[int]:
-        if options.format in RAW_FORMATS:
-            message = "%s says how its samples are stored, so --format %s is not used"
-            log.warning(message, name, options.format)
         channel = choose_channel(name, options, self.channels)
         return [0, 1] if self.has_iq_columns else [channel]
 
@@ -100,13 +94,22 @@ class ArrayFile:
 
     def _read_interleaved(self, part: ArrayPart, start: int, count: int) -> list[np.ndarray]:
         width = self.layout.width
+        if width > MAX_CHANNELS:
+            return self._read_narrow(part, start, count)
         block = part.extent.read(start * width * part.dtype.itemsize, part.dtype, count * width)
         return [block[column::width] for column in self.columns]
+
+    def _read_narrow(self, part: ArrayPart, start: int, count: int) -> list[np.ndarray]:
+        """Neighbouring columns of a wide array, without reading the others."""
+        firsts = np.arange(start, start + count) * self.layout.width + self.columns[0]
+        offsets = (firsts * part.dtype.itemsize).tolist()
+        rows = [part.extent.read(offset, part.dtype, len(self.columns)) for offset in offsets]
+        return list(np.transpose(rows))
 
 
 def not_a_recording(name: object, shape: Sequence[int]) -> JamscopeError:
     shown = "×".join(map(str, shape)) or "a scalar"
-    return JamscopeError(
+    return NotARecording(
         f"{name} is {shown}, and no recording: "
         f"save {MIN_SAMPLES} or more complex samples, or N×2 real ones"
     )

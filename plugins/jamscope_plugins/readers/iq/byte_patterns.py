@@ -7,6 +7,8 @@ upwards, and pass true recordings from the faintest to deep clipping. Each stand
 
 import numpy as np
 
+from jamscope.plugin import in_frames, noise_in_spectrum
+
 # Magnitudes of floats are in octaves: their logarithms to base 2.
 MIN_VALUES = 64  # for quantiles to mean anything
 SUBNORMAL_OCTAVE = -126  # float32's normal numbers run from here to 128
@@ -35,7 +37,7 @@ def is_float32_as_float64(values: np.ndarray) -> bool:
         return False
     is_big_endian = values.dtype.str.startswith(">")
     low_halves = values.view(">f4")[1::2] if is_big_endian else values.view("<f4")[::2]
-    return _are_float_samples(low_halves)
+    return are_float_samples(low_halves)
 
 
 STEADY_VARIATION = 0.35  # the standard deviation of |I|, over its mean
@@ -51,7 +53,7 @@ def is_float_as_integer(data: bytes) -> bool:
     iq_ratio = in_phase.mean() / (quadrature.mean() + 1)
     if is_steady and _within(iq_ratio, BALANCED_IQ_RATIOS):
         return False
-    return any(_are_float_samples(np.frombuffer(data, dtype)) for dtype in ("<f4", "<f8"))
+    return any(are_float_samples(np.frombuffer(data, dtype)) for dtype in ("<f4", "<f8"))
 
 
 SAMPLE_NEGATIVE_SHARES = (0.2, 0.8)
@@ -59,7 +61,7 @@ SAMPLE_OCTAVE = 60  # samples lie between 2⁻⁶⁰ and 2⁶⁰ in any unit
 SAMPLE_SPREAD_OCTAVES = 20  # Gaussian noise spreads over 5, and random bits over 230
 
 
-def _are_float_samples(values: np.ndarray) -> bool:
+def are_float_samples(values: np.ndarray) -> bool:
     """Whether floats are mostly not zero, of both signs and of one order of size."""
     with np.errstate(all="ignore"):
         octaves = _octaves(values[values != 0])
@@ -73,73 +75,39 @@ def _are_float_samples(values: np.ndarray) -> bool:
     return bool(is_moderate and high - low < SAMPLE_SPREAD_OCTAVES)
 
 
+ROUNDING_VARIANCE = 1 / 12
+GAUSSIAN_BITS = 2.05  # the entropy of Gaussian noise with a variance of 1
+
+
+def bits_per_value(iq: np.ndarray) -> float:
+    """The entropy of the noise in integers (samples, 1 or 2). A misreading adds to it."""
+    noise = noise_in_spectrum(in_frames(iq))
+    return float(np.mean(np.log2(noise + ROUNDING_VARIANCE)) / 2 + GAUSSIAN_BITS)
+
+
 # A value's depth is its distance, in steps of the ADC, from the nearer end of its type's range.
 CLIPPED_DEPTH = 1  # clipping may be symmetric, and stop one short of the lower end
-BOTH_ENDS_SHARES = (0.1, 0.9)  # of the values, in the upper half of the range
-FEW_UNCLIPPED = 50  # under one value in so many leaves no slope to measure
-MAX_CLIPPED_LEVELS = 3  # the two ends, and one short of the lower
+CLIPPED_SHARE = 0.15  # of the values; any more, and the other signedness looks quieter too
 FAINT_NOISE_DEPTH = 8
+MAX_CLIPPED_LEVELS = 3  # the two ends, and one short of the lower
+SAVED_BITS = 0.8  # by the other signedness, which is 5 dB less noise
 
 
-def has_wrong_signedness(values: np.ndarray) -> bool:
-    """With the wrong signedness, noise about zero falls away from both ends of the range.
+def has_wrong_signedness(iq: np.ndarray) -> bool:
+    """With the wrong signedness, each crossing of zero becomes a jump over the whole range.
 
-    True clipping also crowds the ends, but with a spike there and no slope.
+    Deep clipping makes such jumps too. Its other values are spread over the range, and do not fall
+    away from the ends as faint noise does.
     """
-    limits = np.iinfo(values.dtype)
-    levels = values.astype(float)
-    half_range = (limits.max - limits.min) / 2
-    if not _within(np.mean(levels > limits.min + half_range), BOTH_ENDS_SHARES):
-        return False
-    depths = np.minimum(levels - limits.min, limits.max - levels)
+    limits = np.iinfo(iq.dtype)
+    depths = np.minimum(iq - float(limits.min), float(limits.max) - iq)
     unclipped = depths[depths > CLIPPED_DEPTH]
-    if len(unclipped) < len(depths) / FEW_UNCLIPPED:
-        return len(np.unique(values)) > MAX_CLIPPED_LEVELS and depths.max() < FAINT_NOISE_DEPTH
-
-    shallow_depth = np.ceil(np.quantile(unclipped, 0.75) / 2)
-    clipped_count = len(depths) - len(unclipped)
-    return (
-        _slopes_from_ends(unclipped, shallow_depth)
-        and not _has_clipping_spike(unclipped, shallow_depth, clipped_count)
-        and _has_empty_middle(unclipped, half_range)
-    )
-
-
-# Within half of their upper quartile lie 0.375 of evenly spread depths, 0.43 of a Gaussian's, and
-# less of any that grow denser towards the middle of the range, as a true reading's do.
-MIN_SHALLOW_SHARE = 0.37
-
-
-def _slopes_from_ends(depths: np.ndarray, shallow_depth: float) -> bool:
-    return bool(np.mean(depths <= shallow_depth + CLIPPED_DEPTH) >= MIN_SHALLOW_SHARE)
-
-
-NARROW_NOISE_DEPTH = 2  # noise as narrow as this has a spike of its own
-MIN_EDGE_DEPTH = 4  # so that the density beside the ends is a mean of three depths or more
-SPIKE_RATIO = 16  # a smooth slope would give 2, for the two depths that count as clipped
-SPIKE_MARGIN = 5  # values, against chance in small counts
-
-
-def _has_clipping_spike(depths: np.ndarray, shallow_depth: float, clipped_count: int) -> bool:
-    """Whether far more values are clipped than the density beside the ends accounts for."""
-    if shallow_depth <= NARROW_NOISE_DEPTH:
-        return False
-    edge_depth = max(np.quantile(depths, 0.2), MIN_EDGE_DEPTH)
-    edge_count = np.sum(depths <= edge_depth)
-    spike_count = SPIKE_RATIO * edge_count / (edge_depth - CLIPPED_DEPTH)
-    return bool(clipped_count > spike_count + SPIKE_MARGIN)
-
-
-ZONE_SHARE = 1 / 8  # of the range, for its ends together and for its middle
-CROWDING_RATIO = 6
-CROWDING_MARGIN = 10  # values, against chance in small counts
-
-
-def _has_empty_middle(depths: np.ndarray, half_range: float) -> bool:
-    end_count = np.sum(depths < half_range * ZONE_SHARE)
-    # The very middle is left out, because the right reading's own clipping lands there.
-    in_middle = (depths > half_range * (1 - ZONE_SHARE)) & (depths < half_range - CLIPPED_DEPTH)
-    return bool(end_count > CROWDING_RATIO * np.sum(in_middle) + CROWDING_MARGIN)
+    if len(unclipped) < (1 - CLIPPED_SHARE) * depths.size:
+        is_faint = not len(unclipped) or np.median(unclipped) < FAINT_NOISE_DEPTH
+        if not is_faint or len(np.unique(iq)) <= MAX_CLIPPED_LEVELS:
+            return False
+    other = iq.view(iq.dtype.str.translate(str.maketrans("iu", "ui")))
+    return bits_per_value(other) < bits_per_value(iq) - SAVED_BITS
 
 
 # Standard deviations of bytes are in steps. That of evenly spread bytes is 256 / √12, or 74.
@@ -218,6 +186,27 @@ def is_deeply_clipped(values: np.ndarray) -> bool:
     """The bytes of deeply clipped integers have patterns of their own, which prove nothing."""
     at_full_scale = np.abs(values.astype(float)) >= np.iinfo(values.dtype).max
     return bool(np.mean(at_full_scale) > DEEP_CLIPPING_SHARE)
+
+
+WORD_BYTES = 16  # even in noise of one step, so many are hardly ever the same twice
+
+
+def is_periodic(data: bytes) -> bool:
+    """Without noise, a signal can repeat itself exactly, and its bytes can have any pattern."""
+    words = np.frombuffer(data, f"V{WORD_BYTES}")
+    return len(np.unique(words)) < len(words) / 2
+
+
+FEWEST_PACKED_LEVELS = 64
+HALVES_TOLERANCE = 0.05  # the share of the bytes by which their histograms may differ
+
+
+def is_packed(data: bytes) -> bool:
+    """The halves of a packed byte are alike. A true byte's low half is flat, and its top not."""
+    octets = np.frombuffer(data, np.uint8)
+    top, low = (np.bincount(half, minlength=16) / len(octets) for half in np.divmod(octets, 16))
+    is_alike = np.abs(top - low).sum() / 2 < HALVES_TOLERANCE
+    return bool(is_alike and len(np.unique(octets)) > FEWEST_PACKED_LEVELS)
 
 
 def _octaves(values: np.ndarray) -> np.ndarray:

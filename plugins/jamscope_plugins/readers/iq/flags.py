@@ -2,32 +2,43 @@
 
 import logging
 from pathlib import Path
-from typing import TypeVar
 
 from jamscope.plugin import JamscopeError, ReadOptions
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 # The values of --format for raw samples, which are file endings too, and their SigMF datatypes.
 RAW_FORMATS = {
     "cf32": "cf32_le",
-    "fc32": "cf32_le",
-    "cfile": "cf32_le",
     "ci16": "ci16_le",
-    "cs16": "ci16_le",
-    "sc16": "ci16_le",
     "ci8": "ci8",
-    "cs8": "ci8",
-    "sc8": "ci8",
     "cu8": "cu8",
     "ri8": "ri8",
+    "fc32": "cf32_le",
+    "cfile": "cf32_le",
+    "cs16": "ci16_le",
+    "sc16": "ci16_le",
+    "cs8": "ci8",
+    "sc8": "ci8",
     "ru8": "ru8",
     "cf64": "cf64_le",
+    "fc64": "cf64_le",
     "ci32": "ci32_le",
+    "cs32": "ci32_le",
+    "sc32": "ci32_le",
     "cu16": "cu16_le",
     "rf32": "rf32_le",
     "ri16": "ri16_le",
+    # PortaPack's and inspectrum's.
+    "c16": "ci16_le",
+    "c8": "ci8",
+    "uc8": "cu8",
+    # Universal Radio Hacker's, which count the bits of I and Q together.
+    "complex": "cf32_le",
+    "complex16s": "ci8",
+    "complex16u": "cu8",
+    "complex32s": "ci16_le",
+    "complex32u": "cu16_le",
 }
 LOWEST_LIKELY_RATE_HZ = 1000  # a lower rate was probably meant in MS/s
 
@@ -39,15 +50,16 @@ def file_ending(path: Path) -> str:
 
 def is_container(path: Path, options: ReadOptions, name: str, *other_endings: str) -> bool:
     """Whether --format names this container, or else the file's ending does."""
-    if options.format == name:
-        return True
-    names_no_container = options.format is None or options.format in RAW_FORMATS
-    return names_no_container and file_ending(path) in (name, *other_endings)
+    if options.format is None:
+        return file_ending(path) in (name, *other_endings)
+    return options.format == name
 
 
 def choose_rate(name: object, options: ReadOptions, stated: float | None = None) -> float:
     """The sample rate in Hz. `stated` is what the file itself says."""
-    rate = _prefer_flag(name, "--rate", options.rate, stated)
+    rate = stated if options.rate is None else options.rate
+    if stated is not None and stated != rate:
+        log.warning("%s says %.10g, but --rate %.10g wins", name, stated, rate)
     if rate is None:
         raise JamscopeError(
             f"{name} has no sample rate: pass --rate 10e6, or put a .sigmf-meta file beside it"
@@ -58,9 +70,11 @@ def choose_rate(name: object, options: ReadOptions, stated: float | None = None)
     return float(rate)
 
 
-def choose_datatype(name: object, options: ReadOptions, stated: str) -> str:
-    given = RAW_FORMATS.get(options.format or "")
-    return _prefer_flag(name, "--format", given, stated) or stated
+def note_own_format(name: object, options: ReadOptions, *own: str) -> None:
+    """The file says how it is stored, which is as `own` formats or datatypes say."""
+    if options.format and {options.format, RAW_FORMATS.get(options.format)}.isdisjoint(own):
+        message = "%s says that it is %s, so --format %s is not used"
+        log.warning(message, name, own[0].removesuffix("_le"), options.format)
 
 
 def choose_channel(name: object, options: ReadOptions, channels: int) -> int:
@@ -73,15 +87,3 @@ def choose_channel(name: object, options: ReadOptions, channels: int) -> int:
             f"{name} has {channels} channels: pass --channel, from 0 to {channels - 1}"
         )
     return options.channel
-
-
-def _prefer_flag(name: object, flag: str, given: T | None, stated: T | None) -> T | None:
-    if given is None:
-        return stated
-    if stated is not None and stated != given:
-        log.warning("%s says %s, but %s %s wins", name, _shown(stated), flag, _shown(given))
-    return given
-
-
-def _shown(value: object) -> object:
-    return f"{value:.10g}" if isinstance(value, float) else value

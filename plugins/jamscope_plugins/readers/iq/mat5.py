@@ -18,6 +18,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import attrs
@@ -85,11 +86,11 @@ class Matrix:
                 "save it with -v7.3"
             )
         with _reporting_damage(self.path):
-            variable = self._unpack() if self.compressed else self.element
-            parts = self._find_parts(variable)
+            parts = self._find_parts(self._unpacked if self.compressed else self.element)
         return ArrayFile(parts, layout, columns, self.dtype)
 
-    def _unpack(self) -> Extent:
+    @cached_property
+    def _unpacked(self) -> Extent:
         unpacker = Unpacker(self.path)
         unpacker.check_room(self.size)
         blocks = _inflate(self.element, BLOCK_BYTES)
@@ -168,7 +169,8 @@ def _parse_variable(
         complex=bool(flags & COMPLEX_FLAG),
         dtype=np.dtype(dtype),
     )
-    return {name_tag.data(head).decode("latin-1"): matrix}
+    name = name_tag.data(head).decode("latin-1")
+    return {name: matrix} if name else {}  # MATLAB keeps its objects in one that has no name
 
 
 @attrs.frozen

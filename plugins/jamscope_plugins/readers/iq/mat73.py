@@ -52,12 +52,12 @@ class Dataset:
 
     def _read(self, layout: Layout, columns: list[int], start: int, count: int) -> np.ndarray:
         """(count, columns), or (count, 2) where real and imaginary values are fields."""
-        span = slice(start, start + count)
-        selection = tuple(span if size == layout.count else slice(None) for size in self.shape)
+        spans = [slice(start, start + count), slice(columns[0], columns[-1] + 1)]
+        in_file_order = iter(spans[::-1] if layout.planar else spans)
+        selection = tuple(next(in_file_order) if size > 1 else slice(None) for size in self.shape)
         with _reporting_damage(self.path):
             block = _open_dataset(_open_file(self.path), self.name)[selection]
-        rows = block.reshape(-1, count).T if layout.planar else np.reshape(block, (count, -1))
-        values = rows[:, columns]
+        values = block.reshape(-1, count).T if layout.planar else np.reshape(block, (count, -1))
         if values.dtype.names:
             return np.hstack([values[field] for field in values.dtype.names])
         return values

@@ -1,17 +1,28 @@
 """MATLAB's .mat files: which variable is the recording, and which its rate."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 import attrs
 import numpy as np
 
-from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, suggest
+from jamscope.plugin import (
+    HIGHEST_HZ,
+    IQRecording,
+    JamscopeError,
+    NotARecording,
+    ReadOptions,
+    suggest,
+)
 from jamscope_plugins.readers.iq import mat5, mat73
-from jamscope_plugins.readers.iq.arrays import Layout, not_a_recording
-from jamscope_plugins.readers.iq.flags import choose_rate, is_container
+from jamscope_plugins.readers.iq.arrays import MAX_CHANNELS, MIN_SAMPLES, Layout, not_a_recording
+from jamscope_plugins.readers.iq.flags import choose_rate, is_container, note_own_format
+from jamscope_plugins.readers.iq.snapshots import Snapshots, snapshot_layout
 
+log = logging.getLogger(__name__)
 # The header ends with a version number and the letters MI, both in the writer's byte order.
 VERSION_BYTES = slice(124, 128)
 V5_MARKS = (b"\0\1IM", b"\1\0MI")
@@ -20,7 +31,7 @@ V73_MARK = b"\0\2IM"
 # In lower case, and without underscores.
 RATE_NAMES = ("fs", "samplerate", "samplingrate", "samprate", "rate")
 CENTRE_NAMES = ("fc", "centerfrequency", "centrefrequency", "centerfreq")
-MAX_FREQUENCY_HZ = 1e12  # a larger scalar is neither a receiver's rate nor its centre
+PROBES = 8  # places in which a real vector is looked at
 MAX_LISTED_NAMES = 20  # in a message
 SCALAR = Layout(count=1, width=1, planar=False, complex=False)
 
@@ -44,19 +55,57 @@ class Matlab:
     name = "mat"
     formats = ("mat",)
     gives = IQRecording
+    ignores = ("columns",)
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return is_container(path, options, "mat")
 
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
         variables = _list_variables(path)
-        name, layout = _choose_samples(path, variables, options.variable)
+        note_own_format(path, options, self.name)
+        name = _choose_samples(path, variables, options.variable)
+        variable = variables[name]
         rate = choose_rate(path, options, _find_frequency(variables, RATE_NAMES))
         centre = _find_frequency(variables, CENTRE_NAMES)
-        read = variables[name].reader(layout, layout.choose_columns(path, options))
+        layout = Layout.of(variable.shape, variable.complex)
+        if layout is None:
+            return _open_snapshots(path, name, variables, rate, centre)
+        read = variable.reader(layout, layout.choose_columns(path, options))
+        if layout.real and _never_falls(read, layout.count):
+            raise NotARecording(f"{path}: {name} only rises, as times or labels do: no signal")
+        log.info("%s: reading the variable %s", path, name)
         return IQRecording(
             str(path), rate, [range(layout.count)], read, centres=[centre], real=layout.real
         )
+
+
+def _open_snapshots(
+    path: Path, name: str, variables: Mapping[str, Variable], rate: float, centre: float | None
+) -> IQRecording:
+    variable = variables[name]
+    vectors = [other for other in variables.values() if not _is_matrix(other)]
+    lengths = {max(vector.shape, default=1) for vector in vectors}
+    layout = snapshot_layout(f"{path}: {name}", variable.shape, variable.complex, lengths)
+    message = "%s: reading the variable %s, as %d examples of %d samples, end to end"
+    log.info(message, path, name, layout.width, layout.count)
+    snapshots = Snapshots(layout, partial(variable.reader, layout))
+    stretches = snapshots.stretches
+    return IQRecording(
+        str(path),
+        rate,
+        stretches,
+        snapshots,
+        centres=[centre] * len(stretches),
+        real=not layout.complex,
+        pauses=[stretch.start for stretch in stretches[1:]],
+    )
+
+
+def _never_falls(read: Callable[[int, int], np.ndarray], count: int) -> bool:
+    starts = np.linspace(0, count - MIN_SAMPLES, PROBES, dtype=int).tolist()
+    probes = [read(start, MIN_SAMPLES)[:, 0] for start in starts]
+    has_risen = probes[-1][-1] > probes[0][0]
+    return has_risen and all((probe[1:] >= probe[:-1]).all() for probe in probes)
 
 
 def _list_variables(path: Path) -> Mapping[str, Variable]:
@@ -71,39 +120,38 @@ def _list_variables(path: Path) -> Mapping[str, Variable]:
     )
 
 
-def _choose_samples(
-    path: Path, variables: Mapping[str, Variable], wanted: str | None
-) -> tuple[str, Layout]:
-    layouts = {}
-    for name, variable in variables.items():
-        layout = Layout.of(variable.shape, variable.complex)
-        if layout is not None:
-            layouts[name] = layout
-
+def _choose_samples(path: Path, variables: Mapping[str, Variable], wanted: str | None) -> str:
+    layouts = {name: Layout.of(each.shape, each.complex) for name, each in variables.items()}
+    matrices = [name for name, variable in variables.items() if _is_matrix(variable)]
+    vectors = {name: layout for name, layout in layouts.items() if layout}
     if wanted:
         if wanted not in variables:
-            hint = suggest(wanted, layouts)
+            hint = suggest(wanted, [*vectors, *matrices])
             raise JamscopeError(f"{path} has no numeric variable {wanted}; {hint}")
-        if wanted not in layouts:
+        if wanted not in (*vectors, *matrices):
             raise not_a_recording(f"{path}: {wanted}", variables[wanted].shape[::-1])
-        return wanted, layouts[wanted]
+        return wanted
 
-    # A real vector as long as I and Q is their time axis, more likely than not.
-    iq_lengths = {layout.count for layout in layouts.values() if not layout.real}
-    candidates = {
-        name: layout
-        for name, layout in layouts.items()
-        if not (layout.real and layout.count in iq_lengths)
-    }
+    # A real vector as long as I and Q, or as a matrix, holds their times or their labels.
+    lengths = {layout.count for layout in vectors.values() if not layout.real}
+    lengths.update(size for name in matrices for size in variables[name].shape)
+    candidates = [
+        name for name, layout in vectors.items() if not (layout.real and layout.count in lengths)
+    ]
+    candidates = candidates or matrices  # beside a recording, a matrix is more likely its picture
     if len(candidates) > 1:
-        names = ", ".join(list(candidates)[:MAX_LISTED_NAMES])
+        names = ", ".join(candidates[:MAX_LISTED_NAMES])
         raise JamscopeError(f"{path} has several recordings, {names}: pass --variable with one")
     if not candidates:
-        raise JamscopeError(
-            f"{path} has no vector of samples: "
-            "save one as a variable of its own, outside any struct"
+        raise NotARecording(
+            f"{path} holds no samples: save them as a variable of their own, outside any struct"
         )
-    return candidates.popitem()
+    return candidates[0]
+
+
+def _is_matrix(variable: Variable) -> bool:
+    """With too many columns, either way, for them to be channels."""
+    return sum(size > MAX_CHANNELS for size in variable.shape) >= 2
 
 
 def _find_frequency(variables: Mapping[str, Variable], names: Sequence[str]) -> float | None:
@@ -113,5 +161,5 @@ def _find_frequency(variables: Mapping[str, Variable], names: Sequence[str]) -> 
         if is_real_scalar and name.lower().replace("_", "") in names:
             read = variable.reader(SCALAR, [0])
             frequency = float(read(0, 1)[0, 0])
-            return frequency if 0 < frequency < MAX_FREQUENCY_HZ else None
+            return frequency if 0 < frequency < HIGHEST_HZ else None
     return None

@@ -1,75 +1,188 @@
 """Can these bytes be what their format says? A misread would give confident, wrong verdicts."""
 
+import bisect
+import codecs
+import logging
+import re
+
 import numpy as np
 
-from jamscope.plugin import JamscopeError
+from jamscope.plugin import JamscopeError, NotARecording
 from jamscope_plugins.readers.iq import byte_patterns
-from jamscope_plugins.readers.iq.samples import SampleFile, is_real, value_dtype
+from jamscope_plugins.readers.iq.flags import RAW_FORMATS
+from jamscope_plugins.readers.iq.packed import CODES, PackedFile, Packing
+from jamscope_plugins.readers.iq.samples import (
+    Extent,
+    SampleFile,
+    is_real,
+    value_dtype,
+    values_per_sample,
+)
 
+log = logging.getLogger(__name__)
 # A file is probed in several places, since its start may be silent or clipped.
 PROBES = 8
 PROBE_BYTES = 4096
 WIDEST_SAMPLE_BYTES = 16  # cf64's, and a multiple of every other's
+FEWEST_BYTES = 2048  # show no pattern that chance could not make
 
-# The first of these that fits the bytes is suggested.
-LIKELY_DATATYPES = (
-    "cf32_le",
-    "cf64_le",
-    "cu8",
-    "ci8",
-    "ci16_le",
-    "ci16_be",
-    "ci32_le",
-    "cu16_le",
-    "cf32_be",
-)
+# Of these, the one that explains the bytes best is suggested.
+LIKELY_NUMBERS = ("f32_le", "f64_le", "f32_be", "u8", "i8", "i16_le", "i16_be", "u16_le", "i32_le")
+# A byte of a float leaves about the first unexplained, and no byte leaves as much as the second.
+FLOAT_BITS, RANDOM_BITS = 6.0, 9.0
+SURE_BITS = 0.3  # a byte, which another datatype must save before a file is refused
+
 CONTAINER_MAGIC = {b"RIFF": "wav", b"RF64": "wav", b"\x93NUMPY": "npy", b"MATLAB": "mat"}
+GNU_RADIO_MAGIC = (b"\x07\x07\x02\x00", b"\x09\x07\x02\x00")  # before and since version 3.9
+OTHER_MAGIC = {
+    b"\x89PNG\r\n": "a picture",
+    b"\xff\xd8\xff\xe0\x00\x10JFIF": "a picture",
+    b"%PDF-": "a PDF document",
+    b"PK\x03\x04": "a zip archive",
+    b"\x1f\x8b\x08\x00": "compressed by gzip",
+    b"\x1f\x8b\x08\x08": "compressed by gzip",
+    b"\xfd7zXZ\x00": "compressed by xz",
+    b"\x28\xb5\x2f\xfd": "compressed by zstd",
+    b"7z\xbc\xaf\x27\x1c": "a 7-Zip archive",
+    b"\x89HDF\r\n": "an HDF5 file",
+    b"SQLite format": "a database",
+    b"\x7fELF": "a program",
+    b"\xd4\xc3\xb2\xa1": "a capture of network packets",
+    b"\x0a\x0d\x0d\x0a": "a capture of network packets",
+    b"PAR1": "a Parquet table",
+}
+# Text has no control characters but these, and is mostly ASCII with a separator here and there.
+TEXT_CONTROLS = b"\t\n\r\x1b"
+SEPARATOR = re.compile(rb"[\s,;]")
+LEAST_ASCII_SHARE = 0.7
+SEEMS_PACKED = "each byte seems to hold several values: for those, try --format rs2 or the like"
+# A packed value is as likely as its negative. The wrong code upsets that by this share of them.
+LOPSIDED_SHARE = 0.15
 
 
-def check_file(name: object, file: SampleFile, count: int) -> None:
-    """Probes the first segment that has any of the file's `count` samples."""
-    segments_at_start = [segment for segment in file.segments if segment.first_sample == 0]
-    later_starts = [segment.first_sample for segment in file.segments if segment.first_sample]
-    start = segments_at_start[-1].byte_offset
-    size = min([count, *later_starts]) * file.stride
+def check_file(name: object, file: SampleFile, count: int, remedy: str) -> None:
+    """Of a file of `count` samples. In `remedy`, {} stands for the likelier format."""
+    probes = []
+    probe_samples = max(PROBE_BYTES // file.stride, 1)
     # Whole probes apart, so that each begins at the start of a value.
-    spacing = max(size // PROBES // PROBE_BYTES, 1) * PROBE_BYTES
-    offsets = range(start, start + size - PROBE_BYTES + 1, spacing)
-    probes = [file.extent.read_bytes(offset, PROBE_BYTES) for offset in offsets]
-    check_bytes(name, probes, file.datatype)
+    spacing = max(count // PROBES // probe_samples, 1) * probe_samples
+    for start in range(0, count, spacing):
+        later = bisect.bisect_right(file.segments, start, key=lambda run: run.first_sample)
+        stop = file.segments[later].first_sample if later < len(file.segments) else count
+        segment = file.segments[later - 1]
+        offset = segment.byte_offset + (start - segment.first_sample) * file.stride
+        size = min(probe_samples, min(stop, count) - start) * file.stride
+        probes.append(file.extent.read_bytes(offset, size))
+    check_bytes(name, probes, file.datatype, remedy)
 
 
-def check_bytes(name: object, probes: list[bytes], datatype: str) -> None:
+def check_bytes(name: object, probes: list[bytes], datatype: str, remedy: str) -> None:
     """Refuses bytes that cannot be of this SigMF datatype, and names a likelier one."""
+    _check_are_samples(name, probes)
+    data = b"".join(map(_without_repeats, probes))
+    if len(data) < FEWEST_BYTES:
+        return
+    shown = datatype.removesuffix("_le")
+    objection = _objection(data, datatype)
+    if objection is None:
+        if value_dtype(datatype).itemsize == 1 and byte_patterns.is_packed(data):
+            log.warning("%s is read as %s, though %s", name, shown, SEEMS_PACKED)
+        return
+    likelier = _likeliest(data, is_real(datatype))
+    advice = _advice(likelier, remedy)
+    saved_bits = _bits_per_byte(data, datatype) - _bits_per_byte(data, likelier or datatype)
+    is_sure = saved_bits > SURE_BITS and not byte_patterns.is_periodic(data)
+    if is_sure or value_dtype(datatype).kind == "f":
+        raise JamscopeError(f"{name} cannot be {shown}, since {objection}: {advice}")
+    if saved_bits > -SURE_BITS:
+        log.warning("%s is read as %s, though %s: %s", name, shown, objection, advice)
+
+
+def check_packed(name: object, file: PackedFile) -> None:
+    """Any bytes are valid packed samples, so a doubt about their code is only a note."""
+    probes = _spread_probes(file.extent)
+    _check_are_samples(name, probes)
+    data = b"".join(probes)
+    if _lopsidedness(data, file.packing) < LOPSIDED_SHARE:
+        return
+    others = [file.packing.with_code(code) for code in CODES]
+    even = [other.format for other in others if _lopsidedness(data, other) < LOPSIDED_SHARE / 2]
+    if even:
+        message = "%s is read as %s, though its values are then lopsided: try --format %s"
+        log.warning(message, name, file.packing.format, " or ".join(even))
+
+
+def _spread_probes(extent: Extent) -> list[bytes]:
+    offsets = range(0, extent.size, max(extent.size // PROBES, PROBE_BYTES))
+    return [extent.read_bytes(offset, min(PROBE_BYTES, extent.size - offset)) for offset in offsets]
+
+
+def _lopsidedness(data: bytes, packing: Packing) -> float:
+    """The share of the values that would have to change sign for the levels to be symmetric."""
+    values = np.frombuffer(packing.unpack(data), np.int8)
+    surplus = np.bincount(np.abs(values), weights=np.sign(values))
+    return float(np.abs(surplus).sum() / 2 / max(len(values), 1))
+
+
+def _check_are_samples(name: object, probes: list[bytes]) -> None:
+    head = probes[0] if probes else b""
     for magic, container in CONTAINER_MAGIC.items():
-        if probes and probes[0].startswith(magic):
+        if head.startswith(magic):
             raise JamscopeError(
                 f"{name} begins as a {container} file does, and not with samples: "
-                f"pass --format {container}"
+                f"save it as a file that ends in .{container}"
             )
-    data = b"".join(probe for probe in probes if not _is_dropout(probe))
-    if not data:
-        return
-    objection = _objection(data, datatype)
-    if objection:
-        shown = datatype.removesuffix("_le")
-        raise JamscopeError(f"{name} cannot be {shown}, since {objection}: {_advice(data)}")
+    if head.startswith(GNU_RADIO_MAGIC) and b"rx_rate" in head:
+        raise JamscopeError(
+            f"{name} has the headers of GNU Radio's File Meta Sink among its samples: "
+            "save it as a file by itself, or use a plain File Sink"
+        )
+    for magic, kind in OTHER_MAGIC.items():
+        if head.startswith(magic):
+            raise NotARecording(f"{name} is {kind}, and not samples")
+    if _is_text(b"".join(probes)):
+        raise NotARecording(f"{name} is text, and not samples")
 
 
-def _is_dropout(probe: bytes) -> bool:
-    """A dropout is one sample over and over, and says nothing about the format."""
-    return probe[WIDEST_SAMPLE_BYTES:] == probe[:-WIDEST_SAMPLE_BYTES]
+def _is_text(data: bytes) -> bool:
+    if data.startswith(codecs.BOM_UTF16_LE):
+        data = data[::2] if not any(data[3::2]) else data
+    octets = np.frombuffer(data.translate(None, TEXT_CONTROLS), np.uint8)
+    if not len(octets) or octets.min() < ord(" "):
+        return False
+    is_ascii = np.mean(octets <= ord("~")) > LEAST_ASCII_SHARE
+    return bool(is_ascii and SEPARATOR.search(data))
 
 
-def _advice(data: bytes) -> str:
-    for datatype in LIKELY_DATATYPES:
-        if _objection(data, datatype):
-            continue
-        if datatype.endswith("_be"):
-            return f"it looks like {datatype}, which is big-endian; say so in a .sigmf-meta file"
-        flag = datatype.removesuffix("_le")
-        return f"it looks like {flag}; pass --format {flag}"
-    return "check what wrote it"
+def _without_repeats(probe: bytes) -> bytes:
+    """A dropout or a pause is one sample over and over, and says nothing about the format."""
+    whole = np.frombuffer(probe, f"V{WIDEST_SAMPLE_BYTES}", len(probe) // WIDEST_SAMPLE_BYTES)
+    return whole[1:][whole[1:] != whole[:-1]].tobytes()
+
+
+def _likeliest(data: bytes, real: bool) -> str | None:
+    datatypes = [("r" if real else "c") + number for number in LIKELY_NUMBERS]
+    possible = [datatype for datatype in datatypes if not _objection(data, datatype)]
+    return min(possible, key=lambda datatype: _bits_per_byte(data, datatype), default=None)
+
+
+def _bits_per_byte(data: bytes, datatype: str) -> float:
+    """How much is left unexplained if the bytes are of this datatype."""
+    dtype = value_dtype(datatype)
+    values = np.frombuffer(data, dtype)
+    if dtype.kind == "f":
+        return FLOAT_BITS if byte_patterns.are_float_samples(values) else RANDOM_BITS
+    iq = values.reshape(-1, values_per_sample(datatype))
+    return byte_patterns.bits_per_value(iq) / dtype.itemsize
+
+
+def _advice(datatype: str | None, remedy: str) -> str:
+    if datatype is None:
+        return "check what wrote it"
+    format = datatype.removesuffix("_le")
+    if format not in RAW_FORMATS:
+        return f"it looks like {datatype}; say so in a .sigmf-meta file"
+    return f"it looks like {format}; {remedy.format(format)}"
 
 
 def _objection(data: bytes, datatype: str) -> str | None:
@@ -83,8 +196,8 @@ def _objection(data: bytes, datatype: str) -> str | None:
 
     if byte_patterns.is_float_as_integer(data):
         return "its bytes are those of floating-point numbers"
-    if byte_patterns.has_wrong_signedness(values):
-        return "its values crowd at the two ends of the range, and leave the middle empty"
+    if byte_patterns.has_wrong_signedness(values.reshape(-1, values_per_sample(datatype))):
+        return "its values jump between the two ends of the range"
     is_8_bit_iq = dtype.itemsize == 1 and not is_real(datatype)
     if is_8_bit_iq and byte_patterns.is_16_bit_as_8_bit(data):
         return "its I and Q are the two halves of one number"

@@ -9,9 +9,9 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource
+from jamscope.plugin import IQRecording, JamscopeError, NotARecording, ReadOptions, SigMFSource
 from jamscope_plugins.readers.iq.arrays import ArrayFile, ArrayPart, Layout, not_a_recording
-from jamscope_plugins.readers.iq.flags import choose_rate, is_container
+from jamscope_plugins.readers.iq.flags import choose_rate, is_container, note_own_format
 from jamscope_plugins.readers.iq.samples import Extent, sigmf_datatype
 
 HEAD_BYTES = 1 << 14  # covers the longest header that NumPy accepts, of 10,000 characters
@@ -54,16 +54,18 @@ class NumPy:
     name = "npy"
     formats = ("npy",)
     gives = IQRecording
+    ignores = ("columns", "variable")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return is_container(path, options, "npy")
 
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
         header = _read_header(path)
+        note_own_format(path, options, self.name)
         dtype = header.dtype
         if dtype.kind not in "iufc":
             held = "Python objects, which are never unpickled" if dtype.hasobject else dtype
-            raise JamscopeError(f"{path} holds {held}: save the samples as complex64")
+            raise NotARecording(f"{path} holds {held}: save the samples as complex64")
         stored_shape = header.shape[::-1] if header.fortran_order else header.shape
         layout = Layout.of(stored_shape, complex=dtype.kind == "c")
         if layout is None:

@@ -15,14 +15,16 @@ from jamscope.plugin import (
     SigMFSource,
     utc_text,
 )
+from jamscope_plugins.readers.iq.file_names import Stated, format_in_name, with_name
 from jamscope_plugins.readers.iq.flags import (
     RAW_FORMATS,
     choose_channel,
-    choose_datatype,
     choose_rate,
     file_ending,
+    note_own_format,
 )
-from jamscope_plugins.readers.iq.misread import PROBE_BYTES, check_bytes, check_file
+from jamscope_plugins.readers.iq.misread import PROBE_BYTES, check_bytes, check_file, check_packed
+from jamscope_plugins.readers.iq.packed import PACKED_FORMATS, PackedFile, Packing
 from jamscope_plugins.readers.iq.samples import (
     Extent,
     SampleFile,
@@ -30,71 +32,100 @@ from jamscope_plugins.readers.iq.samples import (
     value_dtype,
     values_per_sample,
 )
-from jamscope_plugins.readers.iq.start_times import start_in_name
-
-GQRX_NAME = re.compile(
-    r"gqrx_\d{4}_?\d\d_?\d\d_\d\d_?\d\d_?\d\d_(?P<centre>\d+)_(?P<rate>\d+)_fc", re.IGNORECASE
-)
-GQRX_DATATYPE = "cf32_le"
 
 STANDARD_INPUT = 0
 ENDLESS = range(1 << 62)  # a stream has no known end, and len() must still fit in 63 bits
 STREAM_PROBE_BYTES = 2 * PROBE_BYTES  # only its start can be checked, and verdicts wait for that
+BY_FLAG = "pass --format {}"
+BY_NAME = "rename it to end in .{}"
+PORTAPACK_ENDINGS = ("c16", "c8")
+PORTAPACK_TEXT_BYTES = 1024  # of the few lines that it writes beside a capture
 
 
 @attrs.frozen
 class Raw:
-    """Bare little-endian samples: .cf32, .ci16, .ci8, .cu8 and the like, GQRX's, or - (a pipe)."""
+    """Bare little-endian samples: .cf32, .ci16, .ci8, .cu8, packed bits, or - (a pipe)."""
 
     name = "raw"
-    formats = tuple(RAW_FORMATS)
+    formats = (*RAW_FORMATS, *PACKED_FORMATS)
     gives = IQRecording
+    ignores = ("columns", "variable")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         if options.format:
-            return options.format in RAW_FORMATS
-        return _datatype_from_name(path) is not None or not path.is_file()
+            return options.format in self.formats
+        return self._own_format(path) is not None or not path.is_file()
 
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
-        stated_datatype = _datatype_from_name(path) or RAW_FORMATS.get(options.format or "")
-        if stated_datatype is None:
+        own_format = self._own_format(path)
+        format = own_format or options.format
+        if format is None:
             raise JamscopeError(
-                f"{path} is a stream, and does not say its format: pass --format, such as cu8"
+                f"{path} is a stream, and does not say its format: "
+                "pass --format, such as cu8, or csv for a pulse table"
             )
-        datatype = choose_datatype(path, options, stated_datatype)
-        gqrx = GQRX_NAME.search(path.name)
-        rate = choose_rate(path, options, float(gqrx["rate"]) if gqrx else None)
+        packing = Packing(format) if format in PACKED_FORMATS else None
+        datatype = packing.datatype if packing else RAW_FORMATS[format]
+        note_own_format(path, options, format, datatype)
         choose_channel(path, options, channels=1)  # refuses any channel but the first
+        stated = with_name(path, _stated_by_portapack(path), options)
+        remedy = BY_NAME if own_format else BY_FLAG
         if str(path) == "-" or path.is_fifo():
-            return _open_stream(path, datatype, rate)
+            rate = choose_rate(path, options, stated.rate)
+            return _open_stream(path, datatype, packing, rate, stated.centre, remedy)
 
-        file = SampleFile(Extent.whole(path), datatype)
-        count = file.count_samples(path)
-        check_file(path, file, count)
-        centre = float(gqrx["centre"]) if gqrx else None
-        began = start_in_name(path)
-        time = began and utc_text(began)
+        file: SampleFile | PackedFile
+        if packing:
+            file = PackedFile(Extent.whole(path), packing)
+            count = len(file)
+            check_packed(path, file)
+        else:
+            file = SampleFile(Extent.whole(path), datatype)
+            count = file.count_samples(path)
+            check_file(path, file, count, remedy)
+        rate = choose_rate(path, options, stated.rate)
+        time = stated.start and utc_text(stated.start)
+        source = SigMFSource.of(path, datatype, rate, frequency=stated.centre, datetime=time)
+        if isinstance(file, PackedFile):
+            source = attrs.evolve(source, decode=file.blocks)
         return IQRecording(
             str(path),
             rate,
             [range(count)],
             file,
-            centres=[centre],
-            real=file.real,
+            centres=[stated.centre],
+            real=is_real(datatype),
             shared=True,
-            source=SigMFSource.of(path, datatype, rate, frequency=centre, datetime=time),
-            clock=[(0, began)] if began else [],
+            source=source,
+            clock=[(0, stated.start)] if stated.start else [],
         )
 
-
-def _datatype_from_name(path: Path) -> str | None:
-    ending = file_ending(path)
-    if ending in RAW_FORMATS:
-        return RAW_FORMATS[ending]
-    return GQRX_DATATYPE if GQRX_NAME.search(path.name) else None
+    def _own_format(self, path: Path) -> str | None:
+        ending = file_ending(path)
+        return ending if ending in self.formats else format_in_name(path)
 
 
-def _open_stream(path: Path, datatype: str, rate: float) -> IQStream:
+def _stated_by_portapack(path: Path) -> Stated:
+    """In the text file of the same name."""
+    if file_ending(path) not in PORTAPACK_ENDINGS:
+        return Stated()
+    texts = [text for text in map(path.with_suffix, (".TXT", ".txt")) if text.is_file()]
+    if not texts:
+        return Stated()
+    with texts[0].open("rb") as file:
+        lines = re.findall(rb"(\w+)=(\d{1,12})\b", file.read(PORTAPACK_TEXT_BYTES))
+    values = {key: float(digits) or None for key, digits in lines}
+    return Stated(values.get(b"center_frequency"), values.get(b"sample_rate"))
+
+
+def _open_stream(
+    path: Path,
+    datatype: str,
+    packing: Packing | None,
+    rate: float,
+    centre: float | None,
+    remedy: str,
+) -> IQStream:
     descriptor = STANDARD_INPUT if str(path) == "-" else os.open(path, os.O_RDONLY)
     if os.isatty(descriptor):
         raise JamscopeError(
@@ -103,10 +134,18 @@ def _open_stream(path: Path, datatype: str, rate: float) -> IQStream:
         )
     dtype = value_dtype(datatype)
     width = values_per_sample(datatype)
-    pipe = Pipe(descriptor, dtype, width)
-    probe_samples = STREAM_PROBE_BYTES // (dtype.itemsize * width)
-    if pipe.wait(probe_samples) >= probe_samples:
-        check_bytes(path, [pipe(0, probe_samples).tobytes()], datatype)
-    clock = [(0, pipe.began)] if pipe.began else []
-    real = is_real(datatype)
-    return IQStream(str(path), rate, [ENDLESS], pipe, real=real, clock=clock, pipe=pipe)
+    pipe = Pipe(descriptor, dtype, width, packing.unpack if packing else bytes)
+    wanted = STREAM_PROBE_BYTES // (dtype.itemsize * width)
+    arrived = min(pipe.wait(wanted), wanted)
+    if arrived and not packing:
+        check_bytes(path, [pipe(0, arrived).tobytes()], datatype, remedy)
+    return IQStream(
+        str(path),
+        rate,
+        [ENDLESS],
+        pipe,
+        centres=[centre],
+        real=is_real(datatype),
+        clock=[(0, pipe.began)] if pipe.began else [],
+        pipe=pipe,
+    )

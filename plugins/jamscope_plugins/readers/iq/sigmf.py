@@ -1,6 +1,5 @@
 """SigMF recordings as loose files: which metadata belongs to which samples."""
 
-import glob
 from pathlib import Path
 
 import attrs
@@ -10,24 +9,28 @@ from jamscope.plugin import (
     SIGMF_META,
     IQRecording,
     JamscopeError,
+    NotARecording,
     ReadOptions,
     SigMFSource,
 )
 from jamscope_plugins.readers.iq.flags import RAW_FORMATS, file_ending
 from jamscope_plugins.readers.iq.samples import Extent
-from jamscope_plugins.readers.iq.sigmf_metadata import (
+from jamscope_plugins.readers.iq.sigmf_recording import build_recording
+from jamscope_plugins.readers.iq.sigmf_schema import (
     Metadata,
-    build_recording,
     dataset_name,
+    read_json,
     read_metadata,
 )
 
+COLLECTION = ".sigmf-collection"
 RAW_ENDINGS = (*RAW_FORMATS, "bin", "iq", "dat", "raw")
 # These files have a structure of their own, so metadata beside one does not make it raw samples.
 STRUCTURED_ENDINGS = (
     *("sigmf", "gz", "xz", "zip"),
     *("wav", "rf64", "npy", "mat"),
     *("csv", "tsv", "parquet", "html"),
+    COLLECTION[1:],
 )
 
 
@@ -38,6 +41,7 @@ class SigMF:
     name = "sigmf"
     formats = ()
     gives = IQRecording
+    ignores = ("columns", "variable")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         if path.suffix.lower() in (SIGMF_META, SIGMF_DATA):
@@ -61,7 +65,7 @@ class SigMF:
         meta_path = path if is_meta else _sibling(path, SIGMF_META)
         if meta_path.exists():
             metadata = read_metadata(meta_path, Extent.whole(meta_path))
-        elif options.format in RAW_FORMATS and options.rate:
+        elif not is_meta and options.format in RAW_FORMATS and options.rate:
             metadata = SigMFSource.of(path, RAW_FORMATS[options.format], options.rate).metadata
         else:
             raise JamscopeError(
@@ -69,6 +73,8 @@ class SigMF:
             )
 
         data_path = _find_data(meta_path, metadata) if is_meta else path
+        if not data_path.is_file() and metadata["global"].get("core:metadata_only"):
+            raise NotARecording(f"{meta_path} is metadata only, and has no samples")
         if not data_path.is_file():
             raise JamscopeError(
                 f"{data_path} is missing: {meta_path.name} describes it, "
@@ -76,6 +82,32 @@ class SigMF:
             )
         data = Extent.whole(data_path)
         return build_recording(str(data_path), meta_path, metadata, data, options)
+
+
+@attrs.frozen
+class Collection:
+    """A .sigmf-collection: each of the SigMF pairs that it lists, which lie beside it."""
+
+    name = "collection"
+    formats = ()
+    gives = IQRecording
+    ignores = SigMF.ignores
+
+    def accepts(self, path: Path, options: ReadOptions) -> bool:
+        return path.suffix.lower() == COLLECTION
+
+    def open(self, path: Path, options: ReadOptions) -> list[IQRecording]:
+        try:
+            streams = read_json(path, Extent.whole(path))["collection"]["core:streams"]
+            # An entry is a name and a hash: as an object, or in SigMF 1.0 as a list.
+            names = [entry["name"] if isinstance(entry, dict) else entry[0] for entry in streams]
+            stems = [Path(name).name.removesuffix(SIGMF_META) for name in names]
+        except (LookupError, TypeError):
+            stems = []
+        if not stems:
+            raise JamscopeError(f"{path} lists no recordings: name them in its core:streams")
+        metas = [path.with_name(stem + SIGMF_META) for stem in dict.fromkeys(stems)]
+        return [SigMF().open(meta, options) for meta in metas]
 
 
 def _find_data(meta_path: Path, metadata: Metadata) -> Path:
@@ -86,8 +118,8 @@ def _find_data(meta_path: Path, metadata: Metadata) -> Path:
     usual = _sibling(meta_path, SIGMF_DATA)
     if usual.is_file():
         return usual
-    namesakes = meta_path.parent.glob(f"{glob.escape(meta_path.stem)}.*")
-    raw_files = [path for path in namesakes if file_ending(path) in RAW_ENDINGS]
+    namesakes = [_sibling(meta_path, f".{ending}") for ending in RAW_ENDINGS]
+    raw_files = [path for path in namesakes if path.is_file()]
     return raw_files[0] if len(raw_files) == 1 else usual
 
 

@@ -13,11 +13,13 @@ from typing import BinaryIO
 import attrs
 
 from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, utc_text
+from jamscope_plugins.readers.iq.auxi import read_auxi
+from jamscope_plugins.readers.iq.file_names import with_name
 from jamscope_plugins.readers.iq.flags import (
     choose_channel,
-    choose_datatype,
     choose_rate,
     is_container,
+    note_own_format,
 )
 from jamscope_plugins.readers.iq.misread import check_file
 from jamscope_plugins.readers.iq.samples import (
@@ -29,7 +31,6 @@ from jamscope_plugins.readers.iq.samples import (
     value_dtype,
     values_per_sample,
 )
-from jamscope_plugins.readers.iq.start_times import start_in_auxi, start_in_name
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,6 @@ CHUNK_HEADER = struct.Struct("<4sI")  # name and length
 FMT_CHUNK = struct.Struct("<HHI6xH")  # encoding, channels, sample rate and bits
 FMT_SUBFORMAT = struct.Struct("<24xH")  # the true encoding of an extensible file
 DS64_CHUNK = struct.Struct("<8xQ")  # RF64's length of the data chunk
-AUXI_CHUNK = struct.Struct("<32xI")  # after two times of 16 bytes, the centre frequency in Hz
 LENGTH_IS_IN_DS64 = 0xFFFFFFFF
 HEAD_BYTES = 1 << 14  # of a fmt or auxi chunk, which covers the fields above, or SDR Console's XML
 
@@ -56,12 +56,11 @@ KINDS = {
 }
 
 MAX_CHANNELS = 64  # every channel of a window is read in order to pick one
-MAX_CHUNKS = 100_000  # so that a file of empty chunks is refused quickly
+# So that a file of empty chunks is refused quickly. KiwiSDR writes two for every 2 kB of samples.
+MAX_SPARE_CHUNKS, BYTES_FOR_A_CHUNK = 100_000, 256
 # Four random bytes give a length below this only once in 256 times.
 MAX_LIKELY_CHUNK_BYTES = 1 << 24
 CHUNK_NAME = re.compile(rb"[\w ]{4}")
-# As SDR#, SDR++ and HDSDR name their files.
-CENTRE_IN_NAME = re.compile(r"_(?P<number>\d+)(?P<kilo>k?)Hz", re.IGNORECASE)
 
 
 @attrs.frozen
@@ -83,13 +82,15 @@ class Wav:
     name = "wav"
     formats = ("wav",)
     gives = IQRecording
+    ignores = ("columns", "variable")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return is_container(path, options, "wav", "wave", "rf64")
 
     def open(self, path: Path, options: ReadOptions) -> IQRecording:
         header = _read_header(path)
-        datatype = choose_datatype(path, options, _stated_datatype(path, header))
+        datatype = _stated_datatype(path, header)
+        note_own_format(path, options, self.name, datatype)
         channels = max(header.channels // values_per_sample(datatype), 1)
         channel = choose_channel(path, options, channels)
         file = SampleFile(Extent.whole(path), datatype, channels=channels, channel=channel)
@@ -98,16 +99,17 @@ class Wav:
         count = 0
         for span in header.data_spans:
             segments.append(Segment(count, span.start))
-            chunk = attrs.evolve(file, extent=file.extent.part(span.start, len(span)))
-            count += chunk.count_samples(path)
+            count += len(span) // file.stride
+        if any(len(span) % file.stride for span in header.data_spans):
+            log.warning("%s ends with part of a sample, which is left out", path)
         file = attrs.evolve(file, segments=segments)
 
         is_sigmf_datatype = value_dtype(datatype) != INT24
         if count and is_sigmf_datatype:
-            check_file(path, file, count)
-        rate = choose_rate(path, options, header.rate or None)
-        centre = _centre_from_auxi(header.auxi) or _centre_from_name(path)
-        began = start_in_auxi(header.auxi) or start_in_name(path)
+            check_file(path, file, count, "rename it to end in .{}, and take off its header")
+        stated = read_auxi(header.auxi, path)._replace(rate=header.rate or None)
+        centre, stated_rate, began = with_name(path, stated, options)
+        rate = choose_rate(path, options, stated_rate)
 
         source = None
         if len(segments) == 1 and is_sigmf_datatype:
@@ -170,7 +172,7 @@ def _chunks(path: Path, file: BinaryIO) -> Iterator[tuple[bytes, range]]:
     file_size = path.stat().st_size
     offset = FILE_HEADER.size
     ds64_length = None
-    for _ in range(MAX_CHUNKS):
+    for _ in range(MAX_SPARE_CHUNKS + file_size // BYTES_FOR_A_CHUNK):
         start = offset + CHUNK_HEADER.size
         if start > file_size:
             return
@@ -187,7 +189,10 @@ def _chunks(path: Path, file: BinaryIO) -> Iterator[tuple[bytes, range]]:
                 length = file_size - start
         yield name, range(start, min(start + length, file_size))
         offset = _padded(start + length)
-    raise JamscopeError(f"{path} has over {MAX_CHUNKS:,} chunks, the limit for a WAV file")
+    raise JamscopeError(
+        f"{path} is past the limit for a WAV file's chunks: "
+        f"{MAX_SPARE_CHUNKS:,}, and one more for every {BYTES_FOR_A_CHUNK} bytes"
+    )
 
 
 def _padded(offset: int) -> int:
@@ -208,21 +213,3 @@ def _is_chunk_end(file: BinaryIO, offset: int, file_size: int) -> bool:
         return True
     longest = min(file_size - offset - CHUNK_HEADER.size, MAX_LIKELY_CHUNK_BYTES)
     return CHUNK_NAME.fullmatch(name) is not None and length <= longest
-
-
-def _centre_from_auxi(auxi: bytes) -> float | None:
-    """In Hz. Some programs write XML in this chunk instead, perhaps after a byte order mark."""
-    is_xml = b"<" in auxi[:3]
-    if is_xml or len(auxi) < AUXI_CHUNK.size:
-        return None
-    (centre,) = AUXI_CHUNK.unpack_from(auxi)
-    return float(centre) if centre else None
-
-
-def _centre_from_name(path: Path) -> float | None:
-    """In Hz."""
-    match = CENTRE_IN_NAME.search(path.name)
-    if match is None:
-        return None
-    scale = 1e3 if match["kilo"] else 1
-    return float(match["number"]) * scale

@@ -28,6 +28,7 @@ from jamscope_plugins.scenarios.splits import NOISE, Maker, example_rng
 from jamscope_plugins.scenarios.windows import WindowScenario, power_while_on
 
 MARGIN = 32  # samples made at each end and thrown away, where the filter rings
+SHORTEST_SNAPSHOT = 1024  # samples, which is the least that `cfar` takes
 ONE_CARRIER = SignalType("tone", (Tone(carriers=(1, 1)),))
 CARRIER_SHARE = 0.5  # of the bystanders are a carrier from the outset
 BYSTANDER_TRIES = 4  # to find a known type that fits beside the main signal; then it is a carrier
@@ -70,7 +71,8 @@ class Receivers(WindowScenario):
 
     @property
     def segmenter(self) -> Windowing:
-        return Windowing(self.samples / self.rate, self.samples)
+        shortest = min(SHORTEST_SNAPSHOT, self.samples)
+        return Windowing(self.samples / self.rate, self.samples, shortest=shortest)
 
     def _plan_learning(
         self, split: Split, types: Sequence[SignalType], seed: int, count: int

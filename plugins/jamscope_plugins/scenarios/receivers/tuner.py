@@ -8,7 +8,16 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from jamscope.plugin import IQRecording, Range, Window, dithered, phasor, sorted_probe
+from jamscope.plugin import (
+    IQRecording,
+    Range,
+    Window,
+    converter_step,
+    dithered,
+    is_mostly_equal,
+    phasor,
+    sorted_probe,
+)
 from jamscope_plugins.scenarios.receivers.passband import convolved
 
 BLOCK = 30_720  # samples at a time: with the filter's taps, an FFT that fits the cache
@@ -96,7 +105,9 @@ class Tuner:
     def window(self, values: np.ndarray) -> Window:
         """Received values, as the engine would give them from a file."""
         recording = recording_of(values, self.file_rate, name="")
-        return recording.window(dithered(values, sorted_probe(values)), 0)
+        if is_mostly_equal(sorted_probe(values)):
+            values = dithered(values, converter_step(values))
+        return recording.window(values, 0)
 
     def _analogue(self, signal: np.ndarray) -> np.ndarray:
         """All that reaches the amplifier: complex64 (n,), or float32 if real."""
