@@ -18,6 +18,7 @@ from benchmarks.stand_ins import STAND_INS
 from jamscope import UNKNOWN, Model, Verdict, Window
 from jamscope.model.gates import apply_gates
 from jamscope.plugin import ECHO, Activations, Pipeline, Scenario, SignalType, draw
+from jamscope.workflows.enroll.enroll import Enrolment
 from jamscope.workflows.metrics import Proportion
 from jamscope_plugins.scenarios.radars.looks import AnyRadar
 
@@ -196,23 +197,39 @@ def _enroll_in_turn(
     """A row for each type. Each is enrolled into the shipped model, without the others."""
     fresh = _verdicts_by_type(family, count)
     for signal in family:
-        model = _enroll(signal, OWN_SCENARIO)
+        model = _enroll(signal, OWN_SCENARIO).model
         others = dict(fresh)
         own = {signal.name: others.pop(signal.name)}
         yield [
             f"{prefix}`{signal.name}`",
             Proportion.of(_is_right(model, own)),
-            Proportion.of(_is_right(_enroll(signal, ONE_RADAR), own)),
+            Proportion.of(_is_right(_enroll(signal, ONE_RADAR).model, own)),
             f"{_points_gained(model, old):+.1f}",
             f"{_points_gained(model, others):+.1f}",
         ]
 
 
-def _enroll(signal: SignalType, scenario: Scenario) -> Model:
+def in_turn_table() -> str:
+    """Four types go into one model, one after another. The last model is measured on all four."""
+    rows = []
+    for family in (EVALUATION_ONLY, STAND_INS[:NEW_TYPES], STAND_INS[NEW_TYPES:]):
+        prefix = "" if family is EVALUATION_ONLY else "stand-in "
+        model = RADAR
+        for signal in family:
+            enrolment = _enroll(signal, OWN_SCENARIO, model)
+            model = enrolment.model
+        printed = enrolment.after | {enrolment.label: enrolment.new_after}
+        for name, verdicts in _verdicts_by_type(family, PER_EVALUATION_ONLY_TYPE).items():
+            is_right = Proportion.of(_is_right(model, {name: verdicts}))
+            rows.append([f"{prefix}`{name}`", is_right, printed[name]])
+    return table(["four enrolled in turn", "right in the end", "as `enroll` prints it"], rows)
+
+
+def _enroll(signal: SignalType, scenario: Scenario, model: Model = RADAR) -> Enrolment:
     with tempfile.TemporaryDirectory() as folder:
         # Another seed than the test windows', so that none of those is enrolled.
         write_recordings(simulate(scenario, [signal], PER_ENROLMENT, SEED + 1), Path(folder))
-        return jamscope.enroll(RADAR, signal.name, [folder]).model
+        return jamscope.enroll(model, signal.name, [folder])
 
 
 def _verdicts_by_type(types: Sequence[SignalType], count: int) -> VerdictsByType:
@@ -243,7 +260,8 @@ def _points_gained(model: Model, verdicts_by_type: VerdictsByType) -> float:
 
 
 def main() -> None:
-    tables = {"parts": parts_table, "discover": discover_table, "enroll": enroll_table}
+    tables = {"parts": parts_table, "discover": discover_table}
+    tables |= {"enroll": enroll_table, "in_turn": in_turn_table}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
     for name in parser.parse_args().only:

@@ -36,7 +36,7 @@ from jamscope.types.window import Window
 from jamscope.workflows.bench.bench import Bench
 from jamscope.workflows.demo import demo
 from jamscope.workflows.discover import discover
-from jamscope.workflows.enroll import enroll
+from jamscope.workflows.enroll.enroll import enroll
 from jamscope.workflows.evaluate import evaluate, evaluate_on
 from jamscope.workflows.init import init
 from jamscope.workflows.simulate import simulate

@@ -125,7 +125,7 @@ def test_every_decider_gets_a_row_on_the_same_terms_and_a_failure_says_so(run, w
     command = f"bench deciders --model {tiny} --plugin candidates.py --count 30"
     rows = by_name(run(f"{command} --json --scores s.csv").rows)
     assert {name for name, row in rows.items() if row["error"]} == {"vandal", "blank"}
-    assert rows["vandal"]["error"] == "RuntimeError: sorry"
+    assert rows["vandal"]["error"].startswith("RuntimeError: sorry, in the plugin vandal")
     assert rows["vandal"]["auroc"] is None
     for name in ("mahalanobis", "knn", "=margin"):
         assert rows[name]["false_reject"] == 0.05

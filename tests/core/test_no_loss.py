@@ -218,7 +218,9 @@ def test_a_corrected_label_is_the_users_own_and_untouched_predictions_are_replac
     meta = Path("out/x.sigmf-meta")
     run(f"recognize x.cf32 {bursts} --annotate out")
     meta.write_text(meta.read_text().replace('"tone"', '"beacon"', 1))
-    assert "3 of the 4 labelled spans" in run("evaluate --model gnss --data out").err
+    scored = run("evaluate --model gnss --data out").out
+    assert "beacon" in scored
+    assert "tone" not in scored
     write("engine.toml", "[pipelines.gnss]\ntrackers = []")
     run(f"recognize x.cf32 {bursts} --annotate out --force")
     annotations = json.loads(meta.read_text())["annotations"]

@@ -1,5 +1,8 @@
 """Parts, discover and enroll."""
 
+import shutil
+from pathlib import Path
+
 import attrs
 import numpy as np
 import pytest
@@ -117,24 +120,32 @@ def test_every_decider_works_on_the_result(enrolled, unseen, decider):
 @pytest.mark.slow
 def test_examples_that_an_old_label_missed_are_added_to_it(run, unseen):
     run("simulate radar --types comb --count 20 --seed 5 --out d")
-    assert "noise_am (the new examples)" in run("enroll noise_am d --model radar --out m").out
+    assert (
+        "noise_am (the new examples)" in run("enroll noise_am d --model radar --out m --force").out
+    )
     model = jamscope.load("m")
     assert model.labels == jamscope.load("radar").labels
     assert share_labelled(model, unseen["comb"], "noise_am") >= 0.8
 
 
-def test_a_twin_of_an_old_type_gets_a_warning_and_bad_requests_a_message(
+def test_a_twin_of_an_old_type_is_saved_only_by_force_and_bad_requests_get_a_message(
     run, refused, tiny, tiny_toml
 ):
     run("simulate tiny --types tone --count 20 --out d")
-    assert "twin cannot be told from tone" in run(f"enroll twin d --model {tiny} --out m").err
+    shutil.copytree("d/tone", "twins", ignore=shutil.ignore_patterns("*-meta"))
+    twin = f"enroll twin twins --model {tiny} --out m --format cf32 --rate 1M"
+    refused(twin, "twin cannot be told from tone", "--force")
+    assert not Path("m").exists()
+    assert "twin cannot be told from tone" in run(f"{twin} --force").err
+    assert "twin" in jamscope.load("m").labels
+
     assert "warning" not in run(f"enroll tone d --model {tiny} --out more").err
-    refused(f"enroll twin d --model {tiny} --out m", "--force")
+    refused(f"enroll tone d --model {tiny} --out m", "holds a model", "--force")
     refused(f"enroll unknown d --model {tiny} --out n", "cannot be")
     refused(f"enroll absent --model {tiny} --out n", "--plugin")
     run("simulate pulses --types T1 --count 12 --out lists")
-    refused("enroll T9 lists/pulses.csv --model pulses --out n", "library calls", "T1")
-    refused(f"enroll few d/tone/tone_00000.sigmf-meta --model {tiny} --out n", "1 examples")
+    refused("enroll T9 lists/pulses.csv --model pulses --out n --force", "library calls", "T1")
+    refused(f"enroll tone d/tone/tone_00000.sigmf-meta --model {tiny} --out n", "1 examples")
 
 
 def test_a_new_type_is_lent_the_spread_of_the_known_ones_and_not_their_means():

@@ -212,8 +212,7 @@ def test_annotations_keep_what_was_there_and_yield_to_the_users_own_labels(run, 
     assert Path("out/x.sigmf-data").samefile("x.sigmf-data")
 
     result = run("evaluate --model gnss --data out --json")
-    assert "1 of the 2 labelled spans are jamscope's own predictions" in result.err
-    assert result.rows[0]["examples"] == 6
+    assert result.rows[0]["examples"] == 1
 
 
 @pytest.mark.slow

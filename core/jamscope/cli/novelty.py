@@ -17,7 +17,7 @@ from jamscope.outputs.terminal import print_json, print_line, print_table
 from jamscope.parallel.workers import Workers
 from jamscope.workflows.discover import check_unused
 from jamscope.workflows.discover import discover as find_groups
-from jamscope.workflows.enroll import enroll as enroll_type
+from jamscope.workflows.enroll.enroll import enroll as enroll_type
 
 log = logging.getLogger(__name__)
 Files = Annotated[list[str], typer.Argument(help="Recordings or pulse tables, or folders of them.")]
@@ -29,6 +29,9 @@ Galleries = Annotated[
 ]
 Label = Annotated[
     str, typer.Argument(help="The type's name: a new one, or a known one to add examples to.")
+]
+SaveAnyway = Annotated[
+    bool, typer.Option("--force", help="Replace a model that is there, or save one of no use.")
 ]
 Examples = Annotated[
     list[str] | None, typer.Argument(help="Its recordings. Default: the generator LABEL.")
@@ -87,7 +90,7 @@ def enroll(
     channel: opt.Channel = None,
     variable: opt.Variable = None,
     columns: opt.Columns = None,
-    force: opt.Force = False,
+    force: SaveAnyway = False,
     config: opt.ConfigFile = None,
     plugin: opt.Plugins = None,
 ) -> None:

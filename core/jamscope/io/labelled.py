@@ -1,7 +1,6 @@
 """The user's own labelled examples: what `--data` points at."""
 
 import bisect
-import itertools
 import logging
 import unicodedata
 from collections.abc import Hashable, Iterator
@@ -14,7 +13,7 @@ from jamscope.contracts.registry import Registry
 from jamscope.io.files import find_recordings
 from jamscope.io.progress import track
 from jamscope.types.errors import JamscopeError
-from jamscope.types.labels import NOISE_FLOOR, UNKNOWN
+from jamscope.types.labels import NOISE_FLOOR
 from jamscope.types.read_options import ReadOptions
 
 log = logging.getLogger(__name__)
@@ -37,9 +36,17 @@ class LabelledSpan:
 
 
 def find_labelled(
-    data: str | Path, segmenter: Segmenter, options: ReadOptions, registry: Registry
+    data: str | Path,
+    segmenter: Segmenter,
+    options: ReadOptions,
+    registry: Registry,
+    *,
+    predictions: bool = False,
 ) -> list[LabelledSpan]:
-    """Each recording's labelled spans; where it has none, all of it under its subfolder's name."""
+    """Each recording's labelled spans; where it has none, all of it under its subfolder's name.
+
+    jamscope's own `predictions` count only if asked for, and only where the user has said nothing.
+    """
     root = Path(data)
     found: list[LabelledSpan] = []
     prediction_count = 0
@@ -50,23 +57,25 @@ def find_labelled(
             log.warning("%s is a link to samples that are there already, and is left out", path)
             continue
         try:
-            own = _own_spans(recording)
+            spans = _own_spans(recording)
         except JamscopeError as error:
             if not (options.on_failure and root.is_dir()):
                 raise
             options.on_failure(error)
             continue
-        predictions = _uncontested(recording, own)
-        spans = own + predictions
-        if subfolders := path.relative_to(root).parts[:-1]:
-            _warn_if_contradicted(path, subfolders[0], predictions)
-            spans = spans or [LabelledSpan(recording, range(len(recording)), subfolders[0])]
-        if not spans:
+        if folder := label_folder(path, root):
+            spans = spans or [LabelledSpan(recording, range(len(recording)), folder)]
+        elif predictions:
+            predicted = _uncontested(recording)
+            spans += predicted
+            prediction_count += len(predicted)
+        if spans:
+            used.add(samples)
+            found += spans
+        elif recording.predicted and not predictions:
+            log.warning("%s has only jamscope's own predictions, and is left out", path)
+        else:
             log.warning("%s has no label, and is left out", path)
-            continue
-        used.add(samples)
-        found += spans
-        prediction_count += len(predictions)
     if prediction_count:
         log.warning(
             "%d of the %d labelled spans are jamscope's own predictions: check them",
@@ -76,10 +85,15 @@ def find_labelled(
     if not found:
         raise JamscopeError(
             f"{root} holds no labelled recordings: give a folder with a subfolder for each label, "
-            "SigMF recordings whose annotations have core:label, or a pulse table with a label "
-            "column"
+            "SigMF recordings with a core:label of your own, or a pulse table with a label column"
         )
     return found
+
+
+def label_folder(path: Path, root: Path) -> str | None:
+    """The name of the `root`'s subfolder that the file lies in."""
+    subfolders = path.relative_to(root).parts[:-1]
+    return normalised(subfolders[0]) if subfolders else None
 
 
 def read_all(spans: list[LabelledSpan], segmenter: Segmenter) -> Iterator[Example]:
@@ -111,27 +125,16 @@ def _own_spans(recording: Recording) -> list[LabelledSpan]:
     return spans
 
 
-def _uncontested(recording: Recording, own: list[LabelledSpan]) -> list[LabelledSpan]:
-    """jamscope's own predictions, where no other label says anything."""
-    own_starts = [labelled.span.start for labelled in own]
-    own_stops = [labelled.span.stop for labelled in own]
-    reach = list(itertools.accumulate(own_stops, max, initial=0))  # of the first 0, 1, 2... spans
+def _uncontested(recording: Recording) -> list[LabelledSpan]:
+    """jamscope's predictions that overlap nothing else: a window has one label."""
+    predicted = [(span, label) for span, label in recording.predicted if label != NOISE_FLOOR]
+    spans = [span for span, _ in (*recording.labelled, *predicted)]
+    starts = sorted(span.start for span in spans)
+    stops = sorted(span.stop for span in spans)
     kept = []
-    taken_up_to = 0
-    for span, label in recording.predicted:
-        free = range(max(span.start, taken_up_to), span.stop)
-        is_contested = reach[bisect.bisect_left(own_starts, free.stop)] > free.start
-        if free and label != NOISE_FLOOR and not is_contested:
-            kept.append(LabelledSpan(recording, free, label))
-            taken_up_to = free.stop
+    for span, label in predicted:
+        begun = bisect.bisect_left(starts, span.stop)
+        ended = bisect.bisect_right(stops, span.start)
+        if begun - ended == 1:  # which is itself
+            kept.append(LabelledSpan(recording, span, label))
     return kept
-
-
-def _warn_if_contradicted(path: Path, folder: str, predictions: list[LabelledSpan]) -> None:
-    if others := {prediction.label for prediction in predictions} - {folder, UNKNOWN}:
-        log.warning(
-            "%s counts as %s, which jamscope predicted, not by its folder: "
-            "if wrong, correct its core:label",
-            path,
-            min(others),
-        )

@@ -1,8 +1,9 @@
 """Enrolled classes, which the backbone never learnt.
 
-Each has a gate: a linear head that tells it from all other classes. Where no gate opens, the
-backbone's logits stand, so old types are judged as before. Where one does, the logits are those of
-a typical example, with that class on top. Either way a decider has the last word.
+Each has a gate: a linear head that tells it from the backbone's own classes, whatever else has been
+enrolled. Where no gate opens, the backbone's logits stand, so old types are judged as before. Where
+any does, one more head chooses among the enrolled classes, and the logits are those of a typical
+example with that class on top. Either way a decider has the last word.
 """
 
 import attrs
@@ -16,9 +17,10 @@ from jamscope.types.dataset import HIDDEN
 
 BACKBONE_HEAD = HIDDEN + "backbone"  # keeps the backbone's own logits
 PENALTY = 0.05  # is strong, since about 20 examples must set hundreds of weights
+CHOICE_PENALTY = 0.003  # is weaker, so that two types that are much alike stay apart
 FOLDS = 4
-MOST_OTHERS = 2000  # examples of other classes to fit on, which keeps enrolling to seconds
-FALSE_OPENINGS = 0.004  # the share of other classes' examples for which a gate may open
+MOST_OTHERS = 2000  # examples of the backbone's classes to fit on, which keeps enrolling to seconds
+FALSE_OPENINGS = 0.004  # the share of those classes' examples for which a gate may open
 SIGMAS = 2.3  # under its own examples' mean, a gate still opens: for 99% of a Gaussian
 
 
@@ -40,13 +42,15 @@ def fit_gates(known: Activations) -> Arrays:
     points = directions(metric, known.traits)
     kernels, biases = [], []
     for label in np.unique(known.labels[~is_old]):
-        kernel, bias = _fit_gate(points[known.labels == label], points[known.labels != label])
+        kernel, bias = _fit_gate(points[known.labels == label], points[is_old])
         kernels.append(kernel)
         biases.append(bias)
     ranked = np.sort(logits[is_old], axis=1)
     typical_low = np.median(ranked[:, :-1])
     typical_high = np.median(ranked[:, -1])
-    return metric | {
+    return {
+        **metric,
+        **_fit_choice(points[~is_old], known.labels[~is_old]),
         "kernel": np.array(kernels, np.float32).T,
         "bias": np.array(biases, np.float32),
         "typical": np.array([typical_low, typical_high], np.float32),
@@ -58,16 +62,30 @@ def apply_gates(gates: Arrays, activations: Activations) -> Activations:
     if not gates:
         return activations
     logits = backbone_logits(activations)
-    margins = directions(gates, activations.traits) @ gates["kernel"] + gates["bias"]
+    points = directions(gates, activations.traits)
+    margins = points @ gates["kernel"] + gates["bias"]
+    preferences = margins
+    if "choice_kernel" in gates:  # one class has no rival, and release 0.2 stored none
+        preferences = points @ gates["choice_kernel"] + gates["choice_bias"]
     neutral = np.tile(logits.mean(axis=1, keepdims=True), len(gates["bias"]))
     revised = np.hstack([logits, neutral])
     opened = np.flatnonzero(margins.max(axis=1) > 0)
-    winners = logits.shape[1] + margins[opened].argmax(axis=1)
+    winners = logits.shape[1] + preferences[opened].argmax(axis=1)
     typical_low, typical_high = gates["typical"]
     revised[opened] = typical_low
     revised[opened, winners] = typical_high
     heads = activations.heads | {BACKBONE_HEAD: logits, "label": revised}
     return attrs.evolve(activations, heads=heads)
+
+
+def _fit_choice(points: np.ndarray, labels: np.ndarray) -> Arrays:
+    """Each class's examples are repeated until all weigh about the same."""
+    _, classes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    if len(counts) == 1:
+        return {}
+    rows = np.repeat(np.arange(len(points)), counts.max() // counts[classes])
+    head = fit_head(points[rows], classes[rows], CHOICE_PENALTY)
+    return {f"choice_{name}": array.astype(np.float32) for name, array in head.items()}
 
 
 def _fit_gate(own: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, float]:

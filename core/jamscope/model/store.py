@@ -12,7 +12,7 @@ import numpy as np
 import safetensors.numpy
 
 from jamscope.config.config import Config, Overrides
-from jamscope.config.parser import Parser, as_table
+from jamscope.config.parser import Parser, as_entry, as_table
 from jamscope.config.upgrade import move_detector
 from jamscope.io.writing import (
     DRAFT_PREFIX,
@@ -35,6 +35,7 @@ FILES = (CARD, *(f"{part}.safetensors" for part in PARTS))
 # These begin the names of other arrays that are stored among the weights.
 INSPECTOR_PREFIX, GATES_PREFIX = "inspector/", "gates/"
 LOGITS_PREFIX = "logits."
+LEARNT_KEYS = ("before", "detector", "transforms", "backbone", "after")  # need training again
 MAX_CARD_BYTES = 16 << 20  # a thousand times a usual one
 DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
@@ -76,7 +77,8 @@ def read(folder: Path, name: str, config: Config) -> Model:
         vocabulary, caveat = card["targets"], card["caveat"]
         overrides = config.overrides(card["name"])
         # A stored component that the user's file replaces need not even be installed.
-        table = move_detector(card["pipeline"]) | overrides.swapped
+        stored = move_detector(card["pipeline"])
+        table = stored | overrides.swapped
         pipeline = parser.pipeline(card["name"], table, f"{folder / CARD}: pipeline")
     except DAMAGE as error:
         cause = f"{CARD} lacks {error}" if isinstance(error, KeyError) else error
@@ -93,7 +95,7 @@ def read(folder: Path, name: str, config: Config) -> Model:
     model = Model(
         name, pipeline, vocabulary, weights, *stored_sets, config, states, caveat, gates=gates
     )
-    _warn_of_unused(overrides, model)
+    _note_overrides(overrides, stored, model)
     return model
 
 
@@ -198,13 +200,32 @@ def _as_activations(arrays: Arrays) -> Activations:
     return Activations(arrays["embedding"].astype(np.float32), heads, arrays["labels"])
 
 
-def _warn_of_unused(overrides: Overrides, model: Model) -> None:
-    """Of the keys that look as if they could change after training."""
-    keys = ["before", "detector", "after"]
-    if not model.gates:  # enrolling takes a type out of the unknown ones
-        keys.append("unknown")
-    own = attrs.asdict(model.pipeline, recurse=False)
-    changed = [key for key in keys if overrides.for_training.get(key, own[key]) != own[key]]
-    if changed:
-        message = "%s keeps its own %s: your engine.toml changes that only for training"
-        log.warning(message, model.name, " and ".join(changed))
+def _note_overrides(overrides: Overrides, stored: dict[str, Any], model: Model) -> None:
+    """Says what the user's file changes in the `stored` table, and what it cannot change."""
+    path = model.config.path
+    in_use = as_table(model.pipeline)
+    for key in overrides.swapped:
+        if in_use[key] != _filled_in(stored, key, model.config):
+            log.info("%s sets %s's %s to %s", path, model.name, key, _names(in_use[key]))
+
+    wanted = attrs.evolve(model.pipeline, **overrides.for_training)
+    wanted_table = as_table(wanted)
+    kept = [key for key in LEARNT_KEYS if wanted_table[key] != in_use[key]]
+    if wanted.segmenter != model.pipeline.segmenter:
+        kept.append("windows")
+    if kept:
+        message = "%s keeps its own %s: %s changes that only for training"
+        log.warning(message, model.name, " and ".join(kept), path)
+
+
+def _filled_in(stored: dict[str, Any], key: str, config: Config) -> Any:
+    """A stored entry with today's defaults. It is None if its component is not installed."""
+    parser = Parser(config.registry)
+    components = parser.components({key: stored[key]} if key in stored else {}, key)
+    return None if parser.problems else as_entry(components.get(key))
+
+
+def _names(entry: Any) -> str:
+    if isinstance(entry, list):
+        return ", ".join(map(_names, entry)) or "none"
+    return str(entry["use"]) if entry else "none"

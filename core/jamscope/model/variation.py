@@ -7,6 +7,7 @@ within a new one too (Hariharan and Girshick, 2017), so their variation can be l
 import attrs
 import numpy as np
 
+from jamscope.model.gates import backbone_logits
 from jamscope.model.whitening import within_class_residuals
 from jamscope.types.activations import Activations
 from jamscope.types.dataset import KIND
@@ -31,3 +32,11 @@ def with_varied_copies(
     if KIND in heads:
         heads[KIND] = varied(heads[KIND], known.heads[KIND])
     return attrs.evolve(doubled, embedding=varied(doubled.embedding, known.embedding), heads=heads)
+
+
+def originals(stored: Activations) -> np.ndarray:
+    """(N,): each row's own number, or that of its original, whose logits a copy keeps."""
+    logits = backbone_logits(stored)
+    is_copy = (logits[1:] == logits[:-1]).all(axis=1) & (stored.labels[1:] == stored.labels[:-1])
+    rows = np.arange(len(stored))
+    return np.maximum.accumulate(np.where([False, *is_copy], 0, rows))

@@ -1,7 +1,9 @@
 """Keeping what people have written in a SigMF file that is annotated again."""
 
+import heapq
 import json
 import logging
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,9 @@ LAYOUT_KEYS = (
 
 def declare_extension(fields: Fields) -> None:
     extensions = fields.setdefault("core:extensions", [])
-    if all(extension["name"] != EXTENSION["name"] for extension in extensions):
+    if isinstance(extensions, dict):  # as before SigMF 1.0
+        extensions[EXTENSION["name"]] = "optional"
+    elif isinstance(extensions, list) and EXTENSION not in extensions:
         extensions.append(dict(EXTENSION))
 
 
@@ -73,21 +77,21 @@ def _with_edits(
     return fields | kept
 
 
-def merged(kept: list[Fields], predictions: list[Fields]) -> list[Fields]:
-    """A prediction is left out if it is there already, as it was or as someone corrected it."""
+def merged(kept: list[Fields], predictions: Iterable[Fields]) -> Iterator[Fields]:
+    """Both are in order. A prediction is left out if someone has corrected it already."""
     identities = set(map(prediction_identity, kept))
     spans_without_checksum = {
         _span(annotation)
         for annotation in kept
         if annotation.get("core:generator") == GENERATOR and "core:uuid" not in annotation
     }
-    new = [
+    new = (
         prediction
         for prediction in predictions
         if prediction_identity(prediction) not in identities
         and _span(prediction) not in spans_without_checksum
-    ]
-    return sorted(kept + new, key=_start)
+    )
+    return heapq.merge(kept, new, key=_start)
 
 
 def _start(annotation: Fields) -> int:

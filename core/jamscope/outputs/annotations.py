@@ -1,10 +1,13 @@
 """Events as SigMF annotations, in a folder of their own, with the samples linked beside them."""
 
 import copy
+import itertools
 import json
 import logging
 import os
+import textwrap
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from jamscope.engine.summary import Summary
@@ -16,11 +19,13 @@ from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.sigmf import (
     GENERATOR,
+    MAX_META_BYTES,
     SIGMF_DATA,
     SIGMF_META,
     SigMFSource,
     as_prediction,
     core_fields,
+    is_prediction,
 )
 from jamscope.types.timeline import Timeline
 
@@ -29,7 +34,7 @@ NO_SAMPLES = "a stream leaves no samples to annotate: record it to a file, or us
 
 
 class Annotator:
-    """Writes in `folder`. `force` replaces only predictions, beside a link to the same samples.
+    """Writes in `folder`. `force` replaces only predictions, beside the same samples.
 
     Whatever people have corrected or added there stays.
     """
@@ -47,7 +52,8 @@ class Annotator:
         source = recording.sigmf
         if source is None or recording.timeline is None:
             raise JamscopeError(NO_SAMPLES if recording.live else f"{recording.name} has no events")
-        metadata = copy.deepcopy(source.metadata)
+        own = itertools.filterfalse(is_prediction, source.metadata["annotations"])
+        metadata: Fields = copy.deepcopy(source.metadata | {"annotations": list(own)})
         stem = self._unique_stem(recording.name)
         meta = self.folder / (stem + SIGMF_META)
         data = self.folder / (stem + SIGMF_DATA)
@@ -63,8 +69,9 @@ class Annotator:
         if meta.exists():
             keep_edits(meta, metadata, source.given_keys)
         offset = metadata["global"].get("core:offset", 0)
-        predictions = [_annotation(event, recording.timeline, offset) for event in summary.events]
-        metadata["annotations"] = merged(metadata["annotations"], predictions)
+        timeline = recording.timeline
+        predictions = (_annotation(event, timeline, offset) for event in summary.events)
+        annotations = merged(metadata.pop("annotations"), predictions)
         with staging(self.folder, replacing=[meta.name]) as draft:
             if not data.exists() and not _link(source, draft / data.name):
                 message = "%s cannot be linked as it is, so its samples are copied to %s"
@@ -72,7 +79,13 @@ class Annotator:
                 with creating(draft / data.name) as file:
                     file.writelines(source.blocks())
             with creating(draft / meta.name) as file:
-                file.write(json.dumps(metadata, indent=1).encode() + b"\n")
+                for text in _as_json(metadata, annotations):
+                    file.write(text.encode())
+                    if file.tell() > MAX_META_BYTES:
+                        raise JamscopeError(
+                            f"{meta} would be over {MAX_META_BYTES >> 20} MB, the limit for "
+                            "metadata: use --events for so many events"
+                        )
         return meta
 
     def _unique_stem(self, name: str) -> str:
@@ -100,7 +113,7 @@ class Annotator:
                 f"{data} is a link to samples that have gone: point it at {source.data}, "
                 "or choose another folder"
             )
-        if not (data.is_symlink() and data.samefile(source.data)):
+        if not _holds_the_samples(data, source):
             raise JamscopeError(
                 f"{taken[0]} exists already, and may be a recording of yours: choose another folder"
             )
@@ -109,6 +122,25 @@ class Annotator:
             raise JamscopeError(
                 f"{meta} exists already: choose another folder, or pass --force to replace it"
             )
+
+
+def _as_json(metadata: Fields, annotations: Iterable[Fields]) -> Iterator[str]:
+    """The metadata with these annotations, one at a time, so that memory stays flat."""
+    yield json.dumps(metadata, indent=1).removesuffix("\n}") + ',\n "annotations": ['
+    for number, annotation in enumerate(annotations):
+        yield ",\n" if number else "\n"
+        yield textwrap.indent(json.dumps(annotation, indent=1), "  ")
+    yield "\n ]\n}\n"
+
+
+def _holds_the_samples(data: Path, source: SigMFSource) -> bool:
+    """As a link to them, or as the copy that is made where no link can be."""
+    if data.is_symlink():
+        return data.samefile(source.data)
+    if not data.is_file():
+        return False
+    with data.open("rb") as file:
+        return all(file.read(len(block)) == block for block in source.blocks()) and not file.read(1)
 
 
 def _is_same_entry(first: Path, second: Path) -> bool:

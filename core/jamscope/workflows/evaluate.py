@@ -8,10 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from jamscope.config.parser import missing_generators
+from jamscope.config.parser import as_table, missing_generators
 from jamscope.contracts.data import Example
 from jamscope.contracts.simulation import SignalType
+from jamscope.io.files import note_unread
 from jamscope.io.labelled import find_labelled, read_all
+from jamscope.model.gates import backbone_logits
 from jamscope.model.model import Model
 from jamscope.types.errors import JamscopeError
 from jamscope.types.labels import CLEAR, UNKNOWN
@@ -33,16 +35,39 @@ def evaluate(
     seed: int | None = None,
 ) -> Evaluation:
     """On the recordings at `data`, or on `count` examples of each known and unknown type."""
-    pipeline = model.pipeline
     if data is None:
+        note_unread(options)
         seed = model.seed if seed is None else seed
-        plan = pipeline.scenario.plan("test", simulated_types(model), seed, count)
+        tested = with_users_simulation(model)
+        plan = tested.pipeline.scenario.plan("test", simulated_types(tested), seed, count)
         return evaluate_on(model, draw(plan, "evaluating"))
-    spans = find_labelled(data, pipeline.segmenter, options, model.config.registry)
+    if count is not None or seed is not None:
+        log.warning("--count and --seed are for simulation, and are not used with --data")
+    segmenter = model.pipeline.segmenter
+    spans = find_labelled(data, segmenter, options, model.config.registry)
     if new := sorted({span.label for span in spans} - {*model.labels, CLEAR, UNKNOWN}):
         message = "the model has no label %s, so there the right answer is unknown"
         log.info(message, ", ".join(new[:MOST_NAMED]))
-    return evaluate_on(model, read_all(spans, pipeline.segmenter))
+    return evaluate_on(model, read_all(spans, segmenter))
+
+
+def with_users_simulation(model: Model) -> Model:
+    """With the scenario and the types that the user's engine.toml sets, and any enrolled types."""
+    own = model.pipeline
+    given = model.config.overrides(own.name).for_training
+    known = given.get("known", own.known)
+    known_names = {signal.name for signal in known}
+    if model.gates:
+        enrolled = model.classes[backbone_logits(model.fitting).shape[1] :]
+        known += tuple(signal for signal in own.known if signal.name in set(enrolled) - known_names)
+        known_names.update(enrolled)
+    unknown = given.get("unknown", own.unknown)
+    unknown = tuple(signal for signal in unknown if signal.name not in known_names)
+    tested = model.using(scenario=given.get("scenario", own.scenario), known=known, unknown=unknown)
+    before, after = as_table(own), as_table(tested.pipeline)
+    if changed := [key for key in given if before[key] != after[key]]:
+        log.info("simulating with the %s of %s", " and ".join(changed), model.config.path)
+    return tested
 
 
 def simulated_types(model: Model) -> list[SignalType]:

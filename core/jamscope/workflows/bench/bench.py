@@ -15,6 +15,7 @@ from jamscope.types.read_options import ReadOptions
 from jamscope.workflows.bench.row import BenchRow
 from jamscope.workflows.bench.setup import Setup
 from jamscope.workflows.bench.trials import TRIALS
+from jamscope.workflows.evaluate import with_users_simulation
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,8 @@ class Bench:
             )
         kind = kinds.removesuffix("s")
         seed = self.model.seed if self.seed is None else self.seed
-        setup = Setup(self.model, self.data, self.options, self.count, seed, self.false_reject)
+        model = self.model if self.data else with_users_simulation(self.model)
+        setup = Setup(model, self.data, self.options, self.count, seed, self.false_reject)
         setup.check(kind)
         components = self.model.config.registry.all(kind)
         rows = workers.map(partial(_row, setup), components, threads=False)

@@ -3,7 +3,7 @@
 import itertools
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 import attrs
 import numpy as np
@@ -74,11 +74,17 @@ def simulated_sets(
 
 
 def recorded_sets(
-    pipeline: Pipeline, spans: list[LabelledSpan], backend: Backend, seed: int
+    pipeline: Pipeline,
+    spans: list[LabelledSpan],
+    backend: Backend,
+    seed: int,
+    held_out: Collection[str] = (),
 ) -> Sets:
-    usable = [span for span in spans if span.label not in (CLEAR, UNKNOWN)]
-    if len(usable) < len(spans):
-        log.info("left out what is labelled %s or %s", CLEAR, UNKNOWN)
+    """Without the labels that are `held_out`, which are to stay unknown."""
+    left_out = {CLEAR, UNKNOWN, *held_out}.intersection(span.label for span in spans)
+    if left_out:
+        log.info("left out what is labelled %s", " or ".join(sorted(left_out)))
+    usable = [span for span in spans if span.label not in left_out]
     labels = sorted({span.label for span in usable})
     log.info("learning %d labels from your data: %s", len(labels), ", ".join(labels))
     _warn_of_twins(labels)

@@ -9,6 +9,7 @@ from jamscope.config.config import Config
 from jamscope.contracts.backend import Backend
 from jamscope.contracts.pipeline import Pipeline
 from jamscope.contracts.stages import Network
+from jamscope.io.files import note_unread
 from jamscope.io.labelled import find_labelled
 from jamscope.io.progress import track
 from jamscope.model.model import Model
@@ -42,10 +43,11 @@ def train(
         check_free(Path(out), force)
     backend = config.backend(chosen)
     if data is None:
+        note_unread(options)
         sets = simulated_sets(chosen, backend, seed)
     else:
-        spans = find_labelled(data, chosen.segmenter, options, config.registry)
-        sets = recorded_sets(chosen, spans, backend, seed)
+        spans = find_labelled(data, chosen.segmenter, options, config.registry, predictions=True)
+        sets = recorded_sets(chosen, spans, backend, seed, config.held_out(pipeline))
     _try_decider(chosen, sets)
     model = attrs.evolve(fit_model(chosen, sets, config, seed), name=str(out or pipeline))
     model.prepare()  # a model whose decider cannot be fitted must not replace one that works
