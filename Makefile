@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo lint quick test
+.PHONY: demo lint lowest quick test
 
 demo: .venv/installed
 	$(BIN)/jamscope demo --open
@@ -18,6 +18,16 @@ quick: lint
 
 test: lint
 	$(BIN)/pytest
+
+# The quick tests again, with the lowest version of each package that pyproject.toml allows.
+lowest: .venv-lowest/installed
+	.venv-lowest/bin/pytest -m "not slow"
+
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-lowest
+	grep -oE '[]a-z0-9[-]+>=[0-9.]+' pyproject.toml | sed -E 's/\[.*\]//; s/>=/==/' > $@.txt
+	.venv-lowest/bin/python -m pip install --quiet --constraint $@.txt --editable ".[dask,dev,jax]"
+	touch $@
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -5,10 +5,10 @@ import logging
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import growth, races
+from benchmarks.speed import growth, many_parts, races
 
 # Each takes a scratch folder and a device, and gives paragraphs of Markdown.
-PARTS = {"races": races.sections, "growth": growth.sections}
+PARTS = {"races": races.sections, "growth": growth.sections, "parts": many_parts.sections}
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,12 +31,16 @@ class Cost(NamedTuple):
 
 
 def sections(folder: Path, device: str) -> Iterator[str]:
-    (folder / "engine.toml").write_text(f'[engine]\ndevice = "{device}"')
     commands = {
         "`recognize`, 430 MB jammed, with a report": _recognize,
         "`simulate radar`, 80 windows": _simulate,
         "`evaluate --model gnss`, 2,400 windows": _evaluate,
     }
+    yield growth_table(folder, device, commands)
+
+
+def growth_table(folder: Path, device: str, commands: dict[str, Callable[..., Cost]]) -> str:
+    (folder / "engine.toml").write_text(f'[engine]\ndevice = "{device}"')
     rows = []
     for title, command in commands.items():
         command(folder, scale=1)  # fills the caches
@@ -45,7 +49,7 @@ def sections(folder: Path, device: str) -> Iterator[str]:
         seconds = _change(small.seconds, large.seconds, digits=1)
         peak_mb = _change(small.peak_mb, large.peak_mb, digits=0)
         rows.append([title, seconds, peak_mb])
-    yield table(["ten times the input", "seconds", "peak MB"], rows)
+    return table(["ten times the input", "seconds", "peak MB"], rows)
 
 
 def measure(folder: Path, arguments: str, stream: Iterable[bytes] = ()) -> Cost:
