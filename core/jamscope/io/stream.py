@@ -84,11 +84,11 @@ class Pipe:
         return len(self._buffer) < BUFFER_BYTES or self.count < self._wanted
 
 
-@attrs.frozen(eq=False, kw_only=True)
+@attrs.frozen(eq=False)
 class IQStream(IQRecording):
     """A recording whose length is what has arrived so far, and which cannot be read again."""
 
-    pipe: Pipe
+    pipe: Pipe = attrs.field(kw_only=True)
     live = True
 
     def __len__(self) -> int:
