@@ -19,14 +19,8 @@ from jamscope.contracts.stages import (
     Tracks,
     Transform,
 )
-from jamscope.io.faults import (
-    converter_step,
-    dithered,
-    in_frames,
-    is_mostly_equal,
-    noise_in_spectrum,
-    sorted_probe,
-)
+from jamscope.io.faults import converter_step, dithered, is_mostly_equal, sorted_probe
+from jamscope.io.frame_noise import in_frames, noise_in_spectrum
 from jamscope.io.list_splitting import ListSplitting
 from jamscope.io.progress import track
 from jamscope.io.stream import IQStream, Pipe
@@ -52,9 +46,16 @@ from jamscope.types.pulse_list import COLUMNS, PulseList
 from jamscope.types.pulse_table import PulseTable
 from jamscope.types.read_options import HIGHEST_HZ, ReadOptions
 from jamscope.types.scene import Radar, Scene, phasor
-from jamscope.types.sigmf import MAX_META_BYTES, SIGMF_DATA, SIGMF_META, SigMFSource, is_prediction
+from jamscope.types.sigmf import (
+    MAX_META_BYTES,
+    SEPARATE,
+    SIGMF_DATA,
+    SIGMF_META,
+    SigMFSource,
+    is_prediction,
+)
 from jamscope.types.signal import Background, Carrier, Detection, Signal
-from jamscope.types.timeline import Timeline
+from jamscope.types.timeline import SHORTEST_PAUSE_S, Timeline
 from jamscope.types.timing import Returns, Timing
 from jamscope.types.utc import as_utc, parse_time, utc_text
 from jamscope.types.verdict import Verdict
@@ -71,6 +72,8 @@ __all__ = [
     "LONGEST_WINDOW",
     "MAX_META_BYTES",
     "NOISE_FLOOR",
+    "SEPARATE",
+    "SHORTEST_PAUSE_S",
     "SHORTEST_WINDOW",
     "SIGMF_DATA",
     "SIGMF_META",

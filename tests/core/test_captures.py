@@ -120,3 +120,38 @@ def test_fields_that_are_not_used_are_not_checked(write_tone, events):
     assert len(events("--annotate out")) == 1
     written = json.loads(Path("out/x.sigmf-meta").read_text())
     assert list(written["global"]["core:extensions"]) == ["ntia-sensor", "jamscope"]
+
+
+def test_start_counts_the_samples_that_were_lost(write_tone, events):
+    write_tone([{"sample_start": 0}, {"sample_start": HALF, "global_index": 3600 * int(RATE)}])
+    _, second = events("--start 2024-01-01T00:00Z")
+    assert second["start_utc"] == "2024-01-01T01:00:00.000000Z"
+
+
+@pytest.mark.parametrize(
+    ("seconds", "pauses"),
+    [((0, None, 50, None), [2]), ((0, 0, 5, 5), [2]), ((0, 0, 1, 1), [])],
+    ids=["some stamped", "a coarse clock that jumps", "a coarse clock that ticks"],
+)
+def test_a_pause_shows_against_the_last_new_time(write_tone, opened, seconds, pauses):
+    stamps = [None if second is None else f"2024-01-01T00:00:{second:02}Z" for second in seconds]
+    write_tone([{"sample_start": n * WINDOW, "datetime": stamp} for n, stamp in enumerate(stamps)])
+    assert opened().timeline.pauses == [number * WINDOW for number in pauses]
+
+
+def test_an_index_that_counts_on_is_no_pause_and_one_that_starts_again_gives_no_time(
+    write_tone, opened
+):
+    first = {"sample_start": 10**6, "datetime": "2024-01-01T00:00:00Z"}
+    second = {"sample_start": 10**6 + HALF}
+    write_tone([first, second | {"global_index": 10**6 + HALF}], offset=10**6)
+    assert opened().stretches == [range(COUNT)]
+    write_tone([first | {"global_index": 10**7}, second | {"global_index": 0}], offset=10**6)
+    assert (opened().timeline.pauses, opened().timeline.utc_at(HALF)) == ([HALF], None)
+
+
+def test_packets_keep_the_first_ones_centre_whatever_else_they_say(write_tone, opened):
+    packets = [{"sample_start": n, "global_index": n, "count": n} for n in range(0, COUNT, 500)]
+    packets[0]["frequency"] = 1e9
+    write_tone(packets)
+    assert (opened().stretches, opened().centres) == ([range(COUNT)], [1e9])

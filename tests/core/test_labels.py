@@ -124,7 +124,7 @@ def test_training_holds_out_what_the_users_file_calls_unknown(run, write, tiny_t
     run("simulate tiny --types tone,pulsed,sweep --count 20 --out d")
     assert run("train tiny --data d --out m").status == 0
     assert jamscope.load("m").labels == ["pulsed", "tone"]
-    assert jamscope.Config().held_out("gnss") == set()
+    assert jamscope.Config().held_out("gnss") == set()  # the shipped file holds nothing out
 
 
 def test_evaluate_simulates_the_users_scenario(run, tiny, tiny_toml):
@@ -193,3 +193,43 @@ def test_an_error_in_a_plugin_names_the_plugin_its_file_and_its_line(refused, wr
     write("mine.py", source)
     command = f"simulate gnss --types broken --out d --plugin mine.py --jobs {jobs}"
     refused(command, "ValueError", "the plugin broken", "mine.py, line 6")
+
+
+def test_a_method_with_the_wrong_arguments_is_named_too(refused, write, noise):
+    source = """\
+        import attrs, jamscope
+        @attrs.frozen
+        class Lazy:
+            name = "lazy"
+            def start(self):
+                pass
+        @jamscope.hookimpl
+        def jamscope_trackers():
+            return [Lazy]
+    """
+    write("lazy.py", source)
+    write("engine.toml", "[pipelines.gnss]\ntrackers = ['lazy']")
+    noise(4096).tofile("x.cf32")
+    refused("recognize x.cf32 --rate 1M --plugin lazy.py", "the plugin lazy", "lazy.py, line 5")
+
+
+def test_annotations_within_the_folder_are_not_read_as_more_recordings(run, noise):
+    Path("d").mkdir()
+    noise(4096).tofile("d/x.cf32")
+    for _ in range(2):
+        assert len(run("recognize d --rate 1M --annotate d/out --force --json").rows) == 1
+
+
+@pytest.mark.parametrize("folders", ["d/site/sweep d/site/tone", "d"])
+def test_enroll_heeds_label_folders_at_any_depth_and_spans_marked_clear(
+    run, tiny, tiny_toml, examples, folders
+):
+    for name in ("sweep", "tone"):
+        Path("d/site", name).mkdir(parents=True)
+        samples = np.concatenate([window.samples for window in examples("tiny", name, 20)])
+        samples.astype(np.complex64).tofile(f"d/site/{name}/x.sigmf-data")
+        clear = {"core:sample_start": 0, "core:sample_count": 5 * 1024, "core:label": "clear"}
+        fields = {"core:datatype": "cf32_le", "core:sample_rate": 1e6}
+        metadata = {"global": fields, "annotations": [clear]}
+        Path(f"d/site/{name}/x.sigmf-meta").write_text(json.dumps(metadata))
+    assert "from 15 examples" in run(f"enroll sweep {folders} --model {tiny} --out m --force").err

@@ -77,3 +77,28 @@ def test_a_short_snapshot_gets_one_verdict(noise, count):
     samples = noise(count) + 4 * np.exp(2j * np.pi * 0.2 * np.arange(count))
     assert labels(stored(samples, "cf32"), "cf32") == ["tone"]
     assert labels(stored(noise(count), "cf32"), "cf32") == ["clear"]
+
+
+DROPOUTS = {
+    "beside short ones": [(5000, 700), (20_000, 3000), (30_000, 16), (36_000, 16)],
+    "a packet in five": [(start, 364) for start in range(1000, 20_000, 1820)],
+    "a third of the time": [(2000, 5000), (12_000, 5000), (27_000, 5000)],
+    "all but the start": [(200, 10**6)],
+}
+
+
+@pytest.mark.parametrize("jnr_db", [-100, 17])
+@pytest.mark.parametrize("pattern", DROPOUTS)
+def test_no_pattern_of_dropouts_passes_for_pulses_where_noise_shows(
+    noise, tmp_path, pattern, jnr_db
+):
+    tone = 10 ** (jnr_db / 20) * np.exp(2j * np.pi * 0.123 * NUMBERS)
+    values = stored(30 * (noise(len(NUMBERS)) + tone), "ci16")
+    for start, length in DROPOUTS[pattern]:
+        values[start : start + length] = 0
+    assert outcome(values, "ci16", tmp_path) == "gap"
+
+
+def test_the_zeros_that_pad_a_snapshot_are_left_out(noise):
+    samples = noise(2000) + 4 * np.exp(2j * np.pi * 0.2 * NUMBERS[:2000])
+    assert labels(stored(np.pad(samples, (100, 900)), "cf32"), "cf32") == ["tone"]

@@ -70,6 +70,7 @@ WAV_NAMES = {
     "AirSpy_20240102_123045Z_433920kHz_IQ.wav": (433.92e6, None),
     # No program's.
     "sweep_500kHz_wide.wav": (None, None),
+    "HackRF_20240102_123045Z_trimmed.wav": (None, None),
     "tone_1000Hz.wav": (None, None),
     "SDRuno_20241399_123045Z_129535kHz.wav": (129.535e6, None),
 }
@@ -205,7 +206,10 @@ def test_gnu_radios_headers_are_no_samples(opened, iq, dictionary_tag, is_inline
     recording = opened("x.dat")
     assert is_read_back(recording, iq)
     assert (recording.rate, recording.timeline.centre) == (1e6, 1e9)
-    assert (recording.stretches, recording.pauses) == ([range(4096), range(4096, COUNT)], [4096])
+    assert (recording.stretches, recording.timeline.pauses) == (
+        [range(4096), range(4096, COUNT)],
+        [4096],
+    )
     assert recording.timeline.utc_at(0) == (NOON if began > 12 else None)
 
 
@@ -320,3 +324,22 @@ def test_a_matrix_is_the_data_and_its_labels_are_not(opened, noise, version, by_
 def test_a_matrix_that_could_lie_either_way_is_refused(refused, noise):
     write_mat("6", X=noise(300 * 400).reshape(300, 400), fs=1e6)
     refused("recognize x.mat", "X is 300×400", "rows or its columns")
+
+
+def test_one_hot_labels_are_no_samples_and_annotated_examples_stay_apart(run, opened, noise):
+    examples = noise(300 * 1024).reshape(300, 1024)
+    write_mat("6", X=examples, Y=np.eye(2)[np.arange(300) % 2], rate=0.5, fs=1e6)
+    result = run("recognize x.mat --annotate out --start 2024-01-01T00:00Z")
+    assert "the variable X" in result.err
+    assert "--start is not used" in result.err
+    original, copy = opened("x.mat"), opened("out/x.sigmf-meta")
+    assert (copy.rate, copy.stretches, copy.skips) == (1e6, original.stretches, original.skips)
+
+
+def test_numbers_in_other_names_and_chunks_are_no_frequencies(opened, iq):
+    iq.astype("<f4").tofile("sweep_10M_500k.cf32")
+    assert opened("sweep_10M_500k.cf32", rate=1e6).timeline.centre is None
+    write_wav(
+        "x.wav", iq, chunk(b"auxi", b"recorded on the roof, with the long aerial and a filter ")
+    )
+    assert opened("x.wav").timeline.centre is None

@@ -74,7 +74,7 @@ def recognize(
     """Tell what is jamming each recording, or label each pulse list."""
     failures = Failures()
     options = opt.read_options(rate, format, channel, columns, variable, failures)
-    options = attrs.evolve(options, centre=centre, start=start)
+    options = attrs.evolve(options, centre=centre, start=start, output=annotate)
     with ScanOutputs(
         files, json=json, events=events, report=report, annotate=annotate, force=force
     ) as outputs:

@@ -113,8 +113,6 @@ class Config:
     def held_out(self, pipeline: str) -> set[str]:
         """The types that the user's file, and not the shipped one, lists as `unknown`."""
         own = self._user_table(pipeline).get("unknown", [])
-        if own == self._shipped["pipelines"].get(pipeline, {}).get("unknown"):
-            return set()
         return {signal.name for signal in Parser(self.registry).types(own, pipeline)}
 
     def types(self, names: Sequence[str], pipeline: Pipeline) -> tuple[SignalType, ...]:

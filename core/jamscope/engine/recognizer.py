@@ -10,7 +10,8 @@ from jamscope.contracts.data import Recording
 from jamscope.engine.scan import Scan
 from jamscope.engine.scheduling import Job, run_jobs
 from jamscope.io.baseline import open_baseline
-from jamscope.io.files import Found, each_recording, open_recording
+from jamscope.io.files import open_recording
+from jamscope.io.folders import Found, each_recording
 from jamscope.model.model import Model
 from jamscope.model.store import load, read, shipped_models
 from jamscope.parallel.workers import Workers

@@ -33,7 +33,7 @@ class Tracking:
             ended = self.finish()
             self._centre = centre
             self._pause_count = pause_count
-            self._tracks = [(t.name, t.start(self._timeline)) for t in self._trackers]
+            self._tracks = [(tracker.name, self._start(tracker)) for tracker in self._trackers]
         for name, tracks in self._tracks:
             ended += _checked(tracks.update(verdict), name)
         return ended
@@ -52,6 +52,15 @@ class Tracking:
         """Ends the events that are still open, and gives them."""
         ending, self._tracks = self._tracks, []
         return [event for name, tracks in ending for event in _checked(tracks.finish(), name)]
+
+    def _start(self, tracker: Tracker) -> Tracks:
+        tracks = tracker.start(self._timeline)
+        if not {"update", "finish"} <= set(dir(tracks)):
+            raise JamscopeError(
+                f"the tracker {tracker.name}'s start must return an object with the methods "
+                "update, ongoing and finish"
+            )
+        return tracks
 
 
 def _checked(events: Any, tracker: str) -> list[Event]:

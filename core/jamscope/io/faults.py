@@ -10,8 +10,6 @@ from jamscope.types.arrays import to_float32
 PROBE_SIZE = 256  # values that are enough to judge clipping and gain by
 CLIPPED_SHARE = 0.1  # of the values at full scale counts as heavy clipping
 FEW_LEVELS = 12  # a converter with no more is meant to be at full scale often
-FRAME, MOST_FRAMES = 64, 256  # in which noise is measured: short, so that a sweep is narrow
-KAISER_BETA = 14  # puts a signal's sidelobes 105 dB down
 WRAP_SAMPLES = 4096  # are enough to look for wrapped values in
 # Zero is half as far from a wrapped value's truth as the value is, so it lowers the error by 3 dB
 # if only half of them are wrapped. With true clipping it raises the error.
@@ -59,21 +57,6 @@ def dithered(iq: np.ndarray, step: float) -> np.ndarray:
     """With half a step of noise added, which restores a floor to measure by."""
     noise = np.random.default_rng(0).standard_normal(iq.shape, np.float32)
     return to_float32(iq) + np.float32(step / 2) * noise
-
-
-def in_frames(iq: np.ndarray) -> np.ndarray:
-    """(frames, FRAME) from all over the samples, which are complex unless they are real."""
-    frames = iq[: len(iq) // FRAME * FRAME].reshape(-1, FRAME, iq.shape[1])
-    values = to_float32(frames[:: len(frames) // MOST_FRAMES + 1]).astype(float)
-    return values[..., 0] if iq.shape[1] == 1 else values[..., 0] + 1j * values[..., 1]
-
-
-def noise_in_spectrum(frames: np.ndarray) -> np.ndarray:
-    """(frames,): the variance of one value. A periodogram's median is ln 2 of its mean."""
-    taper = np.kaiser(FRAME, KAISER_BETA)
-    spectra = np.abs(np.fft.fft(frames * taper)) ** 2 / np.sum(taper**2)
-    values_per_sample = 2 if np.iscomplexobj(frames) else 1
-    return np.asarray(np.median(spectra, axis=1) / np.log(2) / values_per_sample)
 
 
 def _floor(iq: np.ndarray) -> float:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jamscope.io.faults import converter_step
-from jamscope.io.silence import are_silence, is_creeping, long_runs
+from jamscope.io.silence import Cause, cause_of, is_slow_carrier, is_sparse
+from jamscope.io.zero_runs import long_runs
 from jamscope.types.arrays import to_float32
 from jamscope.types.iq_recording import IQRecording
 
@@ -23,12 +24,19 @@ class Gap(NamedTuple):
     filler: str
 
 
+class Survey(NamedTuple):
+    """What a recording is like as a whole. If it `is_sparse`, even noise in it is a signal."""
+
+    silent_step: float | None = None  # the converter's, if the recording falls silent
+    is_sparse: bool = False
+
+
 class GapFinder:
-    """Looks at the rest of the recording only where a window leaves it in doubt."""
+    """Looks at the rest of the recording only where a window has zeros."""
 
     def __init__(self, recording: IQRecording) -> None:
         self.recording = recording
-        self._last_step: float | None = None  # of a stream, which cannot be surveyed
+        self._latest = Survey()  # a stream is taken to be as it last showed itself
 
     def find(self, iq: np.ndarray) -> Gap | None:
         if iq.dtype.kind == "f":
@@ -39,10 +47,12 @@ class GapFinder:
         runs = long_runs(iq)
         if runs is None:
             return None
-        if are_silence(iq, runs):
-            self._last_step = _step(iq)
+        cause = cause_of(iq, runs)
+        if self.recording.live and cause != Cause.UNCLEAR:
+            self._latest = Survey(_step(iq) if cause == Cause.SILENCE else None)
+        if cause == Cause.SILENCE or self._survey.is_sparse:
             return None
-        if self._silent_step:
+        if cause == Cause.UNCLEAR and self._survey.silent_step:
             return None
         filler = "zeros" if runs.are_zeros else "one constant value"
         return Gap(range(runs.starts[0], runs.stops[-1]), filler)
@@ -52,15 +62,14 @@ class GapFinder:
         own = converter_step(iq)
         if own and own == _step(iq):
             return own
-        return self._silent_step or _step(iq)
+        return self._survey.silent_step or _step(iq)
 
     @property
-    def _silent_step(self) -> float | None:
-        """The step of a recording that falls silent between its signals, and None for any other."""
-        return self._last_step if self.recording.live else self._surveyed_step
+    def _survey(self) -> Survey:
+        return self._latest if self.recording.live else self._file_survey
 
     @cached_property
-    def _surveyed_step(self) -> float | None:
+    def _file_survey(self) -> Survey:
         count = len(self.recording)
         size = SURVEY_SAMPLES // SURVEY_PLACES
         starts = range(0, count, max(count // SURVEY_PLACES, size))
@@ -68,8 +77,11 @@ class GapFinder:
         iq = np.concatenate(blocks)
         iq = iq[np.isfinite(iq).all(axis=1)]
         runs = long_runs(iq)
-        is_silent = are_silence(iq, runs, is_all=True) if runs else is_creeping(iq)
-        return _step(iq) if is_silent else None
+        if runs is None:
+            return Survey(_step(iq) if is_slow_carrier(iq) else None)
+        if is_sparse(iq, runs):
+            return Survey(_step(iq), is_sparse=True)
+        return Survey(_step(iq) if cause_of(iq, runs, fewest_frames=1) == Cause.SILENCE else None)
 
 
 def _step(iq: np.ndarray) -> float:

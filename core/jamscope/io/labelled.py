@@ -10,7 +10,7 @@ import attrs
 
 from jamscope.contracts.data import Example, Recording, Segmenter
 from jamscope.contracts.registry import Registry
-from jamscope.io.files import find_recordings
+from jamscope.io.folders import find_recordings
 from jamscope.io.progress import track
 from jamscope.types.errors import JamscopeError
 from jamscope.types.labels import NOISE_FLOOR

@@ -15,6 +15,7 @@ from jamscope.types.utc import utc_text
 
 log = logging.getLogger(__name__)
 LOWEST_LIKELY_CENTRE_HZ = 100e3  # a lower one was probably meant in MHz
+LONGEST_SKIP_S = 3e9  # a century: any more is no true count of lost samples
 
 
 def placed(recording: Recording, options: ReadOptions) -> Recording:
@@ -29,6 +30,11 @@ def placed(recording: Recording, options: ReadOptions) -> Recording:
         return recording
     if options.centre is not None:
         recording = _tuned(recording, options.centre)
+    if options.start and not recording.clock and not _has_known_skips(recording):
+        log.warning("%s has pauses of unknown length, so --start is not used", recording.name)
+        options = attrs.evolve(options, start=None)
+        if options.centre is None:
+            return recording
     if options.start is not None:
         recording = _started(recording, options.start)
     if recording.live:
@@ -55,10 +61,19 @@ def _tuned(recording: IQRecording, centre: float) -> IQRecording:
     return attrs.evolve(recording, centres=[centre] * len(recording.stretches))
 
 
+def _has_known_skips(recording: IQRecording) -> bool:
+    return sum(abs(seconds) for _, seconds in recording.skips) < LONGEST_SKIP_S
+
+
 def _started(recording: IQRecording, start: datetime) -> IQRecording:
     """All of the file's own times move together, so that the pauses between captures stay."""
     if not recording.clock:
-        return attrs.evolve(recording, clock=[(0, start)])
+        clock = [(0, start)]
+        skipped_s = 0.0
+        for sample, seconds in recording.skips:
+            skipped_s += seconds
+            clock.append((sample, start + timedelta(seconds=sample / recording.rate + skipped_s)))
+        return attrs.evolve(recording, clock=clock)
     first_sample, first_time = recording.clock[0]
     stated = recording.timeline.utc_at(0)
     stated = stated or first_time - timedelta(seconds=first_sample / recording.rate)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import attrs
+import numpy as np
 
 from jamscope.contracts.batch import piece_size
 from jamscope.contracts.data import Piece, Recording
@@ -27,6 +28,7 @@ LONGEST_WINDOW = 1 << 25  # samples, or 256 MB; more means that a rate or a dura
 CLIPPING = (
     "heavy clipping, which spreads a signal and can change its label; lower the receiver's gain"
 )
+PADDING = "the zeros at the ends of a snapshot are taken for padding, and left out"
 WRAPPING = (
     "values past full scale have wrapped round to the other end, which adds false pulses; "
     "lower the gain, or clip them before they are stored"
@@ -188,6 +190,11 @@ class Windowing:
         recording = gaps.recording
         margin = self._margin_in(recording)
         for span in spans:
+            if span in _stretches_in(recording, span):
+                unpadded = _without_padding(gaps, span)
+                if self._shortest_in(recording) <= len(unpadded) < len(span):
+                    yield Notice(span, PADDING)
+                    span = unpadded
             wide = _widened(recording, span, margin, bounds or range(len(recording)))
             yield from _read_window(gaps, span, wide)
 
@@ -223,6 +230,14 @@ def _widened(recording: IQRecording, span: range, margin: int, bounds: range) ->
     trail = min(margin, min(stretch.stop, bounds.stop) - span.stop)
     step = _per_complex(recording)
     return range(span.start - lead // step * step, span.stop + trail // step * step)
+
+
+def _without_padding(gaps: GapFinder, snapshot: range) -> range:
+    iq = gaps.recording.iq(snapshot.start, len(snapshot))
+    kept = np.flatnonzero((iq != 0).any(axis=1))
+    if not len(kept) or gaps.find(iq) is None:
+        return snapshot
+    return _last_span(gaps.recording, snapshot[kept[0] : kept[-1] + 1], len(snapshot))
 
 
 def _read_window(gaps: GapFinder, span: range, wide: range) -> Iterator[Window | Notice]:

@@ -75,16 +75,16 @@ def read(folder: Path, name: str, config: Config) -> Model:
         weights, fitting, calibration = (_read_arrays(folder, part, card) for part in PARTS)
         stored_sets = _as_activations(fitting), _as_activations(calibration)
         vocabulary, caveat = card["targets"], card["caveat"]
-        overrides = config.overrides(card["name"])
-        # A stored component that the user's file replaces need not even be installed.
-        stored = move_detector(card["pipeline"])
-        table = stored | overrides.swapped
-        pipeline = parser.pipeline(card["name"], table, f"{folder / CARD}: pipeline")
+        pipeline_name, stored = str(card["name"]), move_detector(card["pipeline"])
     except DAMAGE as error:
         cause = f"{CARD} lacks {error}" if isinstance(error, KeyError) else error
         raise JamscopeError(
             f"the model {folder} is damaged ({cause}): restore it, or train it again"
         ) from error
+    overrides = config.overrides(pipeline_name)
+    # A stored component that the user's file replaces need not even be installed.
+    table = stored | overrides.swapped
+    pipeline = parser.pipeline(pipeline_name, table, f"{folder / CARD}: pipeline")
     parser.problems.report()
     assert pipeline
     gates = _take(weights, GATES_PREFIX)
@@ -205,8 +205,11 @@ def _note_overrides(overrides: Overrides, stored: dict[str, Any], model: Model) 
     path = model.config.path
     in_use = as_table(model.pipeline)
     for key in overrides.swapped:
-        if in_use[key] != _filled_in(stored, key, model.config):
+        own = _filled_in(stored, key, model.config)
+        if _names(in_use[key]) != _names(own):
             log.info("%s sets %s's %s to %s", path, model.name, key, _names(in_use[key]))
+        elif in_use[key] != own:
+            log.info("%s changes the settings of %s's %s, %s", path, model.name, key, _names(own))
 
     wanted = attrs.evolve(model.pipeline, **overrides.for_training)
     wanted_table = as_table(wanted)

@@ -29,8 +29,10 @@ def declare_extension(fields: Fields) -> None:
     extensions = fields.setdefault("core:extensions", [])
     if isinstance(extensions, dict):  # as before SigMF 1.0
         extensions[EXTENSION["name"]] = "optional"
-    elif isinstance(extensions, list) and EXTENSION not in extensions:
-        extensions.append(dict(EXTENSION))
+    elif isinstance(extensions, list):
+        names = [entry.get("name") for entry in extensions if isinstance(entry, dict)]
+        if EXTENSION["name"] not in names:
+            extensions.append(dict(EXTENSION))
 
 
 def keep_edits(meta: Path, metadata: Fields, given_keys: tuple[str, ...]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from jamscope.types.arrays import to_float32
 from jamscope.types.errors import JamscopeError
-from jamscope.types.sigmf import COPY_BLOCK, SigMFSource
+from jamscope.types.sigmf import COPY_BLOCK, SEPARATE, SigMFSource, core_fields
 from jamscope.types.timeline import Timeline
 from jamscope.types.utc import utc_text
 from jamscope.types.window import Window
@@ -26,7 +26,7 @@ class IQRecording:
     on any machine that sees the file.
 
     No window spans two `stretches`, as at a retune. `centres` has each one's frequency, where that
-    is known. `source` describes the file in SigMF's terms, where those can. `clock` and `pauses`
+    is known. `source` describes the file in SigMF's terms, where those can. `clock` and `skips`
     are those of its `Timeline`.
     """
 
@@ -41,7 +41,7 @@ class IQRecording:
     source: SigMFSource | None = None
     predicted: Sequence[tuple[range, str]] = ()
     clock: Sequence[tuple[int, datetime]] = ()
-    pauses: Sequence[int] = attrs.field(default=(), kw_only=True)
+    skips: Sequence[tuple[int, float]] = attrs.field(default=(), kw_only=True)
     live = False
 
     def __attrs_post_init__(self) -> None:
@@ -78,9 +78,9 @@ class IQRecording:
     def timeline(self) -> Timeline:
         band = (0 if self.real else -self.rate / 2, self.rate / 2)
         if not self.centres:
-            return Timeline(self.rate, band, clock=self.clock, pauses=self.pauses)
+            return Timeline(self.rate, band, clock=self.clock, skips=self.skips)
         starts = [stretch.start for stretch in self.stretches]
-        return Timeline(self.rate, band, starts, self.centres, self.clock, self.pauses)
+        return Timeline(self.rate, band, starts, self.centres, self.clock, self.skips)
 
     @property
     def sigmf(self) -> SigMFSource | None:
@@ -95,6 +95,10 @@ class IQRecording:
             frequency=self.timeline.centre,
             datetime=start and utc_text(start),
         )
+        captures = source.metadata["captures"]
+        tuning = core_fields({"frequency": self.timeline.centre})
+        for sample, _ in self.skips:
+            captures.append(tuning | {"core:sample_start": sample, SEPARATE: True})
         return attrs.evolve(source, decode=self._float_bytes)
 
     def iq(self, start: int, count: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from pathlib import Path
 
 import attrs
 
@@ -34,6 +35,7 @@ class ReadOptions:
     `columns` maps a table's heading to its meaning, such as toa_ns, and `variable` names one array
     of several. With `on_failure`, a bad file among many is reported to it, and the rest are read.
     `centre` is in hertz. `start` is the time of the first sample, and is UTC if it has no zone.
+    `output` is a folder that the run writes recordings in, and so does not search.
     """
 
     rate: float | None = None
@@ -44,3 +46,4 @@ class ReadOptions:
     on_failure: Callable[[Exception], None] | None = None
     centre: float | None = attrs.field(default=None, converter=_centre, kw_only=True)
     start: datetime | None = attrs.field(default=None, converter=_utc, kw_only=True)
+    output: Path | None = attrs.field(default=None, kw_only=True)

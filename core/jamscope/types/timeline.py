@@ -3,8 +3,11 @@
 import bisect
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 
 import attrs
+
+SHORTEST_PAUSE_S = 0.1  # an emitter's visit lasts through fewer lost samples
 
 
 @attrs.frozen
@@ -12,8 +15,8 @@ class Timeline:
     """Samples come at `rate` Hz, and can hold the `band`, in hertz from the centre.
 
     From each of the samples `starts` on, the receiver was tuned to that one of `centres`.
-    `clock` has the samples whose time is known, in order, each with that time in UTC. Before each
-    of the samples `pauses`, nothing was recorded for a while.
+    `clock` has the samples whose time is known, in order, each with that time in UTC. `skips` has
+    the samples before which nothing was recorded, each with how many seconds, or inf if unknown.
     """
 
     rate: float
@@ -21,7 +24,12 @@ class Timeline:
     starts: Sequence[int] = (0,)
     centres: Sequence[float | None] = (None,)
     clock: Sequence[tuple[int, datetime]] = ()
-    pauses: Sequence[int] = ()
+    skips: Sequence[tuple[int, float]] = ()
+
+    @cached_property
+    def pauses(self) -> list[int]:
+        """The samples after a skip that is long enough to end every event."""
+        return [sample for sample, seconds in self.skips if abs(seconds) >= SHORTEST_PAUSE_S]
 
     def pauses_before(self, sample: int) -> int:
         return bisect.bisect_right(self.pauses, sample)

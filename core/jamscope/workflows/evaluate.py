@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from jamscope.config.parser import as_table, missing_generators
+from jamscope.config.parser import missing_generators
 from jamscope.contracts.data import Example
 from jamscope.contracts.simulation import SignalType
 from jamscope.io.files import note_unread
 from jamscope.io.labelled import find_labelled, read_all
-from jamscope.model.gates import backbone_logits
 from jamscope.model.model import Model
 from jamscope.types.errors import JamscopeError
 from jamscope.types.labels import CLEAR, UNKNOWN
@@ -21,6 +20,7 @@ from jamscope.types.read_options import ReadOptions
 from jamscope.types.verdict import Verdict
 from jamscope.workflows.metrics import Evaluation, Proportion
 from jamscope.workflows.simulate import draw
+from jamscope.workflows.users_simulation import with_users_simulation
 
 log = logging.getLogger(__name__)
 MOST_NAMED = 20  # labels in one note
@@ -51,25 +51,6 @@ def evaluate(
     return evaluate_on(model, read_all(spans, segmenter))
 
 
-def with_users_simulation(model: Model) -> Model:
-    """With the scenario and the types that the user's engine.toml sets, and any enrolled types."""
-    own = model.pipeline
-    given = model.config.overrides(own.name).for_training
-    known = given.get("known", own.known)
-    known_names = {signal.name for signal in known}
-    if model.gates:
-        enrolled = model.classes[backbone_logits(model.fitting).shape[1] :]
-        known += tuple(signal for signal in own.known if signal.name in set(enrolled) - known_names)
-        known_names.update(enrolled)
-    unknown = given.get("unknown", own.unknown)
-    unknown = tuple(signal for signal in unknown if signal.name not in known_names)
-    tested = model.using(scenario=given.get("scenario", own.scenario), known=known, unknown=unknown)
-    before, after = as_table(own), as_table(tested.pipeline)
-    if changed := [key for key in given if before[key] != after[key]]:
-        log.info("simulating with the %s of %s", " and ".join(changed), model.config.path)
-    return tested
-
-
 def simulated_types(model: Model) -> list[SignalType]:
     """The known and the unknown types of its pipeline."""
     types = [*model.pipeline.taught, *model.pipeline.unknown]
@@ -80,7 +61,7 @@ def simulated_types(model: Model) -> list[SignalType]:
         )
     if untested := [label for label in model.labels if label not in names]:
         log.warning(
-            "no generator makes %s, so only --data can test it; here it always counts as an error",
+            "no generator in its pipeline makes %s, so here that answer always counts as an error",
             ", ".join(untested),
         )
     missing_generators(types).report()

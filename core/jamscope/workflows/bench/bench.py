@@ -15,7 +15,7 @@ from jamscope.types.read_options import ReadOptions
 from jamscope.workflows.bench.row import BenchRow
 from jamscope.workflows.bench.setup import Setup
 from jamscope.workflows.bench.trials import TRIALS
-from jamscope.workflows.evaluate import with_users_simulation
+from jamscope.workflows.users_simulation import with_users_simulation
 
 log = logging.getLogger(__name__)
 

@@ -22,9 +22,9 @@ from jamscope.types.labels import CLEAR, NOISE_FLOOR, UNKNOWN
 from jamscope.types.read_options import ReadOptions
 from jamscope.workflows.enroll.examples import recorded_examples
 from jamscope.workflows.enroll.teaching import cross_validate, labels_for, old_accuracies, teach
-from jamscope.workflows.evaluate import with_users_simulation
 from jamscope.workflows.metrics import Proportion
 from jamscope.workflows.simulate import draw
+from jamscope.workflows.users_simulation import with_users_simulation
 
 log = logging.getLogger(__name__)
 SIMULATED_EXAMPLES = 300
@@ -37,10 +37,10 @@ LEAST_USEFUL, MOST_LOSS = 0.5, 0.1
 
 
 class Flaw(NamedTuple):
-    """What is wrong with a new model. If that `is_grave`, the model is of no use."""
+    """What is wrong with a new model. If that `is_serious`, the model is of no use."""
 
     text: str
-    is_grave: bool
+    is_serious: bool
 
 
 @attrs.frozen(eq=False)
@@ -91,7 +91,8 @@ def enroll(
         examples = draw(plan, "simulating")
     new = _activations(model, label, examples)
 
-    was_right = labels_for(model, new) == label
+    old_labels = labels_for(model, new)
+    was_right = old_labels == label
     extends_class = bool(was_right.mean() >= RECOGNISED)
     cross_validated = cross_validate(model, label, new, extends_class)
     taught = teach(model, label, new, extends_class)
@@ -108,9 +109,10 @@ def enroll(
     )
     nearest = np.array(model.classes)[backbone_logits(new).argmax(axis=1)]
     flaws = [*_misses(label, cross_validated, nearest), *_losses(result)]
-    grave = [flaw.text for flaw in flaws if flaw.is_grave]
-    if grave and out is not None and not force:
-        raise JamscopeError(f"{'; '.join(grave)}. No model is saved: pass --force to save it")
+    flaws += _takeover(label, old_labels)
+    serious = [flaw.text for flaw in flaws if flaw.is_serious]
+    if serious and out is not None and not force:
+        raise JamscopeError(f"{'; '.join(serious)}. No model is saved: pass --force to save it")
     for flaw in flaws:
         log.warning("warning: %s", flaw.text)
     if out is not None:
@@ -196,6 +198,14 @@ def _misses(label: str, given: np.ndarray, nearest: np.ndarray) -> Iterator[Flaw
         yield Flaw(f"{label} needs more examples: {recognised}", share < LEAST_USEFUL)
     else:
         yield Flaw(f"{label} cannot be told from {rival} well: {recognised}", share < LEAST_USEFUL)
+
+
+def _takeover(label: str, old_labels: np.ndarray) -> Iterator[Flaw]:
+    """The new type may be a kind of an old one, or just the old one from a certain receiver."""
+    [(old, count)] = Counter(old_labels.tolist()).most_common(1)
+    if old not in (label, UNKNOWN) and count >= RECOGNISED * len(old_labels):
+        text = f"the model calls these examples {old}, and any {old} like them will now be {label}"
+        yield Flaw(text, is_serious=False)
 
 
 def _losses(result: Enrolment) -> Iterator[Flaw]:

@@ -2,24 +2,32 @@
 
 import itertools
 import logging
+import math
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from jamscope.plugin import HIGHEST_HZ, JamscopeError, as_utc, parse_time
+from jamscope.plugin import (
+    HIGHEST_HZ,
+    SEPARATE,
+    SHORTEST_PAUSE_S,
+    JamscopeError,
+    as_utc,
+    parse_time,
+)
 from jamscope_plugins.readers.iq.sigmf_schema import Metadata
 
 log = logging.getLogger(__name__)
-PLACE_KEYS = ("core:sample_start", "core:global_index", "core:header_bytes", "core:datetime")
+INDEX = "core:global_index"
 CLOCK_JITTER_S = 1e-3  # a computer stamps a block of samples this much early or late
-SHORTEST_PAUSE_S = 0.1  # ends every event; an emitter's visit lasts through fewer lost samples
+COARSE_CLOCK_S = 1.0  # the tick of a clock that gives two captures the same time
 PACKET_SAMPLES = 1024  # a shorter capture that says nothing of its time is a packet, not a snapshot
 
 
 class Capture(NamedTuple):
-    """From the file's sample `start` on. Its `number` counts the lost samples too."""
+    """From the file's sample `start` on. So many samples were `lost` before it, in all."""
 
     start: int
-    number: int
+    lost: int
     time: datetime | None
     fields: Metadata
 
@@ -29,49 +37,55 @@ class Capture(NamedTuple):
         return float(centre) if centre is not None and abs(centre) <= HIGHEST_HZ else None
 
 
-class Course(NamedTuple):
+class Placement(NamedTuple):
     """The members of an `IQRecording` that have these names."""
 
     stretches: list[range]
     centres: list[float | None]
-    pauses: list[int]
+    skips: list[tuple[int, float]]
     clock: list[tuple[int, datetime]]
 
 
-def course_of(name: object, fields: list[Metadata], origin: int, count: int, rate: float) -> Course:
+def placement(
+    name: object, fields: list[Metadata], origin: int, count: int, rate: float
+) -> Placement:
     """Of `count` samples, the first of which has the number `origin` in the captures' `fields`."""
     captures = _parse(name, fields, origin, count)
+    skipped_s = _skipped_s(captures, rate)
     firsts = captures[:1]  # of each stretch
-    pauses = []
-    paused_s = 0.0
-    for last, capture in itertools.pairwise(captures):
-        skipped_s = _skipped_s(last, capture, rate)
-        if abs(skipped_s) >= SHORTEST_PAUSE_S:
-            pauses.append(capture.start)
-            paused_s += abs(skipped_s)
-        if skipped_s or not _runs_on(last, capture):
+    for (last, capture), seconds in zip(itertools.pairwise(captures), skipped_s[1:], strict=True):
+        is_retuned = capture.centre not in (None, firsts[-1].centre)
+        if seconds or is_retuned or not _runs_on(last, capture):
             firsts.append(capture)
-    if pauses:
+    paused_s = sum(abs(seconds) for seconds in skipped_s if abs(seconds) >= SHORTEST_PAUSE_S)
+    if 0 < paused_s < math.inf:
         message = "%s leaves out %.6g s between its captures, which start_s does not count"
         log.info(message, name, paused_s)
     edges = [*(capture.start for capture in firsts), count]
-    stretches = [range(start, stop) for start, stop in itertools.pairwise(edges)]
-    centres = [capture.centre for capture in firsts]
-    return Course(stretches, centres, pauses, _clock(name, captures, rate))
+    skips = zip((capture.start for capture in captures), skipped_s, strict=True)
+    return Placement(
+        stretches=[range(start, stop) for start, stop in itertools.pairwise(edges)],
+        centres=[capture.centre for capture in firsts],
+        skips=[(start, seconds) for start, seconds in skips if seconds],
+        clock=_clock(name, captures, skipped_s, rate),
+    )
 
 
 def _parse(name: object, all_fields: list[Metadata], origin: int, count: int) -> list[Capture]:
     """Those that hold samples. The first starts at 0."""
     by_start = {0: Capture(0, 0, None, {})}
+    first_index = None  # the receiver's number for the file's first sample
     lost = 0
-    last_time = None
     for fields, time in zip(all_fields, _times(name, all_fields), strict=True):
         start = int(fields["core:sample_start"]) - origin
-        lost = int(fields.get("core:global_index", start + lost)) - start
-        is_repeated = time == last_time  # as from a clock that counts whole seconds
-        last_time = time or last_time
+        if INDEX in fields:
+            index = int(fields[INDEX])
+            if first_index is None:
+                is_first = fields is all_fields[0]
+                first_index = index - start if is_first else min(origin, index - start)
+            lost = index - start - first_index
         if start < count:
-            by_start[start] = Capture(start, start + lost, None if is_repeated else time, fields)
+            by_start[start] = Capture(start, lost, time, fields)
     return list(by_start.values())
 
 
@@ -84,44 +98,53 @@ def _times(name: object, all_fields: list[Metadata]) -> list[datetime | None]:
         return [None] * len(texts)
 
 
-def _skipped_s(last: Capture, capture: Capture, rate: float) -> float:
-    """The time between two captures in which nothing was recorded."""
-    recorded = capture.start - last.start
-    by_index = (capture.number - last.number - recorded) / rate if last.fields else 0.0
-    if not (last.time and capture.time):
-        return by_index
-    by_time = (capture.time - last.time).total_seconds() - recorded / rate
-    # Where the receiver counts its samples, that count is better than any clock.
-    tolerance_s = SHORTEST_PAUSE_S if "core:global_index" in capture.fields else CLOCK_JITTER_S
-    return by_index if abs(by_time - by_index) <= tolerance_s else by_time
+def _skipped_s(captures: list[Capture], rate: float) -> list[float]:
+    """The time before each in which nothing was recorded. It is inf where that is unknown."""
+    times = [capture.time for capture in captures if capture.time]
+    is_coarse = len(set(times)) < len(times)
+    skipped_s = [0.0]
+    timed = None  # the last capture that had a new time
+    for last, capture in itertools.pairwise(captures):
+        if last.time and not (timed and timed.time == last.time):
+            timed = last
+        seconds = (capture.lost - last.lost) / rate
+        is_unknown = seconds < 0 or bool(capture.fields.get(SEPARATE))
+        if timed and timed.time and capture.time and capture.time != timed.time:
+            counted_s = (capture.start + capture.lost - timed.start - timed.lost) / rate
+            surplus_s = (capture.time - timed.time).total_seconds() - counted_s
+            # Where the receiver counts its samples, that count is better than any clock.
+            tolerance_s = SHORTEST_PAUSE_S if INDEX in capture.fields else CLOCK_JITTER_S
+            if is_unknown or abs(surplus_s) > (COARSE_CLOCK_S if is_coarse else tolerance_s):
+                seconds += surplus_s
+        elif is_unknown:
+            seconds = math.inf
+        skipped_s.append(seconds)
+    return skipped_s
 
 
 def _runs_on(last: Capture, capture: Capture) -> bool:
-    """Whether one window may span two captures with no time between them."""
-    if _settings(last) != _settings(capture):
-        return False
-    is_placed = "core:global_index" in capture.fields or bool(last.time and capture.time)
+    """Whether one window may span two captures that show no time between them."""
+    is_placed = INDEX in capture.fields or bool(last.time and capture.time)
     is_packet = "core:header_bytes" in capture.fields or capture.start - last.start < PACKET_SAMPLES
     return is_placed or is_packet
 
 
-def _settings(capture: Capture) -> Metadata:
-    return {key: value for key, value in capture.fields.items() if key not in PLACE_KEYS}
-
-
-def _clock(name: object, captures: list[Capture], rate: float) -> list[tuple[int, datetime]]:
-    """A capture with no time follows the last, after any samples that were lost."""
+def _clock(
+    name: object, captures: list[Capture], skipped_s: list[float], rate: float
+) -> list[tuple[int, datetime]]:
+    """A capture with no new time follows the last, after whatever was skipped."""
     clock: list[tuple[int, datetime]] = []
-    last_number = 0
-    for capture in captures:
-        time = capture.time
-        if time is None and clock:
+    last_stated = None
+    for capture, seconds in zip(captures, skipped_s, strict=True):
+        if capture.time and capture.time != last_stated:
+            clock.append((capture.start, capture.time))
+            last_stated = capture.time
+        elif clock and seconds:
+            start, time = clock[-1]
             try:
-                time = clock[-1][1] + timedelta(seconds=(capture.number - last_number) / rate)
+                time += timedelta(seconds=(capture.start - start) / rate + seconds)
             except OverflowError:
-                log.warning("%s: its times are not used (core:global_index is too large)", name)
+                log.warning("%s: its times are not used (a pause is of unknown length)", name)
                 return []
-        if time:
             clock.append((capture.start, time))
-            last_number = capture.number
     return clock

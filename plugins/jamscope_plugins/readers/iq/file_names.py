@@ -34,15 +34,15 @@ class Convention(NamedTuple):
 
 # The first that is found in a name counts.
 CONVENTIONS = (
-    Convention("GQRX", rf"gqrx_{UTC}_{CENTRE}_{RATE}_fc", "cf32"),
+    Convention("GQRX", rf"gqrx_{UTC}_{CENTRE}_{RATE}_fc(?:.*\.raw|\.[\w-]+)?$", "cf32"),
     Convention("SigDigger", rf"sigdigger_(?:{UTC}Z_)?{RATE}_{CENTRE}_float32_iq", "cf32"),
     Convention("SatDump", rf"{UTC_MS}_{RATE}SPS_{CENTRE}Hz"),
-    Convention("rtl_433", rf"(?:^|[-_])(?P<centre>{NUMBER}M)_(?P<rate>{NUMBER}k)\.c\w+$"),
+    Convention("rtl_433", r"_(?P<centre>\d{3,4}(?:\.\d+)?M)_(?P<rate>\d{3,4}k)\.c(?:u8|s16)$"),
     Convention("osmocom_fft", rf"-f{CENTRE}-s{RATE}-t\d{{14}}"),
     Convention("URH", rf"-(?P<centre>{URH_NUMBER})Hz-(?P<rate>{URH_NUMBER})Sps"),
     Convention("RF Analyzer", rf"_{CENTRE}Hz_{RATE}Sps\.iq$"),
-    Convention("hackrf_transfer", rf"HackRF_{TIME}Z_{CENTRE}Hz_IQ"),
-    Convention("airspy_rx", rf"AirSpy_{TIME}Z_{CENTRE}Hz_IQ"),
+    Convention("hackrf_transfer", rf"HackRF_{TIME}Z(?:_{CENTRE}Hz_IQ)?"),
+    Convention("airspy_rx", rf"AirSpy_{TIME}Z(?:_{CENTRE}Hz_IQ)?"),
     Convention("SDR#", rf"SDRSharp_{UTC}Z_{CENTRE}Hz_IQ"),
     Convention("early SDR#", rf"SDRSharp_{TIME}Z?_{CENTRE}Hz(?:_IQ)?\.wav$"),
     Convention("HDSDR", rf"HDSDR_{UTC}Z_{CENTRE}Hz_[RI]F"),

@@ -49,7 +49,9 @@ def file_ending(path: Path) -> str:
 
 
 def is_container(path: Path, options: ReadOptions, name: str, *other_endings: str) -> bool:
-    """Whether --format names this container, or else the file's ending does."""
+    """Whether --format names this container, or else the file's ending does. No stream is one."""
+    if not path.is_file():
+        return False
     if options.format is None:
         return file_ending(path) in (name, *other_endings)
     return options.format == name

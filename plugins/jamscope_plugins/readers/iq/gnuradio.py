@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 import attrs
 
 from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, utc_text
-from jamscope_plugins.readers.iq.misread import GNU_RADIO_MAGIC
+from jamscope_plugins.readers.iq.foreign import GNU_RADIO_MAGIC, is_gnu_radio_header
 from jamscope_plugins.readers.iq.samples import Extent, sigmf_datatype
 from jamscope_plugins.readers.iq.sigmf_recording import build_recording
 from jamscope_plugins.readers.iq.sigmf_schema import Metadata
@@ -22,7 +22,8 @@ from jamscope_plugins.readers.iq.sigmf_schema import Metadata
 DETACHED = ".hdr"
 FIXED_BYTES = 149
 MAX_HEADER_BYTES = 1 << 20
-KINDS = {0: "i", 1: "i", 2: "i", 3: "i", 5: "f", 6: "f"}  # by the `type`, from byte to double
+# The kind and the bits of a value, by the `type`: byte, short, int, float and double.
+VALUES = {0: ("i", 8), 1: ("i", 16), 2: ("i", 32), 5: ("f", 32), 6: ("f", 64)}
 # rx_time counts from when the radio was switched on, unless its clock was set: 2001 to 2100.
 UNIX_TIMES = range(10**9, 41 * 10**8)
 
@@ -63,7 +64,7 @@ def _begins_with_header(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         head = file.read(FIXED_BYTES)
-    return head.startswith(GNU_RADIO_MAGIC) and b"rx_rate" in head
+    return is_gnu_radio_header(head)
 
 
 def _headers(file: BinaryIO, is_inline: bool) -> Iterator[dict[str, Any]]:
@@ -92,8 +93,10 @@ def _metadata(data: Path, headers: list[dict[str, Any]], is_inline: bool) -> Met
     if len(rates) > 1:
         raise ValueError("the sample rate changes")
     rate = rates.pop()
-    bits = 8 * first["size"] // (2 if first["cplx"] else 1)
-    datatype = sigmf_datatype(KINDS[first["type"]], bits, real=not first["cplx"])
+    kind, bits = VALUES[first["type"]]
+    if 8 * first["size"] != bits * (2 if first["cplx"] else 1):
+        raise ValueError("its items are vectors, and not samples")
+    datatype = sigmf_datatype(kind, bits, real=not first["cplx"])
     metadata = SigMFSource.of(data, datatype, rate).metadata
     metadata["global"]["core:dataset"] = data.name
     metadata["captures"] = list(_captures(headers, rate, is_inline))
@@ -107,7 +110,8 @@ def _captures(headers: list[dict[str, Any]], rate: float, is_inline: bool) -> It
     last_time_start = 0
     for header in headers:
         capture: Metadata = {"core:sample_start": start}
-        seconds, fraction = time = header["rx_time"]
+        time = header["rx_time"]
+        seconds, fraction = time
         if time != last_time:  # a header that any other tag begins repeats the last time
             if last_time and start > last_time_start:
                 elapsed_s = seconds - last_time[0] + fraction - last_time[1]

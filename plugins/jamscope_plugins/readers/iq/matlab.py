@@ -1,6 +1,7 @@
 """MATLAB's .mat files: which variable is the recording, and which its rate."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,12 @@ from jamscope.plugin import (
 )
 from jamscope_plugins.readers.iq import mat5, mat73
 from jamscope_plugins.readers.iq.arrays import MAX_CHANNELS, MIN_SAMPLES, Layout, not_a_recording
-from jamscope_plugins.readers.iq.flags import choose_rate, is_container, note_own_format
+from jamscope_plugins.readers.iq.flags import (
+    choose_channel,
+    choose_rate,
+    is_container,
+    note_own_format,
+)
 from jamscope_plugins.readers.iq.snapshots import Snapshots, snapshot_layout
 
 log = logging.getLogger(__name__)
@@ -69,6 +75,7 @@ class Matlab:
         centre = _find_frequency(variables, CENTRE_NAMES)
         layout = Layout.of(variable.shape, variable.complex)
         if layout is None:
+            choose_channel(path, options, channels=1)  # refuses any channel but the first
             return _open_snapshots(path, name, variables, rate, centre)
         read = variable.reader(layout, layout.choose_columns(path, options))
         if layout.real and _never_falls(read, layout.count):
@@ -97,7 +104,7 @@ def _open_snapshots(
         snapshots,
         centres=[centre] * len(stretches),
         real=not layout.complex,
-        pauses=[stretch.start for stretch in stretches[1:]],
+        skips=[(stretch.start, math.inf) for stretch in stretches[1:]],
     )
 
 
@@ -121,7 +128,7 @@ def _list_variables(path: Path) -> Mapping[str, Variable]:
 
 
 def _choose_samples(path: Path, variables: Mapping[str, Variable], wanted: str | None) -> str:
-    layouts = {name: Layout.of(each.shape, each.complex) for name, each in variables.items()}
+    layouts = {name: Layout.of(array.shape, array.complex) for name, array in variables.items()}
     matrices = [name for name, variable in variables.items() if _is_matrix(variable)]
     vectors = {name: layout for name, layout in layouts.items() if layout}
     if wanted:
@@ -132,13 +139,17 @@ def _choose_samples(path: Path, variables: Mapping[str, Variable], wanted: str |
             raise not_a_recording(f"{path}: {wanted}", variables[wanted].shape[::-1])
         return wanted
 
-    # A real vector as long as I and Q, or as a matrix, holds their times or their labels.
-    lengths = {layout.count for layout in vectors.values() if not layout.real}
-    lengths.update(size for name in matrices for size in variables[name].shape)
+    # Real numbers as many as the samples or a matrix's rows are their times or their labels.
+    iq_lengths = {layout.count for layout in vectors.values() if not layout.real}
+    matrix_lengths = {size for name in matrices for size in variables[name].shape}
     candidates = [
-        name for name, layout in vectors.items() if not (layout.real and layout.count in lengths)
+        name
+        for name, layout in vectors.items()
+        if layout.complex or layout.count not in matrix_lengths
+        if not layout.real or layout.count not in iq_lengths
     ]
-    candidates = candidates or matrices  # beside a recording, a matrix is more likely its picture
+    if not any(layout.complex for layout in vectors.values()):  # else a matrix is its picture
+        candidates += matrices
     if len(candidates) > 1:
         names = ", ".join(candidates[:MAX_LISTED_NAMES])
         raise JamscopeError(f"{path} has several recordings, {names}: pass --variable with one")
@@ -155,11 +166,14 @@ def _is_matrix(variable: Variable) -> bool:
 
 
 def _find_frequency(variables: Mapping[str, Variable], names: Sequence[str]) -> float | None:
-    """In Hz, from the first real scalar that has one of these names."""
-    for name, variable in variables.items():
-        is_real_scalar = all(size == 1 for size in variable.shape) and not variable.complex
-        if is_real_scalar and name.lower().replace("_", "") in names:
-            read = variable.reader(SCALAR, [0])
-            frequency = float(read(0, 1)[0, 0])
+    """In Hz, from the real scalar whose name comes first in `names`."""
+    scalars = {
+        name.lower().replace("_", ""): variable
+        for name, variable in variables.items()
+        if all(size == 1 for size in variable.shape) and not variable.complex
+    }
+    for name in names:
+        if name in scalars:
+            frequency = float(scalars[name].reader(SCALAR, [0])(0, 1)[0, 0])
             return frequency if 0 < frequency < HIGHEST_HZ else None
     return None

@@ -1,15 +1,14 @@
 """Can these bytes be what their format says? A misread would give confident, wrong verdicts."""
 
 import bisect
-import codecs
 import logging
-import re
 
 import numpy as np
 
-from jamscope.plugin import JamscopeError, NotARecording
+from jamscope.plugin import JamscopeError
 from jamscope_plugins.readers.iq import byte_patterns
 from jamscope_plugins.readers.iq.flags import RAW_FORMATS
+from jamscope_plugins.readers.iq.foreign import check_are_samples
 from jamscope_plugins.readers.iq.packed import CODES, PackedFile, Packing
 from jamscope_plugins.readers.iq.samples import (
     Extent,
@@ -24,37 +23,14 @@ log = logging.getLogger(__name__)
 PROBES = 8
 PROBE_BYTES = 4096
 WIDEST_SAMPLE_BYTES = 16  # cf64's, and a multiple of every other's
-FEWEST_BYTES = 2048  # show no pattern that chance could not make
+FEWEST_BYTES = 2048  # in fewer, chance could make any pattern
 
 # Of these, the one that explains the bytes best is suggested.
 LIKELY_NUMBERS = ("f32_le", "f64_le", "f32_be", "u8", "i8", "i16_le", "i16_be", "u16_le", "i32_le")
-# A byte of a float leaves about the first unexplained, and no byte leaves as much as the second.
+# The entropy of a byte of true floats, and one that is worse than any integer's.
 FLOAT_BITS, RANDOM_BITS = 6.0, 9.0
-SURE_BITS = 0.3  # a byte, which another datatype must save before a file is refused
+SURE_BITS = 0.3  # a file is refused only if another datatype saves this much in each byte
 
-CONTAINER_MAGIC = {b"RIFF": "wav", b"RF64": "wav", b"\x93NUMPY": "npy", b"MATLAB": "mat"}
-GNU_RADIO_MAGIC = (b"\x07\x07\x02\x00", b"\x09\x07\x02\x00")  # before and since version 3.9
-OTHER_MAGIC = {
-    b"\x89PNG\r\n": "a picture",
-    b"\xff\xd8\xff\xe0\x00\x10JFIF": "a picture",
-    b"%PDF-": "a PDF document",
-    b"PK\x03\x04": "a zip archive",
-    b"\x1f\x8b\x08\x00": "compressed by gzip",
-    b"\x1f\x8b\x08\x08": "compressed by gzip",
-    b"\xfd7zXZ\x00": "compressed by xz",
-    b"\x28\xb5\x2f\xfd": "compressed by zstd",
-    b"7z\xbc\xaf\x27\x1c": "a 7-Zip archive",
-    b"\x89HDF\r\n": "an HDF5 file",
-    b"SQLite format": "a database",
-    b"\x7fELF": "a program",
-    b"\xd4\xc3\xb2\xa1": "a capture of network packets",
-    b"\x0a\x0d\x0d\x0a": "a capture of network packets",
-    b"PAR1": "a Parquet table",
-}
-# Text has no control characters but these, and is mostly ASCII with a separator here and there.
-TEXT_CONTROLS = b"\t\n\r\x1b"
-SEPARATOR = re.compile(rb"[\s,;]")
-LEAST_ASCII_SHARE = 0.7
 SEEMS_PACKED = "each byte seems to hold several values: for those, try --format rs2 or the like"
 # A packed value is as likely as its negative. The wrong code upsets that by this share of them.
 LOPSIDED_SHARE = 0.15
@@ -78,14 +54,16 @@ def check_file(name: object, file: SampleFile, count: int, remedy: str) -> None:
 
 def check_bytes(name: object, probes: list[bytes], datatype: str, remedy: str) -> None:
     """Refuses bytes that cannot be of this SigMF datatype, and names a likelier one."""
-    _check_are_samples(name, probes)
+    check_are_samples(name, probes)
     data = b"".join(map(_without_repeats, probes))
     if len(data) < FEWEST_BYTES:
         return
     shown = datatype.removesuffix("_le")
     objection = _objection(data, datatype)
     if objection is None:
-        if value_dtype(datatype).itemsize == 1 and byte_patterns.is_packed(data):
+        values = np.frombuffer(data, value_dtype(datatype))
+        is_packed = values.itemsize == 1 and byte_patterns.is_packed(data)
+        if is_packed and not byte_patterns.is_deeply_clipped(values):
             log.warning("%s is read as %s, though %s", name, shown, SEEMS_PACKED)
         return
     likelier = _likeliest(data, is_real(datatype))
@@ -101,7 +79,7 @@ def check_bytes(name: object, probes: list[bytes], datatype: str, remedy: str) -
 def check_packed(name: object, file: PackedFile) -> None:
     """Any bytes are valid packed samples, so a doubt about their code is only a note."""
     probes = _spread_probes(file.extent)
-    _check_are_samples(name, probes)
+    check_are_samples(name, probes)
     data = b"".join(probes)
     if _lopsidedness(data, file.packing) < LOPSIDED_SHARE:
         return
@@ -122,36 +100,6 @@ def _lopsidedness(data: bytes, packing: Packing) -> float:
     values = np.frombuffer(packing.unpack(data), np.int8)
     surplus = np.bincount(np.abs(values), weights=np.sign(values))
     return float(np.abs(surplus).sum() / 2 / max(len(values), 1))
-
-
-def _check_are_samples(name: object, probes: list[bytes]) -> None:
-    head = probes[0] if probes else b""
-    for magic, container in CONTAINER_MAGIC.items():
-        if head.startswith(magic):
-            raise JamscopeError(
-                f"{name} begins as a {container} file does, and not with samples: "
-                f"save it as a file that ends in .{container}"
-            )
-    if head.startswith(GNU_RADIO_MAGIC) and b"rx_rate" in head:
-        raise JamscopeError(
-            f"{name} has the headers of GNU Radio's File Meta Sink among its samples: "
-            "save it as a file by itself, or use a plain File Sink"
-        )
-    for magic, kind in OTHER_MAGIC.items():
-        if head.startswith(magic):
-            raise NotARecording(f"{name} is {kind}, and not samples")
-    if _is_text(b"".join(probes)):
-        raise NotARecording(f"{name} is text, and not samples")
-
-
-def _is_text(data: bytes) -> bool:
-    if data.startswith(codecs.BOM_UTF16_LE):
-        data = data[::2] if not any(data[3::2]) else data
-    octets = np.frombuffer(data.translate(None, TEXT_CONTROLS), np.uint8)
-    if not len(octets) or octets.min() < ord(" "):
-        return False
-    is_ascii = np.mean(octets <= ord("~")) > LEAST_ASCII_SHARE
-    return bool(is_ascii and SEPARATOR.search(data))
 
 
 def _without_repeats(probe: bytes) -> bytes:

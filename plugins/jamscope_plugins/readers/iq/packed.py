@@ -78,12 +78,13 @@ def _values_by_byte(format: str) -> np.ndarray:
     shifts = np.arange(0, 8, bits)
     if not format.endswith("_lsb"):
         shifts = shifts[::-1]
-    words = np.arange(256)[:, None] >> shifts & (1 << bits) - 1
-    top, rest = np.divmod(words, 1 << bits - 1)
+    levels = 2**bits
+    words = (np.arange(256)[:, None] >> shifts) % levels
+    top, rest = np.divmod(words, levels // 2)
     if code == SIGN_MAGNITUDE:
         values = (1 - 2 * top) * (2 * rest + 1)
     elif code == TWOS_COMPLEMENT:
-        values = 2 * (words - (top << bits)) + 1
+        values = 2 * (words - top * levels) + 1
     else:
-        values = 2 * words + 1 - (1 << bits)
+        values = 2 * words + 1 - levels
     return values.astype(np.int8)

@@ -23,6 +23,7 @@ from jamscope_plugins.readers.iq.flags import (
     file_ending,
     note_own_format,
 )
+from jamscope_plugins.readers.iq.foreign import check_are_samples
 from jamscope_plugins.readers.iq.misread import PROBE_BYTES, check_bytes, check_file, check_packed
 from jamscope_plugins.readers.iq.packed import PACKED_FORMATS, PackedFile, Packing
 from jamscope_plugins.readers.iq.samples import (
@@ -134,11 +135,18 @@ def _open_stream(
         )
     dtype = value_dtype(datatype)
     width = values_per_sample(datatype)
-    pipe = Pipe(descriptor, dtype, width, packing.unpack if packing else bytes)
-    wanted = STREAM_PROBE_BYTES // (dtype.itemsize * width)
-    arrived = min(pipe.wait(wanted), wanted)
-    if arrived and not packing:
-        check_bytes(path, [pipe(0, arrived).tobytes()], datatype, remedy)
+    head = bytearray()  # the first bytes, as they came
+
+    def unpack(data: bytes) -> bytes:
+        head.extend(data[: STREAM_PROBE_BYTES - len(head)])
+        return packing.unpack(data) if packing else data
+
+    pipe = Pipe(descriptor, dtype, width, unpack)
+    pipe.wait(STREAM_PROBE_BYTES // (dtype.itemsize * width))
+    if packing:
+        check_are_samples(path, [bytes(head)])
+    else:
+        check_bytes(path, [bytes(head)], datatype, remedy)
     return IQStream(
         str(path),
         rate,

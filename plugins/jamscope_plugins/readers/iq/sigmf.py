@@ -1,5 +1,6 @@
 """SigMF recordings as loose files: which metadata belongs to which samples."""
 
+import contextlib
 from pathlib import Path
 
 import attrs
@@ -97,17 +98,32 @@ class Collection:
         return path.suffix.lower() == COLLECTION
 
     def open(self, path: Path, options: ReadOptions) -> list[IQRecording]:
-        try:
-            streams = read_json(path, Extent.whole(path))["collection"]["core:streams"]
-            # An entry is a name and a hash: as an object, or in SigMF 1.0 as a list.
-            names = [entry["name"] if isinstance(entry, dict) else entry[0] for entry in streams]
-            stems = [Path(name).name.removesuffix(SIGMF_META) for name in names]
-        except (LookupError, TypeError):
-            stems = []
-        if not stems:
-            raise JamscopeError(f"{path} lists no recordings: name them in its core:streams")
-        metas = [path.with_name(stem + SIGMF_META) for stem in dict.fromkeys(stems)]
-        return [SigMF().open(meta, options) for meta in metas]
+        recordings = []
+        for name in _stream_names(path):
+            meta = path.parent / (name.removesuffix(SIGMF_META) + SIGMF_META)
+            try:
+                if meta.parent != path.parent or not meta.is_file():
+                    raise JamscopeError(f"{path} lists {name}, which does not lie beside it")
+                recordings.append(SigMF().open(meta, options))
+            except JamscopeError as error:
+                if options.on_failure is None:
+                    raise
+                options.on_failure(error)
+        if not recordings:
+            raise JamscopeError(f"{path} has no recordings in its core:streams that can be read")
+        return recordings
+
+
+def _stream_names(path: Path) -> list[str]:
+    """An entry is a name and a hash: as an object, or in SigMF 1.0 as a list."""
+    names = []
+    with contextlib.suppress(LookupError, TypeError):
+        for entry in read_json(path, Extent.whole(path))["collection"]["core:streams"]:
+            if isinstance(entry, dict):
+                names.append(entry["name"])
+            else:
+                names.append(entry if isinstance(entry, str) else entry[0])
+    return list(dict.fromkeys(map(str, names)))
 
 
 def _find_data(meta_path: Path, metadata: Metadata) -> Path:

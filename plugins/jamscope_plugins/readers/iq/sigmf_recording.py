@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import attrs
 
 from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, is_prediction
-from jamscope_plugins.readers.iq.captures import course_of
+from jamscope_plugins.readers.iq.captures import placement
 from jamscope_plugins.readers.iq.flags import choose_channel, choose_rate, note_own_format
 from jamscope_plugins.readers.iq.misread import check_file
 from jamscope_plugins.readers.iq.samples import Extent, SampleFile, Segment
@@ -45,23 +45,23 @@ def build_recording(
     file = attrs.evolve(file, segments=segments)
     check_file(name, file, count, "correct its core:datatype")
 
-    course = course_of(meta_name, metadata["captures"], origin, count, rate)
+    placed = placement(meta_name, metadata["captures"], origin, count, rate)
     edges = [*(start for start in starts if start < count), count]
     predictions = filter(is_prediction, metadata["annotations"])
     labels = itertools.filterfalse(is_prediction, metadata["annotations"])
     return IQRecording(
         name,
         rate,
-        course.stretches,
+        placed.stretches,
         file,
         labelled=_labelled_spans(labels, origin, edges),
         predicted=_labelled_spans(predictions, origin, edges),
-        centres=course.centres,
+        centres=placed.centres,
         real=file.real,
         shared=data.scratch is None,
         source=_source(metadata, data, rate),
-        clock=course.clock,
-        pauses=course.pauses,
+        clock=placed.clock,
+        skips=placed.skips,
     )
 
 
@@ -79,9 +79,11 @@ def _make_absolute(metadata: Metadata, origin: int, count: int) -> None:
         fits_relative = labels[-1][START] < count
         if fits_absolute != fits_relative:
             are_labels_relative = fits_relative
-    for entries, are_relative in ((captures, are_captures_relative), (labels, are_labels_relative)):
-        for entry in entries if are_relative else ():
-            entry[START] += origin
+    relative = captures if are_captures_relative else []
+    if are_labels_relative:
+        relative = [*relative, *labels]
+    for entry in relative:
+        entry[START] += origin
     metadata["annotations"].sort(key=lambda annotation: annotation[START])
 
 

@@ -26,8 +26,8 @@ Global = TypedDict(
         "core:trailing_bytes": NotRequired[Index],
     },
 )
-Capture = TypedDict(
-    "Capture",
+CaptureFields = TypedDict(
+    "CaptureFields",
     {
         "core:sample_start": Index,
         "core:global_index": NotRequired[Index],
@@ -45,7 +45,7 @@ Annotation = TypedDict(
     },
 )
 Whole = TypedDict(
-    "Whole", {"global": Global, "captures": list[Capture], "annotations": list[Annotation]}
+    "Whole", {"global": Global, "captures": list[CaptureFields], "annotations": list[Annotation]}
 )
 SCHEMA = pydantic.TypeAdapter(Whole)
 

@@ -1,0 +1,134 @@
+"""Finding the recordings among the files and folders that the user names."""
+
+import logging
+import mimetypes
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import attrs
+
+from jamscope.contracts.data import Recording, Segmenter
+from jamscope.contracts.registry import Registry
+from jamscope.io.files import open_recordings, reader_for
+from jamscope.io.stream import IQStream
+from jamscope.types.errors import Failure, JamscopeError, NotARecording
+from jamscope.types.read_options import ReadOptions
+from jamscope.types.sigmf import SIGMF_DATA, SIGMF_META
+
+log = logging.getLogger(__name__)
+# Files that lie among recordings and are none, whatever --format says. Python's own table of media
+# types knows many more, and unlike the system's it is the same everywhere.
+NOTE_ENDINGS = (".md", ".log", ".toml", ".xlsx", ".docx")
+CLUTTER_NAMES = ("thumbs.db", "desktop.ini", "readme", "license")
+MEDIA_TYPES = mimetypes.MimeTypes()
+BARE_BYTES = "application/octet-stream"
+
+
+class Found(NamedTuple):
+    """A recording, the `file` that it was found by, and its `name` in results."""
+
+    file: str
+    name: str
+    recording: Recording
+
+
+def each_recording(
+    given: Iterable[str | Path], takes: type, options: ReadOptions, registry: Registry
+) -> Iterator[Found | Failure]:
+    """Those in these files and folders, each once, even if both files of a pair are named.
+
+    A folder gives only recordings of the class `takes`. The options' `start` is the first one's.
+    """
+    first_files: dict[str, str] = {}  # by the recording's name
+    later = attrs.evolve(options, start=None)
+    count = 0
+    for root in given:
+        is_folder = Path(root).is_dir()
+        count_before = count
+        files = _expand(Path(root), takes, options, registry) if is_folder else [root]
+        for file in map(str, files):
+            try:
+                recordings = open_recordings(file, later if count else options, registry)
+            except (JamscopeError, OSError) as error:
+                if is_folder and isinstance(error, NotARecording):
+                    log.warning("left out: %s", error)
+                else:
+                    count += 1
+                    yield error
+                continue
+            for recording in recordings:
+                count += 1
+                if first_files.setdefault(recording.name, file) != file:
+                    continue
+                name = file if len(recordings) == 1 else recording.name
+                if options.start and count > 1:
+                    log.warning("--start is for the first recording, and not for %s", name)
+                yield Found(file, name, recording)
+        if count == count_before:
+            yield NotARecording(f"the folder {root} holds no recordings")
+
+
+def find_recordings(
+    roots: Iterable[Path], segmenter: Segmenter, options: ReadOptions, registry: Registry
+) -> list[tuple[Path, Recording]]:
+    """Those that the segmenter can cut, each with its file. A stream is read to its end first."""
+    recordings = []
+    failures: dict[str, Failure] = {}  # either file of a pair gives the same one
+    for found in each_recording(roots, segmenter.takes, options, registry):
+        try:
+            if not isinstance(found, Found):
+                raise found
+            recording = found.recording
+            if isinstance(recording, IQStream):
+                recording = recording.to_its_end()
+            segmenter.check(recording)
+            recordings.append((Path(found.file), recording))
+        except (JamscopeError, OSError) as error:
+            failures.setdefault(str(error), error)
+    for failure in failures.values():
+        if not (recordings and options.on_failure):
+            raise failure
+        options.on_failure(failure)
+    return recordings
+
+
+def _expand(folder: Path, takes: type, options: ReadOptions, registry: Registry) -> list[Path]:
+    """Those of its files that may hold recordings of the class `takes`."""
+    files: list[Path] = []
+    strays: list[Path] = []
+    skipped = frozenset([options.output.resolve()] if options.output else [])
+    for path in _files_in(folder, skipped):
+        if path.suffix != SIGMF_META or not path.with_suffix(SIGMF_DATA).is_file():
+            (files if _may_hold(path, takes, options, registry) else strays).append(path)
+    if strays:
+        log.warning(
+            "left out %d files of no format for this model, such as %s (see --format)",
+            len(strays),
+            min(strays),
+        )
+    return files
+
+
+def _may_hold(path: Path, takes: type, options: ReadOptions, registry: Registry) -> bool:
+    if path.suffix.lower() in NOTE_ENDINGS or path.name.lower() in CLUTTER_NAMES:
+        return False
+    media_type, compression = MEDIA_TYPES.guess_type(path.name.lower())
+    if compression or media_type not in (None, BARE_BYTES):
+        options = attrs.evolve(options, format=None)
+    reader = reader_for(path, options, registry)
+    if reader is None:
+        return False
+    return reader.gives is None or issubclass(reader.gives, takes)
+
+
+def _files_in(folder: Path, skipped: frozenset[Path]) -> Iterator[Path]:
+    """All but the hidden, through links too, but not back up or into a `skipped` folder."""
+    visited = skipped | {folder.resolve()}
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in visited:
+            yield from _files_in(path, visited)
