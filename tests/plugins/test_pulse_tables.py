@@ -1,5 +1,10 @@
 """However a table is saved, it gives the same pulses, or a message with its file, row and cause."""
 
+import os
+import subprocess
+import sys
+import threading
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +16,7 @@ from hypothesis import strategies as st
 
 import jamscope
 from jamscope.io.files import open_recording
-from jamscope_plugins.readers.tables import delimited, numbers, parquet, pulse_rows
+from jamscope_plugins.readers.tables import delimited, numbers, parquet, pulse_rows, scratch
 
 PULSES = 40
 PRI = np.resize([100.25, 120.5, 90.125], PULSES)
@@ -84,6 +89,9 @@ SAME = {
     "German on Windows": GERMAN.encode("cp1252"),
     "thousands": text(cell=lambda value: f'"{value:,}"'),
     "a row of units": text("TOA,RF,PW\nµs,[MHz],us"),
+    "a closing total": text() + "Total,376800,60\nAverage:,9420,1.5\n",
+    "a closing total under list": text(f"list,{HEAD}", (["a"] * PULSES, TOA, RF, PW))
+    + "Total,80000,376800,60\n",
     "no angle": text(f"{HEAD},aoa_deg", (TOA, RF, PW, ["N/A"] * PULSES)),
     "spaces and other columns": text(
         "#, toa_us, rf_mhz, pw_us, AOA,", (TOA, TOA, RF, PW, PW), ", "
@@ -200,6 +208,68 @@ def test_rows_gather_into_lists_even_when_interleaved(read, key, monkeypatch):
     assert_clean([second])
 
 
+def test_a_list_may_be_named_total(read):
+    assert_clean(read(text(f"list,{HEAD}", (["Total"] * PULSES, TOA, RF, PW))))
+
+
+def test_brackets_make_a_number_negative_and_no_other_number_is_lost_in_silence(read, caplog):
+    angles = ["(10.5)", "N/A", "12.5 deg", *["3"] * (PULSES - 3)]
+    (only,) = read(text(f"{HEAD},aoa_deg", (TOA, RF, PW, angles)))
+    np.testing.assert_array_equal(only.values[3, :4], [-10.5, np.nan, np.nan, 3])
+    (warning,) = caplog.messages
+    assert "'12.5 deg'" in warning
+
+
+def test_rf_and_width_may_be_absent_but_a_strange_heading_gets_a_note(read, caplog):
+    (only,) = read(text("toa_us", (TOA,)))
+    np.testing.assert_allclose(only.values[1, :-1], PRI[:-1])
+    assert np.isnan(only.values[[0, 2]]).all()
+    assert not caplog.messages
+    read(text("toa_us,Träger,pw_us"))
+    assert "no column for RF: if one of Träger holds it" in caplog.text
+
+
+@pytest.mark.parametrize("offset_us", [0, -0.05])
+def test_a_pulse_may_come_at_the_time_of_another_or_just_before(read, offset_us):
+    columns = [(TOA, TOA[8] + offset_us), (RF, 3000), (PW, 1)]
+    (only,) = read(text(columns=[np.insert(own, 9, added) for own, added in columns]))
+    is_own = only.values[0] != 3000
+    np.testing.assert_allclose(only.arrivals_us[is_own], TOA, atol=1e-5)
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+def test_a_table_is_read_from_a_fifo(open_lists, format):
+    save("x.csv", text())
+    pq.write_table(pa.table({"toa_us": TOA, "rf_mhz": RF, "pw_us": PW}), "x.parquet")
+    os.mkfifo("pipe")
+    content = Path(f"x.{format}").read_bytes()
+    threading.Thread(target=save, args=(Path("pipe").absolute(), content), daemon=True).start()
+    assert_clean(open_lists("pipe", format=format))
+
+
+@pytest.mark.slow
+def test_a_table_is_read_from_standard_input():
+    command = [sys.executable, "-m", "jamscope", "recognize", "-", "--format", "csv", "--json"]
+    done = subprocess.run(command, input=text(), capture_output=True, text=True, check=True)
+    assert '"pri_modulation": "stagger"' in done.stdout
+
+
+def test_an_open_table_keeps_its_pulses_on_disk(open_lists, monkeypatch):
+    monkeypatch.setattr(scratch, "SMALL_BYTES", 1000)
+    list_count = 300
+    names = np.tile(np.arange(list_count), PULSES)
+    columns = [np.repeat(column, list_count) for column in (TOA, RF, PW)]
+    save("x.csv", text(f"list,{HEAD}", [names, *columns]))
+    open_lists("x.csv")  # which loads the readers
+    tracemalloc.start()
+    lists = open_lists("x.csv")
+    held_bytes, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(lists) == list_count
+    assert_clean(lists[-1:])
+    assert held_bytes < list_count * lists[0].values.nbytes / 2
+
+
 def with_row_9(line):
     lines = text().splitlines()
     lines[8] = line
@@ -215,7 +285,8 @@ TOA_9 = TOA[7]  # the headings are row 1
 TWO_LABELS = ["x"] * 20 + ["y"] * 20
 UMLAUT_LABELS = text(f"label,{HEAD}", (["Stör"] * PULSES, TOA, RF, PW))
 BAD = {
-    "no column for PW": text("toa_us,rf_mhz", (TOA, RF)),
+    "no column for TOA": text("rf_mhz,pw_us", (RF, PW)),
+    "row 3: time stands still": text(columns=(TOA // 1000, RF, PW)),
     "row 9: the cell under rf_mhz is empty": with_row_9(f"{TOA_9},,1.5"),
     "row 9: the cell under pw_us is empty": with_row_9(f"{TOA_9},9400"),
     "row 11: under rf_mhz, 'n/a' is not a number": "A title\n\n" + with_row_9(f"{TOA_9},n/a,1.5"),

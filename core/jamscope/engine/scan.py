@@ -5,8 +5,9 @@ from contextlib import closing
 
 from jamscope.contracts.data import Recording
 from jamscope.engine.event_log import EventLog
+from jamscope.engine.list_summary import ListSummary
 from jamscope.engine.numbering import Numbering
-from jamscope.engine.summary import EventSummary, ListSummary, Summary
+from jamscope.engine.summary import EventSummary, Summary
 from jamscope.engine.tracking import Tracking
 from jamscope.io.notices import Notices
 from jamscope.model.model import Model

@@ -1,9 +1,7 @@
 """What a scan has found, in the words that the terminal and the report both show."""
 
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import attrs
 
@@ -17,9 +15,6 @@ from jamscope.types.quantities import quantity
 from jamscope.types.timeline import Timeline
 from jamscope.types.verdict import Verdict
 
-# So many rows get a picture, which keeps a report to a few megabytes.
-MOST_LIST_PICTURES = 5000
-MOST_LABELS_SHOWN = 12  # so many fit on a line
 # These get a column only if an event has one.
 OPTIONAL_CELLS = ("start_utc", "period", "width", "slope", "pull", "same_as")
 
@@ -103,76 +98,3 @@ class EventSummary(Summary):
         for event in self.events:
             filled.update(itertools.compress(EventCells._fields, event_cells(event, self.timeline)))
         return [name in filled or name not in OPTIONAL_CELLS for name in EventCells._fields]
-
-
-class Answer(NamedTuple):
-    label: str
-    rf_modulation: str
-    pri_modulation: str
-    source: str
-    note: str
-
-
-@attrs.define
-class Run:
-    """Parts of one list that have the same answer, from the `first` up to pulse `end`."""
-
-    first: Place
-    end: int
-    label: str | None
-    answer: Answer
-
-    @property
-    def title(self) -> str:
-        if self.first.span is None:
-            return str(self.first.list)
-        return f"{self.first.list} (pulses {self.first.span.start + 1:,} to {self.end:,})"
-
-
-@attrs.define
-class ListSummary(Summary):
-    """For a recording without a timeline: a row for each list."""
-
-    _runs: list[Run] = attrs.field(factory=list)
-
-    @property
-    def headings(self) -> tuple[str, ...]:
-        return ("list", "label", "RF", "PRI", "answered by", "note")
-
-    @property
-    def legend(self) -> str:
-        return (
-            "Each plot shows the list's first pulses. "
-            "A label from the network is a prediction; the library's is stored."
-        )
-
-    def add(self, verdict: Verdict) -> None:
-        answer = _answer(verdict)
-        continues_a_list = bool(verdict.start and self._runs)
-        if continues_a_list and self._runs[-1].answer == answer:
-            self._runs[-1].end = verdict.span.stop
-        else:
-            self._runs.append(Run(verdict.place, verdict.span.stop, verdict.label, answer))
-
-    def headline(self) -> str:
-        list_count = len({run.first.list for run in self._runs})
-        labels = Counter(run.label for run in self._runs)
-        tally = [f"{label} ×{count:,}" for label, count in labels.most_common(MOST_LABELS_SHOWN)]
-        if len(labels) > MOST_LABELS_SHOWN:
-            tally.append("…")
-        return f"{counted(list_count, 'list')}: {', '.join(tally)}"
-
-    def table(self) -> Iterator[Row]:
-        for number, run in enumerate(self._runs):
-            yield Row([run.title, *run.answer], run.first if number < MOST_LIST_PICTURES else None)
-
-
-def _answer(verdict: Verdict) -> Answer:
-    label = verdict.label or ""
-    if verdict.nearest not in (None, verdict.label):
-        label += f" (nearest: {verdict.nearest})"
-    source = "network" if verdict.source == verdict.decider else verdict.source or ""
-    if verdict.matched_type:
-        source += f": {verdict.matched_type}"
-    modulations = verdict.rf_modulation or "", verdict.pri_modulation or ""
-    return Answer(label, *modulations, source, verdict.note or "")

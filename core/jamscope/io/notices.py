@@ -10,7 +10,9 @@ from jamscope.io.text import counted
 from jamscope.types.notice import Notice
 
 log = logging.getLogger(__name__)
-MOST_GAPS = 200  # are listed one by one, so that a broken recording does not flood the terminal
+# So many gaps, and so many notices without a span, are listed one by one. A broken recording then
+# does not flood the terminal.
+MOST_GAPS, MOST_PLAIN = 200, 20
 
 
 @attrs.define
@@ -30,11 +32,17 @@ class Notices:
     live: bool = False
     notes: list[str] = attrs.field(factory=list)
     _gap_count: int = 0
+    _plain_count: int = 0
     _open_gap: Gap | None = None
     _window_counts: Counter[str] = attrs.field(factory=Counter)  # by the notice's text
     _first_samples: dict[str, int] = attrs.field(factory=dict)
 
     def add(self, notice: Notice) -> None:
+        if not notice.span:
+            self._plain_count += 1
+            if self._plain_count <= MOST_PLAIN:
+                self._note(notice.text)
+            return
         if notice.gap is None:
             self._window_counts[notice.text] += 1
             self._first_samples.setdefault(notice.text, notice.span.start)
@@ -67,6 +75,8 @@ class Notices:
         self.reach(math.inf)
         if self._gap_count > MOST_GAPS:
             self._note(f"{self._gap_count - MOST_GAPS:,} more gaps get no verdict")
+        if self._plain_count > MOST_PLAIN:
+            self._note(f"and {self._plain_count - MOST_PLAIN:,} more like that")
         for text, count in self._window_counts.items():
             first = self._first_samples[text]
             self._note(f"{counted(count, 'window')}, from sample {first:,} on: {text}")

@@ -5,7 +5,7 @@ import attrs
 
 @attrs.frozen
 class Notice:
-    """About the window at `span`.
+    """About the window at `span`. With an empty span, `text` says itself what it is about.
 
     A window with a `gap` in it gets no verdict, and `text` then says what fills the gap.
     """

@@ -1,6 +1,7 @@
 """A file of pulse lists."""
 
 import itertools
+from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,7 +13,7 @@ from jamscope.types.pulse_list import PulseList
 
 @attrs.frozen(eq=False)
 class PulseTable:
-    """Each of `lists` begins at its one of `rows` in the file.
+    """Each of `lists` begins at its one of `rows` in the file. A reader may keep them on disk.
 
     Spans count pulses, with the lists end to end. The lists share no clock, so there are no events.
     """
@@ -37,9 +38,8 @@ class PulseTable:
             if "label" in pulses.targets
         ]
 
-    @cached_property
-    def by_id(self) -> dict[str, PulseList]:
-        return {pulses.id: pulses for pulses in self.lists}
+    def named(self, list_id: str) -> PulseList:
+        return self.lists[self._indices[list_id]]
 
     def within(self, span: range) -> Sequence[PulseList]:
         """The lists that begin in the span."""
@@ -48,5 +48,9 @@ class PulseTable:
         return self.lists[first:end]
 
     @cached_property
-    def _edges(self) -> list[int]:
-        return list(itertools.accumulate(map(len, self.lists), initial=0))
+    def _indices(self) -> dict[str, int]:
+        return {pulses.id: index for index, pulses in enumerate(self.lists)}
+
+    @cached_property
+    def _edges(self) -> Sequence[int]:
+        return array("q", itertools.accumulate(map(len, self.lists), initial=0))

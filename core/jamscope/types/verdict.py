@@ -38,6 +38,7 @@ class Verdict:
     rf_modulation: str | None = None
     pri_modulation: str | None = None
     matched_type: str | None = None
+    spurious: int | None = None
     note: str | None = None
     found: tuple[Signal, ...] = ()
     floor_db: float | None = attrs.field(default=None, eq=False)

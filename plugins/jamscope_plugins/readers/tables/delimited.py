@@ -9,6 +9,7 @@ import numpy as np
 
 from jamscope.plugin import JamscopeError, PulseTable, ReadOptions
 from jamscope_plugins.readers.tables import numbers
+from jamscope_plugins.readers.tables.closing_rows import without_closing_rows
 from jamscope_plugins.readers.tables.headings import (
     TEXT_KINDS,
     UNITS,
@@ -18,16 +19,11 @@ from jamscope_plugins.readers.tables.headings import (
 )
 from jamscope_plugins.readers.tables.measurements import MeasurementReader
 from jamscope_plugins.readers.tables.pulse_lists import ListBuilder
-from jamscope_plugins.readers.tables.pulse_rows import (
-    PulseRows,
-    check_pulse_count,
-    join_chunks,
-    row_error,
-)
+from jamscope_plugins.readers.tables.pulse_rows import PulseRows, check_pulse_count, row_error
 from jamscope_plugins.readers.tables.sheet import Row, Rows, read_sheet
 
 MAX_FILE_BYTES = 2 << 30  # about 100 bytes for each pulse of the longest table
-CHUNK_ROWS = 1 << 15  # held as text at once
+CHUNK_ROWS = 1 << 13  # held as text at once
 
 
 @attrs.frozen
@@ -37,12 +33,13 @@ class Delimited:
     name = "csv"
     formats = ("csv", "tsv")
     gives = PulseTable
+    ignores = ("rate", "channel", "variable")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return (options.format or path.suffix[1:].lower()) in self.formats
 
     def open(self, path: Path, options: ReadOptions) -> PulseTable:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
             raise JamscopeError(
                 f"{path} is over {MAX_FILE_BYTES >> 30} GB, the limit for a pulse table: split it"
             )
@@ -56,8 +53,8 @@ class Delimited:
             columns = find_columns(path, headings, with_units | dict(options.columns))
             # Where semicolons separate the cells, a point usually groups thousands.
             parser = _RowParser(path, columns, len(headings), point_may_group=separator == ";")
-            pulse_rows = join_chunks(path, parser.parse(rows))
-        return ListBuilder(path, columns).build_table(pulse_rows)
+            chunks = parser.parse(without_closing_rows(path, rows))
+            return ListBuilder(path, columns).build_table(chunks)
 
 
 def _take_row_of_units(headings: list[str], rows: Rows) -> tuple[dict[str, str], Rows]:
@@ -93,7 +90,9 @@ class _RowParser:
         self._decimal_mark: str | None = None
         self._text_columns = [columns[kind] for kind in TEXT_KINDS if kind in columns]
         self._readers = [
-            MeasurementReader(kind, column) for kind, column in columns.items() if kind in UNITS
+            MeasurementReader(path, kind, column)
+            for kind, column in columns.items()
+            if kind in UNITS
         ]
 
     def parse(self, rows: Rows) -> Iterator[PulseRows]:

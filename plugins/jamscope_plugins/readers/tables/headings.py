@@ -1,5 +1,6 @@
 """Which column of a pulse table is which, and in what unit."""
 
+import logging
 import math
 import re
 import unicodedata
@@ -10,6 +11,7 @@ import attrs
 
 from jamscope.plugin import JamscopeError
 
+log = logging.getLogger(__name__)
 # Each unit's scale: what turns it into the µs, MHz, degrees or dB of a pulse list.
 TIME_UNITS = {
     **dict.fromkeys(["s", "sec", "seconds"], 1e6),
@@ -110,6 +112,7 @@ def find_columns(
     if "toa" in columns and "pri" in columns:
         del columns[_worse_timing(columns["toa"], columns["pri"])]
     _check_required(path, headings, columns)
+    _warn_of_absent(path, headings, columns)
     # An optional measurement without a unit is ignored.
     return {kind: column for kind, column in columns.items() if column.scale or kind in TEXT_KINDS}
 
@@ -170,22 +173,32 @@ def _worse_timing(toa: Column, pri: Column) -> str:
 
 
 def _check_required(path: Path, headings: Sequence[str], columns: dict[str, Column]) -> None:
-    timing = "pri" if "pri" in columns else "toa"
-    required = [timing, "rf", "pw"]
-
-    missing = [kind for kind in required if kind not in columns]
-    if missing:
-        wanted = " or ".join("TOA (or PRI)" if kind == "toa" else kind.upper() for kind in missing)
+    if "toa" not in columns and "pri" not in columns:
         found = ", ".join(headings)[:MAX_QUOTED_CHARACTERS]
         raise JamscopeError(
-            f"{path} has no column for {wanted} in its heading row ({found}): add it, or if a "
-            f"column holds it, say which with --columns HEADING={EXAMPLE_HEADINGS[missing[0]]}"
+            f"{path} has no column for TOA (or PRI) in its heading row ({found}): add it, or if a "
+            "column holds it, say which with --columns HEADING=toa_us"
         )
-
+    required = [kind for kind in EXAMPLE_HEADINGS if kind in columns]
     unitless = {columns[kind].heading: kind for kind in required if columns[kind].scale is None}
     if unitless:
         examples = [f"{heading}={EXAMPLE_HEADINGS[kind]}" for heading, kind in unitless.items()]
         raise JamscopeError(
             f"{path}: its heading row gives no unit for {', '.join(unitless)}, and a unit is "
             f"never guessed: pass --columns '{','.join(examples)}' with the right ones"
+        )
+
+
+def _warn_of_absent(path: Path, headings: Sequence[str], columns: dict[str, Column]) -> None:
+    """A table may lack RF and width, but they may also be under a heading that was not known."""
+    absent = [kind for kind in ("rf", "pw") if kind not in columns]
+    used = {column.heading for column in columns.values()}
+    unknown = [name for name in headings if name and name not in used and not parse_heading(name)]
+    if absent and unknown:
+        log.warning(
+            "%s has no column for %s: if one of %s holds it, say which with --columns HEADING=%s",
+            path,
+            " or ".join(kind.upper() for kind in absent),
+            ", ".join(unknown)[:MAX_QUOTED_CHARACTERS],
+            EXAMPLE_HEADINGS[absent[0]],
         )

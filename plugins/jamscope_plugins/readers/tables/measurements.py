@@ -1,7 +1,9 @@
 """From a table's columns to measurements in the units of a pulse list."""
 
+import logging
 from collections.abc import Sequence
 from decimal import Decimal
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from jamscope_plugins.readers.tables import numbers
 from jamscope_plugins.readers.tables.headings import OPTIONAL_MEASUREMENTS, Column
 
+log = logging.getLogger(__name__)
 # Nanoseconds since 1970 are past a float64's precision, which would show as jitter. So times that
 # begin later than this count from the first one. Up to here, a float64's step is 2 ps at most.
 LATE_START_US = 1e10
@@ -23,9 +26,11 @@ class MeasurementReader:
     cannot be read raises `numbers.BadCell`.
     """
 
+    path: Path
     kind: str
     column: Column
     _epoch: Decimal | None = None  # of times of arrival, in the column's unit
+    _has_warned: bool = False
 
     @property
     def scale(self) -> float:
@@ -38,6 +43,8 @@ class MeasurementReader:
     def from_text(self, cells: Sequence[str], mark: str | None) -> np.ndarray:
         """`mark` is the table's decimal mark, if that is known."""
         values = numbers.parse(cells, mark, optional=self.optional)
+        if self.optional and not self._has_warned:
+            self._warn_of_lost_numbers(cells, values)
         if self.kind == "toa":
             self._refuse_rounded_times(cells, mark)
             epoch = self._find_epoch(values, numbers.normalise(cells[0], mark))
@@ -56,6 +63,16 @@ class MeasurementReader:
             if epoch:
                 values = _subtract_exactly(stored, epoch)
         return values * self.scale
+
+    def _warn_of_lost_numbers(self, cells: Sequence[str], values: np.ndarray) -> None:
+        """A cell such as N/A means to be empty, but one with a digit does not."""
+        for index in np.flatnonzero(np.isnan(values)).tolist():
+            if any(map(str.isdigit, cells[index])):
+                cell = cells[index][: numbers.MAX_QUOTED_CHARACTERS]
+                message = "%s: under %s, cells such as %r are no numbers, and count as empty"
+                log.warning(message, self.path, self.column.heading, cell)
+                self._has_warned = True
+                return
 
     def _find_epoch(self, times: np.ndarray, first_time: str) -> Decimal:
         """What to subtract from this chunk's times."""

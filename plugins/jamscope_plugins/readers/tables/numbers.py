@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets write them: 9400.5, 9,400.5, 9400,5 or 9.400,5."""
+"""Numbers as spreadsheets write them: 9400.5, 9,400.5, 9400,5, 9.400,5 or (9400.5)."""
 
 import contextlib
 import re
@@ -27,13 +27,14 @@ class BadCell(ValueError):
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """That of the first number that shows it. 9,400 and 9.400 do not: they may be thousands."""
     for cell in cells:
-        match = LAST_MARK.search(cell.strip())
+        text = cell.strip().strip("()")
+        match = LAST_MARK.search(text)
         if match is None:
             continue
         mark = match["mark"]
         if cell.count(mark) > 1:
             return OTHER_MARK[mark]
-        if not GROUPED_BY[mark].fullmatch(cell.strip()):
+        if not GROUPED_BY[mark].fullmatch(text):
             return mark
     return None
 
@@ -42,6 +43,8 @@ def normalise(cell: str, mark: str | None) -> str:
     """The cell with a decimal point and no grouping. `mark` is its file's decimal mark."""
     assumed_mark = mark or "."
     text = cell.strip().replace("\N{MINUS SIGN}", "-")
+    if text.startswith("(") and text.endswith(")"):  # the accounting format of a negative number
+        text = f"-{text[1:-1]}"
     whole, _, fraction = text.partition(assumed_mark)
     if GROUPED_BY[OTHER_MARK[assumed_mark]].fullmatch(whole):
         if mark is None and "," in whole:

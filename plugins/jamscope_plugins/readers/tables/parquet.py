@@ -20,12 +20,8 @@ from jamscope_plugins.readers.tables.headings import (
 from jamscope_plugins.readers.tables.measurements import MeasurementReader
 from jamscope_plugins.readers.tables.numbers import BadCell
 from jamscope_plugins.readers.tables.pulse_lists import ListBuilder
-from jamscope_plugins.readers.tables.pulse_rows import (
-    PulseRows,
-    check_pulse_count,
-    join_chunks,
-    row_error,
-)
+from jamscope_plugins.readers.tables.pulse_rows import PulseRows, check_pulse_count, row_error
+from jamscope_plugins.readers.tables.source import open_seekable
 
 if TYPE_CHECKING:
     from pyarrow import Array, DataType, Schema
@@ -43,6 +39,7 @@ class Parquet:
     name = "parquet"
     formats = ("parquet",)
     gives = PulseTable
+    ignores = ("rate", "channel", "variable")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return (options.format or path.suffix[1:].lower()) in ("parquet", "pq")
@@ -51,17 +48,16 @@ class Parquet:
         import pyarrow
         import pyarrow.parquet
 
-        with path.open("rb") as source:
+        with open_seekable(path) as source:
             try:
                 file = pyarrow.parquet.ParquetFile(source)
                 check_pulse_count(path, file.metadata.num_rows)
                 columns = _find_columns(path, file.schema_arrow, options)
-                rows = join_chunks(path, _read_batches(path, file, columns))
+                return ListBuilder(path, columns).build_table(_read_batches(path, file, columns))
             except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
                 raise JamscopeError(
                     f"{path} cannot be read as a Parquet pulse table: {error}"
                 ) from error
-        return ListBuilder(path, columns).build_table(rows)
 
 
 def _find_columns(path: Path, schema: Schema, options: ReadOptions) -> dict[str, Column]:
@@ -83,7 +79,9 @@ def _has_time_unit(data_type: DataType) -> bool:
 def _read_batches(path: Path, file: ParquetFile, columns: dict[str, Column]) -> Iterator[PulseRows]:
     headings = [column.heading for column in columns.values()]
     text_headings = [columns[kind].heading for kind in TEXT_KINDS if kind in columns]
-    readers = [MeasurementReader(kind, column) for kind, column in columns.items() if kind in UNITS]
+    readers = [
+        MeasurementReader(path, kind, column) for kind, column in columns.items() if kind in UNITS
+    ]
     first_row = 1
     for batch in file.iter_batches(BATCH_ROWS, columns=headings):
         row_numbers = np.arange(first_row, first_row + len(batch))

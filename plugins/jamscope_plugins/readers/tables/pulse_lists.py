@@ -1,24 +1,35 @@
 """From a table's rows to its pulse lists, with the checks that each list must pass."""
 
-import unicodedata
+from array import array
+from collections.abc import Iterable
 from pathlib import Path
 
 import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError, PulseList, PulseTable
-from jamscope_plugins.readers.tables.headings import OPTIONAL_MEASUREMENTS, TEXT_KINDS, Column
+from jamscope_plugins.readers.tables.headings import OPTIONAL_MEASUREMENTS, UNITS, Column
+from jamscope_plugins.readers.tables.list_names import MODULATION_KINDS, Description, ListNames
 from jamscope_plugins.readers.tables.pulse_rows import PulseRows, row_error
+from jamscope_plugins.readers.tables.scratch import GroupedRows, StoredLists
 
-Description = dict[str, str]  # the text cells of a row that are not empty, by kind
-
-GROUPING_KINDS = ("list", "type", "label")  # the first that a table has splits it into lists
-MODULATION_KINDS = ("rf_modulation", "pri_modulation")
 TARGET_KINDS = ("label", *MODULATION_KINDS)
 
 # Far outside any real measurement in µs or MHz, and well inside the range of a float32.
 MAX_MEASUREMENT = 1e30
 MIN_MEASUREMENT = 1e-9
+# A spurious pulse may come with a real one, and be measured at its time or just before it. So this
+# share of a list's intervals may be 0, or negative by up to this share of the median interval.
+MOST_TIES, MOST_OVERLAP = 0.05, 0.05
+TIE_US = 1e-6  # the interval that stands for 0
+
+
+@attrs.frozen
+class ListRows:
+    """One list's rows: their `numbers` in the file, and their `measurements` by kind."""
+
+    numbers: np.ndarray
+    measurements: dict[str, np.ndarray]
 
 
 @attrs.frozen
@@ -28,60 +39,37 @@ class ListBuilder:
     path: Path
     columns: dict[str, Column]
 
-    def build_table(self, rows: PulseRows) -> PulseTable:
+    def build_table(self, chunks: Iterable[PulseRows]) -> PulseTable:
         """Lists are in the order of their first rows."""
-        descriptions = [self._describe(rows, code) for code in range(len(rows.texts))]
-        grouping = self._grouping_kind()
-        list_codes: dict[str, int] = {}
-        list_of_text = []
-        for description in descriptions:
-            name = description[grouping] if grouping else self.path.stem
-            list_of_text.append(list_codes.setdefault(name, len(list_codes)))
+        kinds = [kind for kind in self.columns if kind in UNITS]
+        names = ListNames(self.path, self.columns)
+        grouped = GroupedRows(1 + len(kinds))
+        has_pulses = False
+        for chunk in chunks:
+            rows = np.column_stack([chunk.numbers, *(chunk.measurements[kind] for kind in kinds)])
+            grouped.add(rows, names.number_rows(chunk))
+            has_pulses = True
+        if not has_pulses:
+            raise JamscopeError(f"{self.path} has no pulses under its heading row")
 
-        list_of_row = np.array(list_of_text)[rows.text_codes]
-        order = np.argsort(list_of_row, kind="stable")
-        boundaries = np.flatnonzero(np.diff(list_of_row[order])) + 1
-        lists = []
-        first_rows = []
-        for name, indices in zip(list_codes, np.split(order, boundaries), strict=True):
-            list_rows = rows.take(indices)
-            lists.append(self._build_list(name, list_rows, descriptions))
-            first_rows.append(int(list_rows.numbers[0]))
+        lists = StoredLists()
+        first_rows = array("q")
+        for (name, description), rows in zip(names, grouped, strict=True):
+            numbers, *measured = rows.T
+            list_rows = ListRows(numbers.astype(int), dict(zip(kinds, measured, strict=True)))
+            lists.append(self._build_list(name, list_rows, description))
+            first_rows.append(list_rows.numbers[0])
         return PulseTable(str(self.path), lists, first_rows)
 
-    def _grouping_kind(self) -> str | None:
-        return next((kind for kind in GROUPING_KINDS if kind in self.columns), None)
-
-    def _describe(self, rows: PulseRows, code: int) -> Description:
-        """What the text cells with this code say."""
-
-        def error(cause: str) -> JamscopeError:
-            return row_error(self.path, rows.numbers[np.argmax(rows.text_codes == code)], cause)
-
-        kinds = [kind for kind in TEXT_KINDS if kind in self.columns]
-        description = {}
-        for kind, cell in zip(kinds, rows.texts[code], strict=True):
-            text = unicodedata.normalize("NFC", cell.strip())
-            if "\N{REPLACEMENT CHARACTER}" in text:
-                raise error(f"its {kind} is not UTF-8: save the file as CSV UTF-8")
-            if not text and kind == self._grouping_kind():
-                raise error(f"the cell under {self.columns[kind].heading} is empty")
-            if kind in MODULATION_KINDS:
-                text = _snake_case(text)
-            if text:
-                description[kind] = text
-        return description
-
-    def _build_list(self, name: str, rows: PulseRows, descriptions: list[Description]) -> PulseList:
-        description = self._merge_descriptions(name, rows, descriptions)
-        rf = rows.measurements["rf"]
-        pw = rows.measurements["pw"]
-        self._check_positive("rf", rf, rows.numbers)
-        self._check_positive("pw", pw, rows.numbers)
+    def _build_list(self, name: str, rows: ListRows, description: Description) -> PulseList:
+        rf = self._on_all_pulses_or_none("rf", rows)
+        pw = self._on_all_pulses_or_none("pw", rows)
+        order = np.arange(len(rf))
         if "pri" in rows.measurements:
             intervals = self._intervals_from_pri(rows)
         else:
-            intervals = self._intervals_from_toa(name, rows)
+            order = self._order_of_arrival(name, rows)
+            intervals = np.maximum(np.diff(rows.measurements["toa"][order]), TIE_US)
         if len(intervals) and np.median(pw) >= np.median(intervals):
             cause = "the pulses are longer than their intervals: check the units"
             raise row_error(self.path, rows.numbers[0], f"in the list {name} {cause}")
@@ -89,30 +77,20 @@ class ListBuilder:
         # The last pulse has no next one, so it repeats the interval before it.
         last_interval = intervals[-1] if len(intervals) else np.nan
         pri = np.append(intervals, last_interval)
-        absent = np.full(len(rows), np.nan)
-        optional = [rows.measurements.get(kind, absent) for kind in OPTIONAL_MEASUREMENTS]
+        absent = np.full(len(rf), np.nan)
+        optional = [rows.measurements.get(kind, absent)[order] for kind in OPTIONAL_MEASUREMENTS]
         targets = {kind: description[kind] for kind in TARGET_KINDS if kind in description}
         tags = {"type": description["type"]} if "type" in description else {}
-        return PulseList(name, np.stack([rf, pri, pw, *optional]), targets, tags)
+        return PulseList(name, np.stack([rf[order], pri, pw[order], *optional]), targets, tags)
 
-    def _merge_descriptions(
-        self, name: str, rows: PulseRows, descriptions: list[Description]
-    ) -> Description:
-        """A list's rows may leave a text cell empty, but must not disagree."""
-        _, first_indices = np.unique(rows.text_codes, return_index=True)
-        merged: Description = {}
-        for index in sorted(first_indices):
-            for kind, text in descriptions[rows.text_codes[index]].items():
-                earlier = merged.setdefault(kind, text)
-                if text != earlier:
-                    cause = (
-                        f"the list {name} changes its {kind} from {earlier} to {text}: "
-                        "a list holds one emitter's pulses, so give each its own list"
-                    )
-                    raise row_error(self.path, rows.numbers[index], cause)
-        return merged
+    def _on_all_pulses_or_none(self, kind: str, rows: ListRows) -> np.ndarray:
+        """(pulses,), which are all NaN if the list lacks this measurement."""
+        values = rows.measurements.get(kind, np.full(len(rows.numbers), np.nan))
+        if not np.isnan(values).all():
+            self._check_positive(kind, values, rows.numbers)
+        return values
 
-    def _intervals_from_pri(self, rows: PulseRows) -> np.ndarray:
+    def _intervals_from_pri(self, rows: ListRows) -> np.ndarray:
         """(pulses − 1,) in µs. If the first PRI is empty or 0, each is the time since the last."""
         pri = rows.measurements["pri"]
         looks_back = pri[0] == 0 or np.isnan(pri[0])
@@ -120,14 +98,16 @@ class ListBuilder:
         self._check_positive("pri", pri[kept], rows.numbers[kept])
         return pri[kept]
 
-    def _intervals_from_toa(self, name: str, rows: PulseRows) -> np.ndarray:
-        """(pulses − 1,) in µs."""
+    def _order_of_arrival(self, name: str, rows: ListRows) -> np.ndarray:
+        """(pulses,): the rows' own order, but for pulses that overlap."""
         toa = rows.measurements["toa"]
         self._check_finite("toa", toa, rows.numbers)
         intervals = np.diff(toa)
         is_wrong = intervals <= 0
+        if is_wrong.any() and is_wrong.mean() <= MOST_TIES:
+            is_wrong = intervals < -MOST_OVERLAP * np.median(intervals)
         if not is_wrong.any():
-            return intervals
+            return np.argsort(toa, kind="stable")
         index = is_wrong.argmax()
         if intervals[index] == 0:
             fault = "time stands still"
@@ -151,9 +131,3 @@ class ListBuilder:
         if is_wrong.any():
             cause = f"{self.columns[kind].heading} must be above 0"
             raise row_error(self.path, row_numbers[is_wrong.argmax()], cause)
-
-
-def _snake_case(text: str) -> str:
-    """`Dwell-Switch` gives dwell_switch."""
-    words = text.lower().replace("-", " ").split()
-    return "_".join(words)

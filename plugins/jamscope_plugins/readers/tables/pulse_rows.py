@@ -1,6 +1,5 @@
 """A table's rows, one for each pulse, as every reader of tables gives them."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import attrs
@@ -8,7 +7,7 @@ import numpy as np
 
 from jamscope.plugin import JamscopeError
 
-MAX_PULSES = 20_000_000  # a table is held whole, because a list's rows need not be together
+MAX_PULSES = 20_000_000  # a list is held whole, and a table may be one list
 
 
 @attrs.frozen(eq=False)
@@ -24,31 +23,6 @@ class PulseRows:
     measurements: dict[str, np.ndarray]
     texts: list[tuple[str, ...]]
     text_codes: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def take(self, indices: np.ndarray) -> "PulseRows":
-        measurements = {kind: values[indices] for kind, values in self.measurements.items()}
-        return PulseRows(self.numbers[indices], measurements, self.texts, self.text_codes[indices])
-
-
-def join_chunks(path: Path, chunks: Iterable[PulseRows]) -> PulseRows:
-    numbers = []
-    measurements: dict[str, list[np.ndarray]] = {}
-    codes: dict[tuple[str, ...], int] = {}
-    text_codes = []
-    for chunk in chunks:
-        numbers.append(chunk.numbers)
-        for kind, values in chunk.measurements.items():
-            measurements.setdefault(kind, []).append(values)
-        table_codes = np.array([codes.setdefault(cells, len(codes)) for cells in chunk.texts])
-        text_codes.append(table_codes[chunk.text_codes])
-    if not numbers:
-        raise JamscopeError(f"{path} has no pulses under its heading row")
-    # Each column's chunks are let go as it is joined, so that the table is never held twice.
-    joined = {kind: np.concatenate(measurements.pop(kind)) for kind in list(measurements)}
-    return PulseRows(np.concatenate(numbers), joined, list(codes), np.concatenate(text_codes))
 
 
 def check_pulse_count(path: Path, count: int) -> None:

@@ -1,6 +1,7 @@
 """Delimited text as a spreadsheet saves it: any usual separator, a title on top, empty rows."""
 
 import csv
+import io
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import TextIO
 import attrs
 
 from jamscope.plugin import JamscopeError
+from jamscope_plugins.readers.tables.source import open_source
 
 Row = tuple[int, list[str]]  # its number in the file, from 1, and its cells
 Rows = Iterator[Row]
@@ -34,7 +36,7 @@ def read_sheet(
 
     The headings are the line in which the most cells are `recognised`.
     """
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+    with io.TextIOWrapper(open_source(path), "utf-8-sig", errors="replace", newline="") as file:
         lines = _checked_lines(path, file)
         head = list(itertools.islice(lines, HEAD_LINES))
         if not any(line.strip() for line in head):
