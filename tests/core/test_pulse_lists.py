@@ -141,7 +141,8 @@ def test_a_mixture_gets_a_note_and_no_label_but_one_stray_pulse_does_no_harm(mod
 
 
 def test_one_emitter_after_another_is_a_mixture(model):
-    rf_changes = exact_list(500, rf_mhz=np.repeat([9200, 9300], 64))
+    """One of the two stays for longer than any dwell."""
+    rf_changes = exact_list(500, rf_mhz=np.repeat([9200, 9300], [88, 40]))
     pri_changes = exact_list(np.repeat([400, 520], [30, 98]))
     verdicts = list(model.judge([rf_changes, pri_changes]))
     assert [verdict.label for verdict in verdicts] == ["unknown", "unknown"]
@@ -183,7 +184,10 @@ def test_the_library_knows_a_slow_type_by_a_piece_and_owns_up_to_twins(backend):
 def test_a_list_like_nothing_it_knows_is_unknown(model, examples):
     high_rf = examples("pulses", "T3 T8", 10, rf_mhz=(90e3, 95e3))
     long_pri = examples("pulses", "T4", 10, pri_us=(2e5, 1e6))
-    assert {verdict.label for verdict in model.judge(high_rf + long_pri)} == {"unknown"}
+    verdicts = list(model.judge(high_rf + long_pri))
+    assert {verdict.label for verdict in verdicts} == {"unknown"}
+    assert all(re.match(r"its RF of [89]\d{4} MHz is far", high.note) for high in verdicts[:20])
+    assert all(re.match("its (PRI|width) of", long.note) for long in verdicts[20:])
 
 
 def with_a_users_label(pulse_list):

@@ -165,6 +165,25 @@ def test_missing_pulses_join_whole_intervals(examples):
     assert intervals_spanned.sum() == pytest.approx(998, abs=3)
 
 
+def test_spurious_pulses_leave_the_emitters_own_where_they_were(examples):
+    (whole,) = examples("pulses", "fixed+jitter", 1, pulses=900)
+    (received,) = examples("pulses", "fixed+jitter", 1, pulses=900, spurious=0.1)
+    distances = np.abs(whole.arrivals_us[:, None] - received.arrivals_us).min(axis=1)
+    assert len(received) == 1000
+    assert distances.max() < 1e-6
+
+
+def test_as_received_spans_the_ranges_and_the_faults_of_real_tables(examples):
+    steady = examples("pulses", "fixed+stable", 400, as_received=True)
+    rf_quartiles = np.array([np.quantile(heard.values[0], [0.25, 0.75]) for heard in steady])
+    rf_errors = np.diff(np.log(rf_quartiles)) / 1.35  # a Gaussian's quartiles are 1.35σ apart
+    lengths = [len(heard) for heard in steady]
+    assert 4 < min(np.median(heard.values[1]) for heard in steady) < 4.5
+    assert np.median(rf_errors) == pytest.approx(0.005, rel=0.15)
+    assert 0.8 * 128 - 1 <= min(lengths) < 108
+    assert 136 < max(lengths) <= 128 / 0.9 + 1
+
+
 @pytest.mark.slow
 def test_the_papers_millions_of_lists_are_streamed(config):
     pipeline = config.pipeline("paper_lstm")

@@ -12,8 +12,12 @@ from statsmodels.tsa.stattools import acf
 from jamscope.plugin import Batch, Dataset
 from jamscope_plugins.backbones import LSTM, MLP
 from jamscope_plugins.backbones.layers import Layers
+from jamscope_plugins.pulse_features.cleaned import cleaned
+from jamscope_plugins.pulse_features.harmonics import harmonic_fits
+from jamscope_plugins.pulse_features.regularity import chance_of_regularity
 from jamscope_plugins.pulse_features.restored import restored
-from jamscope_plugins.transforms import ACF, MFCC, Profile, Sequence, Statistics
+from jamscope_plugins.scenarios.reception import merged
+from jamscope_plugins.transforms import ACF, MFCC, Patterns, Profile, Sequence, Statistics
 
 KINDS = "fixed+stable agile+stagger hopping+jitter sine+dwell_switch saw_up+saw_down"
 
@@ -71,7 +75,7 @@ def test_a_constant_list_has_defined_features(apply, examples):
     moments = apply(Statistics(), constant).reshape(3, 4)
     np.testing.assert_allclose(moments, np.outer(means, [1, 0, 0, 0]))
     assert not apply(ACF(), constant).any()
-    for transform in (MFCC(), Profile(), Sequence(inputs=5)):
+    for transform in (MFCC(), Profile(), Patterns(), Sequence(inputs=5)):
         assert np.isfinite(apply(transform, constant)).all()
 
 
@@ -92,6 +96,42 @@ def test_missed_pulses_get_their_places_back(backend, examples):
     pri_places = np.flatnonzero(~np.isnan(pri))
     np.testing.assert_array_equal(rf_places, heard[:-1])
     np.testing.assert_allclose(pri[pri_places], whole.values[1, pri_places])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["stable", "stagger", "dwell_switch", "saw_up", "saw_down"])
+def test_the_times_alone_show_which_pulses_are_spurious_and_which_were_missed(
+    backend, examples, kind
+):
+    rng = np.random.default_rng(0)
+    rightly_placed = []
+    for whole in examples("pulses", f"agile+{kind}", 20):
+        heard = np.r_[0, np.sort(rng.choice(np.arange(1, 128), 105, replace=False))]
+        own = whole.keeping(heard)
+        copies = own.values[:, rng.integers(len(own), size=10)]
+        received = merged(own, copies, rng.uniform(0, own.arrivals_us[-1], 10))
+        rf, _ = cleaned(Batch([received], backend)).grid[0]
+        # An agile RF is different for every pulse, so it tells which pulse a place holds.
+        places = np.flatnonzero(~np.isnan(rf))
+        sent_as = np.abs(rf[places, None] - whole.values[0]).argmin(axis=1)
+        rightly_placed += list(np.diff(sent_as) == np.diff(places))
+    assert len(rightly_placed) == pytest.approx(20 * 105, rel=0.01)
+    assert np.mean(rightly_placed) > 0.98
+
+
+def test_random_times_are_as_regular_as_their_chance_says():
+    rng = np.random.default_rng(0)
+    chances = [chance_of_regularity(np.sort(rng.random(8))) for _ in range(2000)]
+    assert scipy.stats.kstest(chances, "uniform").pvalue > 0.01
+
+
+def test_a_sine_or_a_saw_explains_itself_best():
+    phase = np.arange(192) / 23.3 % 1
+    waves = np.array([np.sin(2 * np.pi * phase), phase, -phase])
+    shares = harmonic_fits(scipy.stats.zscore(waves, axis=1))[:, :3]
+    assert shares.argmax(axis=1).tolist() == [0, 1, 2]
+    assert shares[0, 0] == pytest.approx(1, abs=0.05)
+    assert shares[1, 0] == pytest.approx(6 / np.pi**2, abs=0.05)  # a saw's first harmonic
 
 
 def test_the_lstm_follows_its_equations(backend):

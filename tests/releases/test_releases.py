@@ -17,6 +17,7 @@ import jamscope
 HERE = Path(__file__).parent
 GNSS_0_2 = HERE / "gnss_0_2"  # the model that 0.2 shipped as `gnss`
 RADAR_0_2 = HERE / "radar_0_2"  # and as `radar`
+PULSES_0_2 = HERE / "pulses_0_2"
 SCORE_TOLERANCE = 1e-4
 # The STFT rounds differently when it is compiled differently, and pictures are float16, whose step
 # is 2⁻¹⁰. So a few scores move further: 0.2 differs from itself by 5e-4 in one window of 60.
@@ -99,6 +100,7 @@ def test_a_model_that_0_2_shipped_gives_the_verdicts_and_events_of_0_2(name, run
     source = WRITERS[name](examples)
     shutil.copytree(GNSS_0_2, "gnss")  # a folder comes before the shipped model of its name
     shutil.copytree(RADAR_0_2, "radar")
+    shutil.copytree(PULSES_0_2, "pulses")
     result = run(f"recognize {source} --model {name} --json --events events.csv")
     assert_same_verdicts(result.rows, HERE / "shipped_0_2" / f"{name}.jsonl")
     if name != "pulses":

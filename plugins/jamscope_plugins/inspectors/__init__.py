@@ -7,9 +7,10 @@ from jamscope_plugins.inspectors.library import Library
 from jamscope_plugins.inspectors.mixture import Mixture
 from jamscope_plugins.inspectors.parts import Parts
 from jamscope_plugins.inspectors.pauses import Pauses
+from jamscope_plugins.inspectors.reasons import Reasons
 from jamscope_plugins.inspectors.timing import TimingInspector
 
 
 @jamscope.hookimpl
 def jamscope_inspectors() -> list[type]:
-    return [Parts, Mixture, Library, TimingInspector, Compression, Crowding, Pauses]
+    return [Parts, Mixture, Library, TimingInspector, Compression, Crowding, Pauses, Reasons]

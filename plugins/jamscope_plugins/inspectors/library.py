@@ -6,13 +6,13 @@ They hold the exceptions that no rule predicts. signatures.py says when a list m
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from jamscope.plugin import Arrays, Batch, Inspector, Verdict, setting
+from jamscope.plugin import Arrays, Batch, Inspector, JamscopeError, Verdict, setting
 from jamscope_plugins.inspectors.mixture import causes
 from jamscope_plugins.inspectors.signatures import (
     LOG_PW,
@@ -22,7 +22,9 @@ from jamscope_plugins.inspectors.signatures import (
     is_match,
     merge,
     signatures,
+    signatures_0_2,
 )
+from jamscope_plugins.pulse_features.stacked import PW, RF, as_heard
 
 log = logging.getLogger(__name__)
 
@@ -52,10 +54,14 @@ class Library(Inspector):
     pw_tolerance: float = setting(0.03, above=0, at_most=1)
 
     def fit(self, batches: Iterable[Batch]) -> Arrays:
-        """The state holds the `entries` (entries, columns), and the JSON of their `answers`."""
+        """The state holds the `entries` (entries, columns), and the JSON of their `answers`.
+
+        `sets_aside` marks it as one from after release 0.2.
+        """
         by_type_and_label = defaultdict(list)
         mixed_ids = []
         for batch in batches:
+            _require_rf_and_width(batch)
             mixed_ids += _mixed_ids(batch)
             for part in _with_pieces(batch):
                 for pulse_list, signature in zip(part.examples, signatures(part), strict=True):
@@ -77,6 +83,7 @@ class Library(Inspector):
         return {
             "entries": np.array([entry.signature for entry in entries], np.float32),
             "answers": np.frombuffer(answers.encode(), np.uint8),
+            "sets_aside": np.ones(1, np.uint8),
         }
 
     def bind(self, state: Arrays) -> "Lookup":
@@ -84,7 +91,8 @@ class Library(Inspector):
         answers = json.loads(state["answers"].tobytes())
         by_width = np.argsort(entries[:, LOG_PW])
         sorted_answers = [answers[index] for index in by_width]
-        return Lookup(self.name, self.pw_tolerance, entries[by_width], sorted_answers)
+        describe = signatures if "sets_aside" in state else signatures_0_2
+        return Lookup(self.name, self.pw_tolerance, entries[by_width], sorted_answers, describe)
 
     def _merge_alike(self, group: list[Entry]) -> Iterator[Entry]:
         """Merges the longest list with those that match it, and then does so with the rest.
@@ -112,9 +120,10 @@ class Lookup(Inspector):
     pw_tolerance: float
     entries: np.ndarray
     answers: list[Answer]
+    describe: Callable[[Batch], np.ndarray]  # gives the lists' signatures
 
     def inspect(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
-        lists = signatures(batch)
+        lists = self.describe(batch)
         stored_widths = self.entries[:, LOG_PW]
         starts = np.searchsorted(stored_widths, lists[:, LOG_PW] - self.pw_tolerance)
         stops = np.searchsorted(stored_widths, lists[:, LOG_PW] + self.pw_tolerance)
@@ -150,9 +159,18 @@ def _verdict_fields(answers: list[Answer]) -> dict[str, Any]:
     return best | {"nearest": best["label"], "note": note}
 
 
+def _require_rf_and_width(batch: Batch) -> None:
+    lacks = np.isnan(batch.derive(as_heard)[:, [RF, PW]]).any(axis=(1, 2))
+    if lacks.any():
+        raise JamscopeError(
+            f"the list {batch.examples[lacks.argmax()].id} lacks an RF or a width, and a library "
+            "needs both: add those columns (see --columns)"
+        )
+
+
 def _mixed_ids(batch: Batch) -> list[str]:
     """The ids of the lists that seem to mix emitters."""
-    lists_and_causes = zip(batch.examples, causes(batch), strict=True)
+    lists_and_causes = zip(batch.examples, batch.derive(causes), strict=True)
     return [pulse_list.id for pulse_list, cause in lists_and_causes if cause]
 
 

@@ -7,9 +7,14 @@ its width is the same, and its values change from pulse to pulse in the same way
 import numpy as np
 
 from jamscope.plugin import Batch
+from jamscope_plugins.inspectors.mixture import causes
+from jamscope_plugins.pulse_features.cleaned import cleaned
+from jamscope_plugins.pulse_features.outliers import outliers
+from jamscope_plugins.pulse_features.resolution import FLOOR_ERRORS
 from jamscope_plugins.pulse_features.restored import restored
+from jamscope_plugins.pulse_features.sequences import sequences
 from jamscope_plugins.pulse_features.strays import strays
-from jamscope_plugins.pulse_features.swings import swings
+from jamscope_plugins.pulse_features.swings import Swings, swings, swings_of
 
 # The columns of a signature, which models store. Each pair is for RF in MHz and then PRI in µs.
 LOW = slice(0, 2)
@@ -17,7 +22,7 @@ HIGH = slice(2, 4)
 FLOOR = slice(4, 6)  # a swing this small is only an error of measurement
 LOG_PW = 6  # the natural logarithm of the width in µs
 PULSES = 7
-STRAY_SHARES = slice(8, 12)  # of the pulses that are far off in each way; 0 unless many are
+STRAY_SHARES = slice(8, 12)  # of the pulses that are far off in each way; 0 but in a mixture
 SLOPE = slice(12, 14)  # from −1, where the value always falls, to 1
 CHANGE = slice(14, None)  # 1 − the autocorrelation at each lag: RF's half, and then PRI's
 
@@ -34,17 +39,32 @@ STRAY_ABSOLUTE_TOLERANCE = 0.01
 
 
 def signatures(batch: Batch) -> np.ndarray:
-    """(lists, columns): the signature of each list."""
-    swing = batch.derive(swings)
+    """(lists, columns): the signature of each list, without its spurious pulses."""
+    lists = batch.derive(cleaned)
+    is_left_out = np.isnan(batch.derive(sequences).values)
+    swing = swings_of(np.where(is_left_out, np.nan, lists.grid), FLOOR_ERRORS * lists.error)
+    found = batch.derive(outliers)
+    # A mixture must not match the one of its emitters that is left when the other is set aside.
+    is_mixture = batch.derive(causes).astype(bool)
+    shares = np.column_stack([found.shares, lists.is_spurious.mean(axis=1)])
+    stray_shares = np.where(is_mixture[:, None], shares, 0)
+    return _columns(batch, swing, lists.pw_us, stray_shares)
+
+
+def signatures_0_2(batch: Batch) -> np.ndarray:
+    """As release 0.2 took them, for the libraries that it stored."""
     stray_pulses = batch.derive(strays)
-    list_count = len(batch.examples)
-    log_pw = np.log(batch.derive(restored).pw_us)
-    pulses = np.full(list_count, len(batch.examples[0]))
     stray_shares = np.where(stray_pulses.many[:, None], stray_pulses.shares, 0)
-    change = swing.change.reshape(list_count, -1)
-    return np.column_stack(
-        [swing.low, swing.high, swing.floor, log_pw, pulses, stray_shares, swing.slope, change]
-    )
+    return _columns(batch, batch.derive(swings), batch.derive(restored).pw_us, stray_shares)
+
+
+def _columns(
+    batch: Batch, swing: Swings, pw_us: np.ndarray, stray_shares: np.ndarray
+) -> np.ndarray:
+    pulses = np.full(len(pw_us), len(batch.examples[0]))
+    change = swing.change.reshape(len(pw_us), -1)
+    ranges = [swing.low, swing.high, swing.floor]
+    return np.column_stack([*ranges, np.log(pw_us), pulses, stray_shares, swing.slope, change])
 
 
 def merge(lists: np.ndarray) -> np.ndarray:

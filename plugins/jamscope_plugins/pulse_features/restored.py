@@ -1,6 +1,7 @@
 """Lists as they were sent: missed pulses get their places back, and a few strays are left out.
 
 A missed pulse joins two intervals into one long one. A stray pulse splits one in two.
+`profile` and the models of release 0.2 use this; cleaned.py withstands far more.
 """
 
 import attrs

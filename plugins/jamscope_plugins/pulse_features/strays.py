@@ -1,4 +1,4 @@
-"""Pulses that seem to come from another emitter."""
+"""Pulses that seem to come from another emitter, for `profile` and the models of release 0.2."""
 
 import attrs
 import numpy as np

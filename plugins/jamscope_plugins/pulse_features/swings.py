@@ -58,11 +58,17 @@ class Swings:
 
 
 def swings(batch: Batch) -> Swings:
-    grid = batch.derive(restored).grid
+    """Of the restored lists."""
+    return swings_of(batch.derive(restored).grid)
+
+
+def swings_of(grid: np.ndarray, least_floor: np.ndarray | float = 0) -> Swings:
+    """Of RF and PRI (lists, 2, places), with NaN where they are not known."""
     low, high = nan_quantiles(grid, *RANGE_QUANTILES)
     is_rounded = _in_whole_microseconds(grid)
     floor = np.minimum(ABSOLUTE_FLOOR, MOST_ABSOLUTE_SHARE * low) + RELATIVE_FLOOR * low
     floor[is_rounded] += ROUNDING_US
+    floor = np.maximum(floor, least_floor)
 
     # A PRI that only flickers is replaced by its mean.
     flickers = is_rounded & (high - low < FLICKER_US)

@@ -6,8 +6,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import COLUMNS, JamscopeError, Modulation, PulseList
-
-RF, PRI, PW, AOA, AMP = range(len(COLUMNS))  # the rows of `PulseList.values`
+from jamscope_plugins.pulse_features.stacked import PRI, PW, RF
 
 # The standard deviations of the simulated receiver's errors. They are choices, not measurements.
 RF_ERROR_MHZ = 1.0
@@ -59,24 +58,13 @@ class Emitter:
     label: str | None
     tags: Mapping[str, str]
 
-    def lists(
-        self, count: int, pulses: int, missing: float, rng: np.random.Generator
-    ) -> list[PulseList]:
-        """`count` lists of `pulses`, that then each lose the share `missing` of them."""
+    def lists(self, count: int, pulses: int, rng: np.random.Generator) -> list[PulseList]:
+        """`count` lists of `pulses`, with none missed and none spurious."""
         targets = {"label": self.label} if self.label else {}
         targets["rf_modulation"] = self.rf.modulation.name
         targets["pri_modulation"] = self.pri.modulation.name
         measured = self._measure(count, pulses, rng)
-        complete = [PulseList(self.tags["type"], values, targets, self.tags) for values in measured]
-
-        lost = round(missing * pulses)
-        if not lost:
-            return complete
-        thinned = []
-        for pulse_list in complete:
-            heard = np.sort(rng.permutation(pulses)[lost:])
-            thinned.append(pulse_list.keeping(heard))
-        return thinned
+        return [PulseList(self.tags["type"], values, targets, self.tags) for values in measured]
 
     def _measure(self, count: int, pulses: int, rng: np.random.Generator) -> np.ndarray:
         """The true values plus Gaussian errors, float64 (count, 5, pulses)."""

@@ -25,6 +25,7 @@ from jamscope.plugin import (
 from jamscope_plugins.scenarios.emitter import Emitter
 from jamscope_plugins.scenarios.label_table import SHIPPED_TABLE, LabelTable
 from jamscope_plugins.scenarios.population import Population, pairs_of
+from jamscope_plugins.scenarios.reception import Reception
 from jamscope_plugins.scenarios.variation import variations
 
 # Pulses in a list. Fewer show no modulation, and a longer list is cut, to bound time and memory.
@@ -45,9 +46,11 @@ class Emitters(Population):
     """Lists of `pulses` from `types` emitter types, of which `unseen` are for testing only.
 
     `population` seeds the types, and `division` the choice of the unseen. `train`, `fit` and `test`
-    count lists of each type. `calibration` and `support` count further types, with one list each.
-    With `copies`, the backbone learns from that many variations of each list, and not from the list
-    itself.
+    count lists of each type. `calibration`, `support` and `familiar` count further types, with one
+    list each, of which the share `varied` have wider ranges. With `copies`, the backbone learns
+    from that many variations of each list, and not from the list itself.
+
+    Each list has the shares `missing` and `spurious`, or with `as_received` random faults.
     """
 
     name = "emitters"
@@ -61,11 +64,14 @@ class Emitters(Population):
     pulses: int = setting(128, at_least=SHORTEST, at_most=LONGEST)
     train_pulses: int | None = setting(None, at_least=SHORTEST, at_most=LONGEST)
     missing: float = setting(0.0, at_least=0, at_most=0.5)
+    spurious: float = setting(0.0, at_least=0, at_most=0.5)
     train: int = setting(14, at_least=1)
     fit: int = setting(2, at_least=0)
     test: int = setting(4, at_least=1)
     calibration: int = setting(1000, at_least=1, at_most=1_000_000)
     support: int = setting(0, at_least=0, at_most=1_000_000)
+    familiar: int = setting(0, at_least=0, at_most=1_000_000)
+    varied: float = setting(0.0, at_least=0, at_most=1)
     copies: int = setting(0, at_least=0, at_most=1000)
 
     def __attrs_post_init__(self) -> None:
@@ -123,19 +129,21 @@ class Emitters(Population):
         varied = variations(lists, copies, _rng(seed, split))
         return track(varied, f"varying the {split} set", copies * len(lists))
 
-    def _draw(self, group: str, count: int, signal: SignalType, seed: int) -> list[Emitter]:
+    def draw_types(
+        self, group: str, count: int, signal: SignalType, seed: int, varied: float = 0.0
+    ) -> list[Emitter]:
         if not count:
             return []
         pairs = pairs_of(signal, self.label_table)
-        return list(self.emitters(group, count, pairs, self.label_table, seed))
+        return list(self.emitters(group, count, pairs, self.label_table, seed, varied))
 
     def _labelled_emitters(self, split: Split, signal: SignalType, seed: int) -> list[Emitter]:
         if split == "calibration":
-            return self._draw(split, self.calibration, signal, seed)
+            return self.draw_types(split, self.calibration, signal, seed, self.varied)
         if split == "support":
-            fresh = self._draw(split, self.support, signal, seed)
+            fresh = self.draw_types(split, self.support, signal, seed, self.varied)
             return [attrs.evolve(emitter, label=None) for emitter in fresh]
-        population = self._draw("E", self.types, signal, self.population)
+        population = self.draw_types("E", self.types, signal, self.population)
         unseen_flags = np.random.default_rng(self.division).permutation(self.types) < self.unseen
         emitters = []
         for emitter, is_unseen in zip(population, unseen_flags, strict=True):
@@ -147,6 +155,8 @@ class Emitters(Population):
             if not (is_unseen and split in ("train", "fit")):
                 tags = {**emitter.tags, "group": "unseen" if is_unseen else "seen"}
                 emitters.append(attrs.evolve(emitter, tags=tags))
+        if split == "fit":
+            emitters += self.draw_types("familiar", self.familiar, signal, seed, self.varied)
         return emitters
 
     def _quotas(
@@ -154,9 +164,10 @@ class Emitters(Population):
     ) -> list[Quota]:
         """Each emitter gives the split's number of lists, or its share of `count` for its label."""
         if count is None:
-            sizes = {"train": self.train, "fit": self.fit, "calibration": 1, "support": 1}
+            sizes = {"train": self.train, "fit": self.fit}
             wanted = [emitter for emitter in emitters if emitter.label in (None, *labels)]
-            return [Quota(emitter, sizes.get(split, self.test)) for emitter in wanted]
+            size = sizes.get(split, self.test)
+            return [Quota(emitter, size if "group" in emitter.tags else 1) for emitter in wanted]
         rng = _rng(seed, split)
         shares = Counter[int]()
         for label in labels:
@@ -167,7 +178,7 @@ class Emitters(Population):
     def _other_quotas(self, signal: SignalType, seed: int, count: int) -> list[Quota]:
         """One list from each of so many new types. They have the table's label, if it has one."""
         quotas = []
-        for emitter in self._draw(f"{signal.name}-", count, signal, seed):
+        for emitter in self.draw_types(f"{signal.name}-", count, signal, seed):
             label = emitter.tags["usual_label"] or signal.name
             quotas.append(Quota(attrs.evolve(emitter, label=label), lists=1))
         return quotas
@@ -177,7 +188,13 @@ class Emitters(Population):
     ) -> list[PulseList]:
         name_hashes = [zlib.crc32(name.encode()) for name in (split, emitter.tags["type"])]
         rng = np.random.default_rng([seed, *name_hashes, numbers.start])
-        return emitter.lists(len(numbers), pulses, self.missing, rng)
+        sent = emitter.lists(len(numbers), pulses, rng)
+        return [self._reception(rng).hear(pulse_list, rng) for pulse_list in sent]
+
+    def _reception(self, rng: np.random.Generator) -> Reception:
+        if self.as_received:
+            return Reception.draw(rng)
+        return Reception(self.spurious, self.missing)
 
 
 def _rng(seed: int, split: str) -> np.random.Generator:

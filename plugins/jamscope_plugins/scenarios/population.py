@@ -8,10 +8,11 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError, Modulation, Range, SignalType, Unfit, setting
-from jamscope_plugins.generators.draws import log_uniform
+from jamscope_plugins.generators.draws import happens, log_uniform
 from jamscope_plugins.generators.steady import Fixed, Stable
 from jamscope_plugins.scenarios.emitter import Emitter, Modulated
 from jamscope_plugins.scenarios.label_table import LabelTable
+from jamscope_plugins.scenarios.widening import further, widened
 
 AOA_DEG = (0, 360)
 AMP_DB = (-80, -20)  # a free choice, on which no label depends
@@ -31,6 +32,7 @@ class Population:
 
     A swing is the largest departure from the centre, as a share of it. `duty` is the width over the
     PRI. The share `exceptions` of the types have another label than the table gives them.
+    With `as_received`, every type has the wide ranges of widening.py.
     """
 
     rf_mhz: Range = setting((2000.0, 12000.0), at_least=10)
@@ -39,20 +41,34 @@ class Population:
     pri_swing: Range = setting((0.05, 0.3), at_least=0, at_most=0.5)
     duty: Range = setting((0.001, 0.1), above=0, below=1)
     exceptions: float = setting(0.05, at_least=0, at_most=1)
+    as_received: bool = False
 
     def emitters(
-        self, group: str, count: int, pairs: Sequence[Pair], table: LabelTable, seed: int
+        self,
+        group: str,
+        count: int,
+        pairs: Sequence[Pair],
+        table: LabelTable,
+        seed: int,
+        varied_share: float = 0.0,
     ) -> Iterator[Emitter]:
-        """Types named `group`0001 and so on. A pair that the table lacks gets no label."""
+        """Types named `group`0001 and so on. A pair that the table lacks gets no label.
+
+        The `varied_share` of them have the wide ranges, and some go further.
+        """
         rng = np.random.default_rng([seed, zlib.crc32(group.encode())])
         labels = table.labels
         for number in range(1, count + 1):
             pair = pairs[int(rng.integers(len(pairs)))]
             rf_mhz = rng.uniform(*self.rf_mhz)
             rf = _draw_modulated(pair.rf, rf_mhz, self.rf_swing, rng)
-            pri_us = log_uniform(rng, self.pri_us)
-            pri = _draw_modulated(pair.pri, pri_us, self.pri_swing, rng)
+            pri = _draw_modulated(pair.pri, log_uniform(rng, self.pri_us), self.pri_swing, rng)
+            if happens(rng, varied_share):
+                rf, pri = further(*widened(rf, pri, rng), rng)
+            elif self.as_received:
+                rf, pri = widened(rf, pri, rng)
 
+            pri_us = pri.centre
             usual_label = table.label(pair.rf.name, pair.pri.name, pri_us)
             label = self._draw_label(usual_label, labels, rng)
             pw_us = pri_us * log_uniform(rng, self.duty)

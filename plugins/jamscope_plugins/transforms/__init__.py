@@ -4,6 +4,7 @@ import jamscope
 from jamscope_plugins.transforms.acf import ACF
 from jamscope_plugins.transforms.close_up import CloseUp
 from jamscope_plugins.transforms.mfcc import MFCC
+from jamscope_plugins.transforms.patterns import Patterns
 from jamscope_plugins.transforms.profile import Profile
 from jamscope_plugins.transforms.sequence import Sequence
 from jamscope_plugins.transforms.statistics import Statistics
@@ -13,4 +14,4 @@ from jamscope_plugins.transforms.zoom import Zoom
 
 @jamscope.hookimpl
 def jamscope_transforms() -> list[type]:
-    return [STFT, Zoom, CloseUp, Statistics, ACF, MFCC, Sequence, Profile]
+    return [STFT, Zoom, CloseUp, Statistics, ACF, MFCC, Sequence, Profile, Patterns]

@@ -26,7 +26,7 @@ STRIDE = 3  # a gentle slope stands out from the errors better over several puls
 class Profile:
     """47 values: the logs of RF, PRI and width, and 22 each for how RF and PRI move.
 
-    Missed pulses are restored first.
+    Missed pulses are restored first. `patterns` also withstands spurious ones.
     """
 
     name = "profile"

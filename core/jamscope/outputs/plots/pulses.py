@@ -31,7 +31,10 @@ def list_thumbnail(pulses: PulseList) -> str:
         f'height="{PANEL_HEIGHT}" font-family="sans-serif" font-size="10" fill="#566074">'
     )
     for row, title in enumerate(TITLES):
-        panel = _panel(pulses.values[row, :MOST_DRAWN], title, first)
+        values = pulses.values[row, :MOST_DRAWN]
+        if np.isnan(values).any():  # a table may have no RF
+            continue
+        panel = _panel(values, title, first)
         svg += f'<g transform="translate({row * PANEL_WIDTH})">{panel}</g>'
     return data_url(f"{svg}</svg>".encode(), "svg+xml")
 
