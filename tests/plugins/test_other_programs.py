@@ -257,7 +257,7 @@ def test_format_is_only_for_files_that_do_not_name_their_own(run, iq):
     write_wav("d/own.wav", iq)
     Path("d/receiver.nmea").write_text("$GPGGA,123519,4807.449,N,01131.123,E,1,08,0.9\n" * 500)
     Path("d/windows.out").write_text("Größe 12; Status ok\r\n" * 900, "utf-16")
-    Path("d/track.csv").write_text("time,lat,lon,cn0\n" + "1700000000,48.1,11.5,43.1\n" * 900)
+    Path("d/track.csv").write_text("time_s,lat,lon,cn0\n" + "1700000000,48.1,11.5,43.1\n" * 900)
     Path("d/old.bak").write_bytes(b"PK\3\4" + np.random.default_rng(0).bytes(20_000))
     result = run("recognize d --format cu8 --rate 2M --json")
     assert result.status == 0, result.err

@@ -34,6 +34,7 @@ RECOGNISED = 0.8  # a type counts as recognised if this share of its examples is
 TOLERATED_LOSS = 0.05  # of an old type's accuracy passes without a warning
 # A model is of no use if it misses most of the new examples, or an old type loses over this much.
 LEAST_USEFUL, MOST_LOSS = 0.5, 0.1
+CHANCE_LOSSES = 4  # examples, which cross-validation on a few can lose by chance
 
 
 class Flaw(NamedTuple):
@@ -213,4 +214,5 @@ def _losses(result: Enrolment) -> Iterator[Flaw]:
         loss = (before.value or 0) - (result.after[name].value or 0)
         if loss > TOLERATED_LOSS:
             text = f"{result.label} cannot be told from {name} well"
-            yield Flaw(f"{text}, which loses {100 * loss:.0f} points", loss > MOST_LOSS)
+            is_serious = loss > MOST_LOSS and round(loss * before.count) > CHANCE_LOSSES
+            yield Flaw(f"{text}, which loses {100 * loss:.0f} points", is_serious)

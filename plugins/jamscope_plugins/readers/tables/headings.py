@@ -9,7 +9,7 @@ from pathlib import Path
 
 import attrs
 
-from jamscope.plugin import JamscopeError
+from jamscope.plugin import JamscopeError, NotARecording
 
 log = logging.getLogger(__name__)
 # Each unit's scale: what turns it into the µs, MHz, degrees or dB of a pulse list.
@@ -54,6 +54,7 @@ NAMES = {
 OPTIONAL_MEASUREMENTS = ("aoa", "amp")
 TEXT_KINDS = tuple(kind for kind in NAMES if kind not in UNITS)
 
+FIRST_PLAIN_TIME = NAMES["toa"].index("time")  # from here on, the names say nothing of pulses
 DECLARED_RANK = -1  # a column that the user declares wins over any name
 EXAMPLE_HEADINGS = {"toa": "toa_us", "pri": "pri_us", "rf": "rf_mhz", "pw": "pw_us"}
 MAX_QUOTED_CHARACTERS = 200  # of the heading row, in a message
@@ -173,11 +174,17 @@ def _worse_timing(toa: Column, pri: Column) -> str:
 
 
 def _check_required(path: Path, headings: Sequence[str], columns: dict[str, Column]) -> None:
+    found = ", ".join(headings)[:MAX_QUOTED_CHARACTERS]
     if "toa" not in columns and "pri" not in columns:
-        found = ", ".join(headings)[:MAX_QUOTED_CHARACTERS]
-        raise JamscopeError(
+        error = JamscopeError if "rf" in columns else NotARecording
+        raise error(
             f"{path} has no column for TOA (or PRI) in its heading row ({found}): add it, or if a "
             "column holds it, say which with --columns HEADING=toa_us"
+        )
+    if _may_be_any_log(headings, columns):
+        raise NotARecording(
+            f"{path} has a time, but no sign of pulses in its heading row ({found}): "
+            f"if they are pulses, pass --columns '{columns['toa'].heading}=toa_us' with its unit"
         )
     required = [kind for kind in EXAMPLE_HEADINGS if kind in columns]
     unitless = {columns[kind].heading: kind for kind in required if columns[kind].scale is None}
@@ -187,6 +194,13 @@ def _check_required(path: Path, headings: Sequence[str], columns: dict[str, Colu
             f"{path}: its heading row gives no unit for {', '.join(unitless)}, and a unit is "
             f"never guessed: pass --columns '{','.join(examples)}' with the right ones"
         )
+
+
+def _may_be_any_log(headings: Sequence[str], columns: dict[str, Column]) -> bool:
+    """A plain time beside other measurements, as in a GPS track, is no time of arrival."""
+    if columns.keys() & {"pri", "rf", "pw"} or columns["toa"].rank < FIRST_PLAIN_TIME:
+        return False
+    return any(heading and not parse_heading(heading) for heading in headings)
 
 
 def _warn_of_absent(path: Path, headings: Sequence[str], columns: dict[str, Column]) -> None:
