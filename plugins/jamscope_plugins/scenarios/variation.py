@@ -59,7 +59,7 @@ def variations(
 
 
 def _cropped(whole: PulseList, length: int, rng: np.random.Generator) -> PulseList:
-    """`length` of its pulses. Some crops miss a few or have pauses, if the list has pulses to spare."""
+    """`length` of its pulses. Some crops miss a few or have pauses, if the list is long enough."""
     span = min(math.ceil(length / (1 - _fault(MOST_MISSING, rng))), len(whole))
     bursts = math.ceil(span / rng.integers(*BURST_PULSES)) if rng.random() < SCANNING_SHARE else 1
     skipped_before = np.sort(rng.integers(len(whole) - span + 1, size=bursts))
@@ -109,7 +109,7 @@ def _coarse_rf_error(crop: PulseList, rng: np.random.Generator) -> float:
     if len(crop) <= FEW_PULSES:
         return rng.uniform(0, MOST_RF_ERROR_OF_FEW)
     error = rng.uniform(0, MOST_COARSE_RF_ERROR)
-    modulation = crop.targets.get("rf_modulation", Fixed.name)
+    modulation = crop.targets.get("rf_modulation", Agile.name)  # which is the soonest hidden
     deviation = crop.values[RF].std() / crop.values[RF].mean()
     if modulation == Fixed.name or np.hypot(error, deviation) > MOST_STEADY_DEVIATION:
         return error
