@@ -21,6 +21,7 @@ OURS = "`pulses`"
 PUBLISHED = {LSTM: "99.36 / 93.53", MLP: "98.46 / 92.45"}
 TESTED_PAIRS = [(LSTM, MLP), (OURS, LSTM), (OURS, MLP)]
 # Variations of each list for `pulses`. The shipped pipeline has more, of fewer lists a type.
+# Its `familiar` types are left out, so that every method is validated on the same lists.
 COPIES = 2
 
 Results = dict[str, list[Result]]  # for each method, by split
@@ -54,8 +55,8 @@ def _test_all_methods(size: Size, division: int) -> dict[str, Result]:
     pipelines = {
         LSTM: sized("paper_lstm"),
         MLP: sized("paper_mlp"),
-        OURS: sized("pulses", copies=COPIES),
-        f"{OURS}, `support = 0`": sized("pulses", copies=COPIES, support=0),
+        OURS: sized("pulses", copies=COPIES, familiar=0),
+        f"{OURS}, `support = 0`": sized("pulses", copies=COPIES, familiar=0, support=0),
     }
     results = {
         method: runs.train_and_test(pipeline, division) for method, pipeline in pipelines.items()
