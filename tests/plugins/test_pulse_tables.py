@@ -1,5 +1,6 @@
 """However a table is saved, it gives the same pulses, or a message with its file, row and cause."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -263,6 +264,7 @@ def test_an_open_table_keeps_its_pulses_on_disk(open_lists, monkeypatch):
     open_lists("x.csv")  # which loads the readers
     tracemalloc.start()
     lists = open_lists("x.csv")
+    gc.collect()
     held_bytes, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert len(lists) == list_count
