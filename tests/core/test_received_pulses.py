@@ -231,3 +231,19 @@ def test_any_list_gets_a_label_or_a_reason(model, rng):
     for verdict in model.judge(sorted(lists, key=len)):
         assert verdict.label != "unknown" or verdict.note
         assert verdict.score is None or np.isfinite(verdict.score)
+
+
+@pytest.mark.parametrize("dwell", [1, 64])
+def test_an_rf_that_jumps_far_in_a_steady_train_is_one_emitter(model, rng, dwell):
+    pulses = measured(train(100, np.repeat([8200, 9400], dwell), pulses=160), rng)
+    (verdict,) = model.judge([pulses])
+    assert (verdict.as_dict()["pri_modulation"], verdict.as_dict()["spurious"]) == ("stable", 0)
+
+
+def test_a_fault_in_a_short_list_and_a_word_in_a_spare_column_cost_no_other_pulse(run):
+    good = [f"a,{100 * number},9400,1,max" for number in range(32)]
+    short = [f"b,{time},9400,1,max" for time in (0, 100, 100, 200)]
+    Path("x.csv").write_text("\n".join(["list,toa_us,rf_mhz,pw_us,gain", *short, *good]))
+    result = run("recognize x.csv --json")
+    assert [row["list"] for row in result.rows] == ["a"]
+    assert "time stands still in the list b" in result.err

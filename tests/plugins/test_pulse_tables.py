@@ -153,8 +153,9 @@ def test_a_missing_time_does_not_make_another_list_run_backwards(read_parquet, m
     toa_ns = TOA_NS_SINCE_1970.tolist()
     toa_ns[9] = None
     columns = {"toa_ns": toa_ns, "rf_mhz": RF, "pw_us": PW, "list": ["a", "b"] * 20}
-    with pytest.raises(jamscope.JamscopeError, match="row 10: the cell under toa_ns is empty"):
-        read_parquet(columns)
+    read_parquet(columns)
+    assert "row 10: the cell under toa_ns is empty" in caplog.text  # its list is a short one
+    assert "backwards" not in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,9 @@ class ListSummary(Summary):
         if run:
             self._store(run.row())
         self._run = Run(verdict.place, verdict.span.stop, answer, spurious)
-        self._list_count += not (run and verdict.start)
+        continues_a_list = run and verdict.start
+        if not continues_a_list:
+            self._list_count += 1
         self._label_counts[verdict.label] += 1
 
     def headline(self) -> str:

@@ -34,6 +34,7 @@ SPURIOUS_SHARE, COUNT_DEVIATIONS, LEAST_LIMIT = 0.1, 3.3, 0.16
 # One emitter may range far in RF or width. Its far pulses then come and go several times, and the
 # rest are less regular without them, by this margin.
 FEWEST_SWITCHES, REGULARITY_MARGIN = 3, 0.02
+STEADY_IRREGULARITY = 2e-4  # is that of intervals within 2%, which no two emitters keep together
 
 
 @attrs.frozen
@@ -116,6 +117,8 @@ def _far_in_angle(aoa_deg: np.ndarray) -> np.ndarray:
 
 def _keep_one_rhythm(times: np.ndarray, is_far: np.ndarray) -> bool:
     """Whether the far pulses of one list fill places in the train of the others."""
+    if irregularity(times) < STEADY_IRREGULARITY:
+        return True
     if np.count_nonzero(np.diff(is_far)) < FEWEST_SWITCHES:
         return False
     return irregularity(times[~is_far]) > irregularity(times) + REGULARITY_MARGIN

@@ -43,7 +43,7 @@ def sequences(batch: Batch) -> Sequences:
     grid = lists.grid.copy()
     error = lists.error.copy()
     lacks_rf = np.isnan(error[:, 0])
-    grid[lacks_rf, 0] = STAND_IN_RF_MHZ + 0 * grid[lacks_rf, 1]
+    grid[lacks_rf, 0] = np.where(np.isnan(grid[lacks_rf, 1]), np.nan, STAND_IN_RF_MHZ)
     error[lacks_rf, 0] = STAND_IN_ERROR_MHZ
 
     places = np.arange(grid.shape[2]) % DITHER_PLACES

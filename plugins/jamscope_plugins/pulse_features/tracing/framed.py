@@ -13,7 +13,9 @@ from jamscope_plugins.pulse_features.tracing.frames import (
     sorted_differences,
 )
 from jamscope_plugins.pulse_features.tracing.paths import (
+    BEAM,
     MOST_SKIPPED,
+    NEVER,
     RESTART,
     Arrivals,
     Path,
@@ -26,8 +28,6 @@ from jamscope_plugins.spectra.compiled import compiled
 FEWEST_FRAMES, SURE_FRAMES = 3, 10
 COARSE_ERROR = 0.005  # of the median interval. A frame is also sought with errors this large
 FAULT_ALLOWANCE = 0.7  # nats a pulse for missed and spurious ones. Within it, the search ends
-BEAM = 7.0  # a state that costs so much more than its pulse's best is not followed
-NEVER = 1e30  # a cost; the compiled loop may not assume infinities
 
 
 def framed_path(arrivals: Arrivals, is_gradual: np.ndarray) -> Path:

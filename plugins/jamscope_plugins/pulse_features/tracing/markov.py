@@ -12,7 +12,9 @@ import numpy as np
 
 from jamscope_plugins.pulse_features.nan_stats import nan_mean
 from jamscope_plugins.pulse_features.tracing.paths import (
+    BEAM,
     MOST_SKIPPED,
+    NEVER,
     RESTART,
     Arrivals,
     Path,
@@ -27,8 +29,6 @@ FIRST_SPREAD, FIRST_STEP, FIRST_JUMP_SHARE = 0.2, 0.05, 0.1
 LEAST_JUMP_SPREAD = 0.35  # so that a level that the path has not found yet stays within reach
 JUMP_SHARE_LIMITS = (0.01, 0.4)
 JUMP_STEPS = 5  # a change of so many steps counts as a jump: Laplace's tail beyond is under 1%
-BEAM = 7.0  # a state that costs so much more than its pulse's best is not followed
-NEVER = 1e30  # a cost; the compiled loop may not assume infinities
 
 
 class Model(NamedTuple):

@@ -17,6 +17,8 @@ RESTART_COST = 10.0  # a little over that of the longest span
 # a path then shows. Beyond the upper limits, a model could explain any times at all.
 USUAL_MISSED, MISSED_LIMITS = 0.1, (0.005, 0.35)
 USUAL_SPURIOUS, SPURIOUS_LIMITS = 0.04, (0.003, 0.15)
+BEAM = 7.0  # a state that costs so much more than its pulse's best is not followed
+NEVER = 1e30  # a cost; the compiled loops may not assume infinities
 
 
 @attrs.frozen

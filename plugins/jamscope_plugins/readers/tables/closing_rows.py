@@ -7,9 +7,10 @@ from pathlib import Path
 from jamscope_plugins.readers.tables.sheet import Row, Rows
 
 log = logging.getLogger(__name__)
-MOST_CLOSING_ROWS = 4
+MOST_CLOSING_ROWS = 8
 CLOSING_WORDS = {
     *("total", "totals", "grand total", "sum", "average", "mean", "count", "min", "max"),
+    *("avg", "median", "minimum", "maximum", "std", "stdev", "stddev", "std dev"),
     *("summe", "gesamt", "gesamtergebnis", "ergebnis", "mittelwert", "totale", "totaal"),
 }
 
@@ -33,4 +34,5 @@ def without_closing_rows(path: Path, rows: Rows) -> Rows:
 
 def _is_closing(row: Row) -> bool:
     _, cells = row
-    return any(cell.strip(" :").casefold() in CLOSING_WORDS for cell in cells)
+    words = [cell.strip(" :").casefold() for cell in cells if cell.strip()]
+    return bool(words) and words[0] in CLOSING_WORDS

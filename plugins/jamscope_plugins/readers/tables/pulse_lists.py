@@ -1,5 +1,6 @@
 """From a table's rows to its pulse lists, with the checks that each list must pass."""
 
+import logging
 from array import array
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,7 @@ from jamscope_plugins.readers.tables.list_names import MODULATION_KINDS, Descrip
 from jamscope_plugins.readers.tables.pulse_rows import PulseRows, row_error
 from jamscope_plugins.readers.tables.scratch import GroupedRows, StoredLists
 
+log = logging.getLogger(__name__)
 TARGET_KINDS = ("label", *MODULATION_KINDS)
 
 # Far outside any real measurement in µs or MHz, and well inside the range of a float32.
@@ -21,6 +23,7 @@ MIN_MEASUREMENT = 1e-9
 # A spurious pulse may come with a real one, and be measured at its time or just before it. So this
 # share of a list's intervals may be 0, or negative by up to this share of the median interval.
 MOST_TIES, MOST_OVERLAP = 0.05, 0.05
+FEWEST_PULSES = 32  # a shorter list gets no verdict, so a fault in it stops no other
 TIE_US = 1e-6  # the interval that stands for 0
 
 
@@ -54,11 +57,21 @@ class ListBuilder:
 
         lists = StoredLists()
         first_rows = array("q")
+        short_faults = []
         for (name, description), rows in zip(names, grouped, strict=True):
             numbers, *measured = rows.T
             list_rows = ListRows(numbers.astype(int), dict(zip(kinds, measured, strict=True)))
-            lists.append(self._build_list(name, list_rows, description))
-            first_rows.append(list_rows.numbers[0])
+            try:
+                lists.append(self._build_list(name, list_rows, description))
+                first_rows.append(list_rows.numbers[0])
+            except JamscopeError as error:
+                if len(rows) >= FEWEST_PULSES:
+                    raise
+                short_faults.append(error)
+        if not lists:
+            raise short_faults[0]
+        for fault in short_faults:
+            log.warning("%s; that short list is left out", fault)
         return PulseTable(str(self.path), lists, first_rows)
 
     def _build_list(self, name: str, rows: ListRows, description: Description) -> PulseList:
