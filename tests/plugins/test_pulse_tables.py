@@ -148,7 +148,7 @@ def test_a_corrupt_parquet_file_is_refused_by_name(read):
             read(content, "x.parquet")
 
 
-def test_a_missing_time_does_not_make_another_list_run_backwards(read_parquet, monkeypatch):
+def test_a_missing_time_does_not_make_another_list_run_backwards(read_parquet, monkeypatch, caplog):
     monkeypatch.setattr(parquet, "BATCH_ROWS", 7)
     toa_ns = TOA_NS_SINCE_1970.tolist()
     toa_ns[9] = None
