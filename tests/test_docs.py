@@ -33,9 +33,9 @@ def test_the_jamming_type_tutorial(run, write):
     results = follow("docs/tutorials/jamming-type.md", run)
     assert Path("beat.png").read_bytes().startswith(b"\x89PNG")
     assert re.search(r"beat +(100|[89]0)\.0%", results[3].out)
-    file_and_event = r"1 event in ([\d.e-]+) s .*\n.*\n.*\n\S+ +([\d.]+) +beat "
+    file_and_event = r"1 event in ([\d.]+) µs .*\n.*\n.*\n\S+ +([\d.]+) +beat "
     lengths = re.findall(file_and_event, results[-1].out)
-    whole = [float(ms) == pytest.approx(1e3 * float(s), abs=0.006) for s, ms in lengths]
+    whole = [float(ms) == pytest.approx(float(us) / 1e3, abs=0.006) for us, ms in lengths]
     assert sum(whole) >= 9
 
 

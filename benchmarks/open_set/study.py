@@ -17,7 +17,8 @@ from jamscope_plugins.deciders import Confidence, OpenMax
 # These networks see no outliers in training, so even probabilities tell nothing about them.
 OURS = attrs.evolve(CONFIG.pipeline("radar").decider, false_reject=0.01, evenness=0)
 OUR_TITLE = f"{OURS.name} (ours)"
-DECIDERS = {"confidence": Confidence(search="genetic"), "openmax": OpenMax(), OUR_TITLE: OURS}
+AS_PUBLISHED = Confidence(search="genetic", most_rejected=1)
+DECIDERS = {"confidence": AS_PUBLISHED, "openmax": OpenMax(), OUR_TITLE: OURS}
 MOST_WITHHELD = 2  # known types, which with the three sums make the paper's five unknown types
 
 

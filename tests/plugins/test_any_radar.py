@@ -102,7 +102,7 @@ def test_a_slower_recording_goes_to_gnss_unless_radar_is_named(run, refused, noi
     noise(20_000).tofile("slow.cf32")
     assert "using the gnss model" in run("recognize slow.cf32 --rate 40M").err
     assert run("recognize slow.cf32 --rate 10M --model radar").status == 0
-    noise(2000).tofile("short.cf32")
+    noise(1000).tofile("short.cf32")  # too short for a snapshot of gnss
     refused("recognize short.cf32 --rate 20M", "With --model radar it can be read")
     refused("recognize slow.cf32 --rate 9M --model radar", "10 MS/s or more")
 

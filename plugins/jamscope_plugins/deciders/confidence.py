@@ -11,7 +11,8 @@ set. The score is 1 − C, so that higher means more unknown.
 
 The initial classifier is not as sure of itself as the network, so its T means something else
 there. With `carry = "rank"` the network gets the T that rejects the same share of known examples;
-`"value"` keeps T as it is.
+`"value"` keeps T as it is. That share is at most `most_rejected`: where labels overlap, those that
+play unknown look known, and Eq. 5 gives up on many known examples. The paper has no such limit.
 """
 
 from typing import Literal, NamedTuple
@@ -51,6 +52,7 @@ class Confidence:
     search: Literal["exact", "genetic"] = "exact"
     carry: Literal["rank", "value"] = "rank"
     seed: int = setting(0, at_least=0)
+    most_rejected: float = setting(0.2, above=0, at_most=1)
 
     def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
         label_count = fitting.logits.shape[1]
@@ -71,7 +73,7 @@ class Confidence:
 
         threshold, penalty = self.threshold(known, unknown, rng)
         if self.carry == "rank":
-            rejected_share = np.mean(known <= threshold)
+            rejected_share = min(np.mean(known <= threshold), self.most_rejected)
             threshold = float(np.quantile(confidence(calibration.logits), rejected_share))
         return {"threshold": np.asarray(threshold), "penalty": np.asarray(penalty)}
 
