@@ -73,7 +73,7 @@ class Confidence:
 
         threshold, penalty = self.threshold(known, unknown, rng)
         if self.carry == "rank":
-            rejected_share = min(np.mean(known <= threshold), self.most_rejected)
+            rejected_share = min(float(np.mean(known <= threshold)), self.most_rejected)
             threshold = float(np.quantile(confidence(calibration.logits), rejected_share))
         return {"threshold": np.asarray(threshold), "penalty": np.asarray(penalty)}
 
