@@ -26,18 +26,18 @@ lowest: .venv-lowest/installed
 .venv-lowest/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-lowest
 	grep -oE '[]a-z0-9[-]+>=[0-9.]+' pyproject.toml | sed -E 's/\[.*\]//; s/>=/==/' > $@.txt
-	.venv-lowest/bin/python -m pip install --quiet --constraint $@.txt --editable ".[dask,dev,jax]"
+	.venv-lowest/bin/python -m pip install --quiet --constraint $@.txt --editable ".[dask,dev,jax,serve]"
 	touch $@
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	@echo "Installing jamscope in .venv; the first time takes a few minutes."
-	$(INSTALL) --editable ".[jax]"
+	$(INSTALL) --editable ".[jax,serve]"
 	touch $@
 
 # libmr builds only against the NumPy and Cython that are already there. Without a C++ compiler it
 # does not build at all: its test is then skipped, except in CI.
 .venv/installed-dev: .venv/installed
-	$(INSTALL) --editable ".[dask,dev,jax]"
+	$(INSTALL) --editable ".[dask,dev,jax,serve]"
 	$(INSTALL) --no-build-isolation libmr || test -z "$$CI"
 	touch $@

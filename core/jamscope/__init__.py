@@ -18,7 +18,12 @@ from jamscope.outputs.bench_table import write_scores
 from jamscope.outputs.event_table import EventTable
 from jamscope.outputs.report import write_report
 from jamscope.outputs.scan_outputs import ScanOutputs
+from jamscope.outputs.site.lines import MonitorLines
+from jamscope.outputs.site.page import MonitorPage
+from jamscope.outputs.site.report import report_site
 from jamscope.parallel.workers import Workers
+from jamscope.site.normal import mark_normal
+from jamscope.site.store import Store
 from jamscope.testing.conformance import assert_conforms, check
 from jamscope.testing.preview import preview
 from jamscope.testing.scaffold import new_plugin
@@ -39,6 +44,8 @@ from jamscope.workflows.discover import discover
 from jamscope.workflows.enroll.enroll import enroll
 from jamscope.workflows.evaluate import evaluate, evaluate_on
 from jamscope.workflows.init import init
+from jamscope.workflows.monitor.listener import MonitorListener
+from jamscope.workflows.monitor.monitor import Monitor
 from jamscope.workflows.simulate import simulate
 from jamscope.workflows.training.descent import Descent
 from jamscope.workflows.training.train import train
@@ -61,12 +68,17 @@ __all__ = [
     "JamscopeError",
     "Listener",
     "Model",
+    "Monitor",
+    "MonitorLines",
+    "MonitorListener",
+    "MonitorPage",
     "ReadOptions",
     "Recognizer",
     "Scan",
     "ScanOutputs",
     "Scene",
     "Signal",
+    "Store",
     "Timeline",
     "Unfit",
     "Verdict",
@@ -82,9 +94,11 @@ __all__ = [
     "hookimpl",
     "init",
     "load",
+    "mark_normal",
     "new_plugin",
     "plugin",
     "preview",
+    "report_site",
     "save",
     "setting",
     "simulate",

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from jamscope.cli import bench, catalogue, learning, novelty, recognition
+from jamscope.cli import bench, catalogue, learning, monitoring, novelty, recognition
 from jamscope.cli.messages import print_error, show_notes
 from jamscope.types.blame import blame
 from jamscope.types.errors import Failure
@@ -24,6 +24,9 @@ app = typer.Typer(
 for command in (
     recognition.demo,
     recognition.recognize,
+    monitoring.monitor,
+    monitoring.report,
+    monitoring.normal,
     novelty.discover,
     novelty.enroll,
     learning.simulate,

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from jamscope.io.text import printable
 from jamscope.types.errors import ConfigError, JamscopeError, describe
@@ -11,7 +11,8 @@ from jamscope.types.errors import ConfigError, JamscopeError, describe
 
 class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(printable(record.getMessage()), file=sys.stderr)
+        with suppress(OSError):  # a log on a full disk must not stop the work
+            print(printable(record.getMessage()), file=sys.stderr)
 
 
 def show_notes(level: int) -> None:

@@ -11,10 +11,13 @@ from typer import BadParameter, Option
 from jamscope.cli.messages import Failures
 from jamscope.types.errors import JamscopeError
 from jamscope.types.read_options import ReadOptions
-from jamscope.types.utc import parse_time, utc_text
+from jamscope.types.utc import as_utc, parse_day_or_time, parse_time, utc_text
 
 log = logging.getLogger(__name__)
-RATE = re.compile(r"(?P<number>(\d+\.?\d*|\.\d+)(e[+-]?\d+)?)\s*(?P<prefix>[kmg]?)(hz|s/s|sps)?")
+NUMBER = r"(?P<number>(\d+\.?\d*|\.\d+)(e[+-]?\d+)?)\s*"
+RATE = re.compile(NUMBER + r"(?P<prefix>[kmg]?)(hz|s/s|sps)?")
+SIZE = re.compile(NUMBER + r"(?P<prefix>[kmgt]?)(?P<binary>i?)b?")
+FEWEST_BYTES, MOST_BYTES = 100_000, 1e18
 PREFIXES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9}
 MOST_EXAMPLES, MOST_JOBS = 1_000_000, 256  # any more is a slip of the finger
 
@@ -43,6 +46,23 @@ def start_time(text: str) -> datetime:
     if time.tzinfo is None:
         log.warning("--start has no time zone, so it is taken as UTC: %s", utc_text(time))
     return time
+
+
+def day_or_time(text: str) -> datetime:
+    try:
+        return as_utc(parse_day_or_time(text))
+    except JamscopeError as error:
+        raise BadParameter(str(error)) from error
+
+
+def byte_count(text: str) -> int:
+    """20GB, 20 G and 20e9 are the same. A small number without a unit was not meant as bytes."""
+    match = SIZE.fullmatch(text.strip().lower())
+    if not match or (0 < float(match["number"]) < FEWEST_BYTES and not match["prefix"]):
+        raise BadParameter(f"{text!r} is not a size such as 500MB, 20GB or 0")
+    base = 1024 if match["binary"] else 1000
+    count = float(match["number"]) * base ** ["", "k", "m", "g", "t"].index(match["prefix"])
+    return int(min(count, MOST_BYTES))
 
 
 def read_options(
@@ -114,6 +134,9 @@ Columns = Annotated[
     list[str] | None,
     Option(metavar="A=B", help="What a pulse table's column is, such as TOA=toa_ns."),
 ]
+Baseline = Annotated[
+    Path | None, Option(metavar="FILE", help="A quiet recording from the same receiver and site.")
+]
 Data = Annotated[
     Path | None,
     Option(help="A subfolder for each label, annotated SigMF or a labelled pulse table."),
@@ -135,6 +158,7 @@ Scheduler = Annotated[
 
 # Where results go.
 Json = Annotated[bool, Option("--json", help="Print JSON Lines instead of a table.")]
+Events = Annotated[Path | None, Option(metavar="X.csv", help="Also write the events as a table.")]
 Report = Annotated[
     Path | None, Option(metavar="X.html", help="Also write a self-contained HTML page.")
 ]

@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 import attrs
 import numpy as np
 
-from jamscope.contracts.data import Example, Segmenter, Writer
+from jamscope.contracts.data import Example, Recording, Segmenter, Writer
 from jamscope.types.errors import JamscopeError
 from jamscope.types.scene import Scene
 
@@ -91,6 +91,10 @@ class Scenario(Protocol):
     def augment(self, split: Split, examples: Iterable[Any], seed: int) -> Iterable[Example]:
         """What the backbone learns from, given simulated or recorded examples."""
         return examples
+
+    def live_demo(self, seed: int) -> Recording | None:
+        """Some seconds at one site, with visitors, for `demo --live` to play in a loop."""
+        return None
 
     def caveat(self) -> str | None:
         """What people must be told whenever they are shown the labels that it simulates."""

@@ -66,10 +66,16 @@ class Tracks(Protocol):
     """A tracker's state over one recording. It forgets an event once it has handed it on."""
 
     def update(self, verdict: Verdict) -> Iterable[Event]:
-        """Takes the next verdict, and gives the events that have now ended."""
+        """Takes the next verdict, and gives the events that have now ended.
+
+        A monitor may have skipped windows before it. Measure an absence by `verdict.examined`.
+        """
 
     def ongoing(self) -> Iterable[Event]:
-        """The events that have surely begun, and not ended. A live stream announces them."""
+        """The events that have surely begun, and not ended. A live stream announces them.
+
+        A monitor stores each as it grows, and knows it again by its `start`, or else its `track`.
+        """
 
     def finish(self) -> Iterable[Event]:
         """No verdict follows: gives the events that are still open."""

@@ -5,7 +5,7 @@ import pickle
 
 import attrs
 
-from jamscope.engine.signature import PERIOD_RATIO, Signature
+from jamscope.engine.signature import Signature
 from jamscope.io.scratch import ScratchDatabase
 from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
@@ -44,9 +44,8 @@ class Numbering:
         """Its id. A new signature is entered under the last."""
         period = signature.period_s or 0
         low, high = signature.band or (-math.inf, math.inf)
-        periods = period / PERIOD_RATIO, period * PERIOD_RATIO
-        band = low - signature.resolution_hz, high + signature.resolution_hz
-        candidates = self._firsts.execute(CANDIDATES, (signature.label, *periods, *band))
+        bounds = *signature.period_bounds, *signature.band_bounds
+        candidates = self._firsts.execute(CANDIDATES, (signature.label, *bounds))
         for first_id, pickled in candidates:
             if signature.matches(pickle.loads(pickled)):  # this process wrote it
                 return int(first_id)

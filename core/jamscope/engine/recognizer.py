@@ -38,7 +38,7 @@ class Recognizer:
         """One that uses `Model.with_baseline`, and only the model that can take this quiet file."""
         quiet = open_baseline(file, options, self.config.registry)
         try:
-            model = self._first_model_for(quiet)
+            model = self.first_model_for(quiet)
         except JamscopeError as error:
             raise JamscopeError(f"the baseline cannot be used: {error}") from error
         recognizer = copy.copy(self)
@@ -48,7 +48,7 @@ class Recognizer:
     def open(self, file: str | Path, options: ReadOptions = ReadOptions()) -> Scan:
         """Of a file that holds one recording."""
         recording = open_recording(file, options, self.config.registry)
-        model = self._model_for(str(file), recording)
+        model = self.model_for(str(file), recording)
         return Scan(str(file), recording, model, model.judge_pieces(recording, str(file)))
 
     def scans(
@@ -70,7 +70,7 @@ class Recognizer:
                 yield found
                 continue
             try:
-                yield Job(found.name, found.recording, self._model_for(found.name, found.recording))
+                yield Job(found.name, found.recording, self.model_for(found.name, found.recording))
             except JamscopeError as error:
                 yield error
 
@@ -82,14 +82,15 @@ class Recognizer:
             self._unusable[name] = error
             return read(folder, name, self.config.without_pipelines())
 
-    def _model_for(self, file: str, recording: Recording) -> Model:
-        model = self._first_model_for(recording)
+    def model_for(self, file: str, recording: Recording) -> Model:
+        """If that is chosen, and is another than the last, a note names it."""
+        model = self.first_model_for(recording)
         if self._chooses and model is not self._last_named:
             log.info("%s: using the %s model", file, model.name)
         self._last_named = model
         return model
 
-    def _first_model_for(self, recording: Recording) -> Model:
+    def first_model_for(self, recording: Recording) -> Model:
         refusal: JamscopeError = Unfit("no shipped model is installed: pass --model")
         able: Model | None = None  # takes the recording, but only if it is named
         for model in self.models:

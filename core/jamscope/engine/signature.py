@@ -1,5 +1,6 @@
 """What an event has in common with another visit of its emitter. The level plays no part."""
 
+import math
 from typing import Self
 
 import attrs
@@ -55,6 +56,18 @@ class Signature:
     @property
     def resolution_hz(self) -> float:
         return RESOLUTION * self.recorded_hz
+
+    @property
+    def period_bounds(self) -> tuple[float, float]:
+        """The period of any that matches lies between them. Both are 0 if it has none."""
+        period_s = self.period_s or 0
+        return period_s / PERIOD_RATIO, period_s * PERIOD_RATIO
+
+    @property
+    def band_bounds(self) -> tuple[float, float]:
+        """The band of any that matches reaches between them."""
+        low, high = self.band or (-math.inf, math.inf)
+        return low - self.resolution_hz, high + self.resolution_hz
 
     def matches(self, other: "Signature") -> bool:
         """Both or neither must have a period. The rest counts where both have it."""

@@ -38,12 +38,15 @@ class Tracking:
             ended += _checked(tracks.update(verdict), name)
         return ended
 
+    def ongoing(self) -> list[Event]:
+        """The events that have surely begun, as they now stand."""
+        return [
+            event for name, tracks in self._tracks for event in _checked(tracks.ongoing(), name)
+        ]
+
     def begun(self) -> list[Event]:
         """The ongoing events that have begun, or changed their label, since the last call."""
-        ongoing = {}
-        for name, tracks in self._tracks:
-            for event in _checked(tracks.ongoing(), name):
-                ongoing[name, event.start, event.label] = event
+        ongoing = {(event.identity, event.label): event for event in self.ongoing()}
         begun = [event for key, event in ongoing.items() if key not in self._announced]
         self._announced = set(ongoing)
         return begun

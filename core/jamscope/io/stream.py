@@ -10,17 +10,19 @@ from datetime import UTC, datetime
 import attrs
 import numpy as np
 
+from jamscope.io.relay import start_relay
 from jamscope.types.errors import JamscopeError
 from jamscope.types.iq_recording import IQRecording
 
 log = logging.getLogger(__name__)
-BUFFER_BYTES = 32 << 20  # are kept waiting, so that a pause here makes the radio drop nothing
+ENDLESS = range(1 << 62)  # a stream has no known end, and len() must still fit in 63 bits
+BUFFER_BYTES = 32 << 20  # are kept at hand, and more by the relay
 READ_BYTES = 1 << 20
 MOST_KEPT_BYTES = 2 << 30  # so that a radio that never stops does not fill the disk
 
 
 class Pipe:
-    """Drains a file descriptor on a thread of its own. Samples are read once, in order.
+    """Drains a file descriptor, through a relay and a thread. Samples are read once, in order.
 
     A sample is `width` values of the type `dtype`: two for I and Q, or one if it is real.
     `began` is the computer's time when the first bytes came. `unpack` turns bytes that hold
@@ -40,7 +42,8 @@ class Pipe:
         self._wanted = 0
         self._ended = False
         self._changed = threading.Condition()
-        threading.Thread(target=self._drain, args=(descriptor,), daemon=True).start()
+        self._relay = start_relay(descriptor)
+        threading.Thread(target=self._drain, daemon=True).start()
 
     def __call__(self, start: int, count: int) -> np.ndarray:
         """(count, width). The samples before `start` are gone after this."""
@@ -65,9 +68,10 @@ class Pipe:
             self._changed.wait_for(lambda: self._ended or self.count >= count)
             return self.count
 
-    def _drain(self, descriptor: int) -> None:
+    def _drain(self) -> None:
+        assert self._relay.stdout
         try:
-            while data := os.read(descriptor, READ_BYTES):
+            while data := os.read(self._relay.stdout.fileno(), READ_BYTES):
                 with self._changed:
                     self.began = self.began or datetime.now(UTC)
                     self._buffer += self._unpack(data)
@@ -79,6 +83,8 @@ class Pipe:
             with self._changed:
                 self._ended = True
                 self._changed.notify_all()
+            self._relay.stdout.close()
+            self._relay.wait()
 
     def _needs_more(self) -> bool:
         return len(self._buffer) < BUFFER_BYTES or self.count < self._wanted
@@ -94,11 +100,14 @@ class IQStream(IQRecording):
     def __len__(self) -> int:
         return self.pipe.count
 
+    def wait(self, count: int) -> int:
+        return self.pipe.wait(count)
+
     def to_its_end(self) -> IQRecording:
         """Waits for all of it, and keeps it in a temporary file, where it can be read again."""
         with tempfile.TemporaryFile() as file:
             count = 0
-            while (arrived := self.pipe.wait(count + 1)) > count:
+            while (arrived := self.wait(count + 1)) > count:
                 values = self.pipe(count, arrived - count)
                 file.write(values.tobytes())
                 count = arrived

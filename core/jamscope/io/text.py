@@ -10,7 +10,8 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 
 def printable(text: object) -> str:
     """With its control characters spelt out."""
-    return "".join(map(_spelt_out, str(text)))
+    plain = str(text)
+    return plain if plain.isprintable() else "".join(map(_spelt_out, plain))
 
 
 def spreadsheet_text(text: str) -> str:

@@ -69,7 +69,7 @@ class Windowing:
                 f"{name} is at {recording.rate / 1e6:g} MS/s, and this model needs "
                 f"{min_rate / 1e6:g} MS/s or more{of_what}: check --rate, or choose another --model"
             )
-        length = self._length_in(recording)
+        length = self.length_in(recording)
         if not SHORTEST_WINDOW <= length <= LONGEST_WINDOW:
             raise JamscopeError(
                 f"{name}: at {recording.rate:g} Hz a window is {length:,} samples: check --rate"
@@ -89,7 +89,7 @@ class Windowing:
     def cut(self, recording: IQRecording, span: range | None = None) -> Iterator[Window]:
         bounds = range(len(recording)) if span is None else span
         notices = Notices(recording.name)
-        for item in self._read(GapFinder(recording), self._spans(recording, bounds), bounds):
+        for item in self.read(GapFinder(recording), self._spans(recording, bounds), bounds):
             if isinstance(item, Notice):
                 notices.add(item)
             else:
@@ -98,14 +98,14 @@ class Windowing:
 
     def spread(self, recording: IQRecording, count: int) -> Iterator[Window]:
         """Up to `count` windows, at equal steps through the recording, without those in a gap."""
-        length = self._length_in(recording)
+        length = self.length_in(recording)
         step = length * math.ceil(len(recording) / length / count)
         spans = (
             range(start, start + length)
             for stretch in recording.stretches
             for start in range(stretch.start, stretch.stop - length + 1, step)
         )
-        for item in self._read(GapFinder(recording), itertools.islice(spans, count)):
+        for item in self.read(GapFinder(recording), itertools.islice(spans, count)):
             if isinstance(item, Window):
                 yield item
 
@@ -114,7 +114,7 @@ class Windowing:
             runs = self._arrivals(recording)
         else:
             spans = self._spans(recording, range(len(recording)))
-            runs = _in_runs(spans, piece_size(self._length_in(recording)))
+            runs = _in_runs(spans, piece_size(self.length_in(recording)))
         # Workers need none of the annotations, which may be many.
         bare = attrs.evolve(recording, labelled=(), predicted=(), source=None)
         gaps = GapFinder(bare)
@@ -123,35 +123,35 @@ class Windowing:
             if not run:
                 yield None
             elif recording.shared:
-                yield Piece(partial(self._read, gaps, run), size)
+                yield Piece(partial(self.read, gaps, run), size)
             else:
-                windows = list(self._read(gaps, run))
+                windows = list(self.read(gaps, run))
                 yield Piece(partial(iter, windows), size)
 
     def example_at(self, recording: IQRecording, place: Place) -> Window:
         assert place.span is not None
-        for item in self._read(GapFinder(recording), [place.span]):
+        for item in self.read(GapFinder(recording), [place.span]):
             if isinstance(item, Window):
                 return item
         start = place.span.start
         raise JamscopeError(f"{recording.name} has a gap in the window at sample {start:,}")
 
-    def _length_in(self, recording: IQRecording) -> int:
+    def length_in(self, recording: IQRecording) -> int:
         """A window, in the file's own samples."""
         per_complex = _per_complex(recording)
         return per_complex * self.length(recording.rate / per_complex)
 
     def _shortest_in(self, recording: IQRecording) -> int:
         if self.shortest is None:
-            return self._length_in(recording)
+            return self.length_in(recording)
         return _per_complex(recording) * self.shortest
 
-    def _margin_in(self, recording: IQRecording) -> int:
+    def margin_in(self, recording: IQRecording) -> int:
         per_complex = _per_complex(recording)
         return per_complex * round(self.margin * recording.rate / per_complex)
 
     def _spans(self, recording: IQRecording, bounds: range) -> Iterator[range]:
-        length = self._length_in(recording)
+        length = self.length_in(recording)
         for stretch in _stretches_in(recording, bounds):
             first = max(stretch.start, bounds.start)
             end = min(stretch.stop, bounds.stop)
@@ -165,14 +165,14 @@ class Windowing:
 
     def _arrivals(self, stream: IQStream) -> Iterator[list[range]]:
         """The windows that are there already; or none, before waiting for the next."""
-        length = self._length_in(stream)
-        margin = self._margin_in(stream)
+        length = self.length_in(stream)
+        margin = self.margin_in(stream)
         start = 0
         while True:
             wanted = start + length + margin
             if len(stream) < wanted:
                 yield []
-            arrived = stream.pipe.wait(wanted)
+            arrived = stream.wait(wanted)
             has_ended = arrived < wanted
             available = arrived - start if has_ended else arrived - start - margin
             count = min(available // length, piece_size(length))
@@ -184,11 +184,12 @@ class Windowing:
         if start < len(stream) and len(stream) >= self._shortest_in(stream):
             yield [_last_span(stream, range(len(stream)), length)]
 
-    def _read(
+    def read(
         self, gaps: GapFinder, spans: Iterable[range], bounds: range | None = None
     ) -> Iterator[Window | Notice]:
+        """The windows of these spans, whose margins stay within the bounds, and their notices."""
         recording = gaps.recording
-        margin = self._margin_in(recording)
+        margin = self.margin_in(recording)
         for span in spans:
             if span in _stretches_in(recording, span):
                 unpadded = _without_padding(gaps, span)

@@ -20,7 +20,7 @@ from jamscope.contracts.stages import Network
 from jamscope.io.baseline import QuietWindows, check_fit, open_baseline, sample_type_of
 from jamscope.io.files import open_recording
 from jamscope.io.notices import Notices
-from jamscope.model import stages
+from jamscope.model import stages, steady
 from jamscope.model.gates import apply_gates
 from jamscope.model.pieces import PieceResult, verdicts_in
 from jamscope.model.site_signals import BASELINE, bin_width, joined, new_signals
@@ -175,7 +175,9 @@ class Model:
         pieces = self.pipeline.segmenter.pieces(recording)
         return Workers().map(partial(self.judge_piece, file=file), pieces)
 
-    def judge_piece(self, piece: Piece, file: str | None = None) -> PieceResult:
+    def judge_piece(
+        self, piece: Piece, file: str | None = None, *, sparing: bool = False
+    ) -> PieceResult:
         """One worker's task."""
         result = PieceResult(piece.size)
 
@@ -188,18 +190,25 @@ class Model:
 
         try:
             self._prepare_thread()
-            result.verdicts.extend(self.judge(examples(), file))
+            result.verdicts.extend(self.judge(examples(), file, sparing=sparing))
         except (JamscopeError, OSError) as error:
             result.failure = error
         return result
 
-    def judge(self, examples: Iterable[Example], file: str | None = None) -> Iterator[Verdict]:
-        """A verdict for each example, in order."""
+    def judge(
+        self, examples: Iterable[Example], file: str | None = None, *, sparing: bool = False
+    ) -> Iterator[Verdict]:
+        """A verdict for each example, in order.
+
+        `sparing` is for windows that follow each other: the network sees few of a steady signal's.
+        """
         origin = {"file": file, "model": self.name, "decider": self.pipeline.decider.name}
         for batch in stages.padded_batches(examples, self.backend, self.baseline):
             verdicts = stages.run_detector(self.pipeline.detector, batch, **origin)
             verdicts = stages.run_inspectors(self._before, batch, verdicts)
-            verdicts = self._classify(batch, verdicts)
+            if sparing:
+                verdicts = self._classify_steady(batch, verdicts)
+            verdicts = self._classify(batch, verdicts, _unlabelled(verdicts))
             yield from stages.run_inspectors(self._after, batch, verdicts)
 
     def decide(self, activations: Activations) -> Decision:
@@ -233,9 +242,19 @@ class Model:
                 _thread.is_ready = True
                 self.backend.init_thread()
 
-    def _classify(self, batch: Batch, verdicts: list[Verdict]) -> list[Verdict]:
-        """Names every signal of the examples that have no label yet."""
-        unlabelled = {row: v.signals for row, v in enumerate(verdicts) if v.label is None}
+    def _classify_steady(self, batch: Batch, verdicts: list[Verdict]) -> list[Verdict]:
+        """Names a few examples, and all whose signals are like theirs."""
+        sampled = steady.sample_rows(_unlabelled(verdicts))
+        verdicts = self._classify(batch, verdicts, sampled)
+        samples = [verdicts[row] for row in sampled]
+        return [
+            verdict if verdict.label else verdict.adding(steady.inherited_fields(verdict, samples))
+            for verdict in verdicts
+        ]
+
+    def _classify(self, batch: Batch, verdicts: list[Verdict], which: list[int]) -> list[Verdict]:
+        """Names every signal of the examples in these rows."""
+        unlabelled = {row: verdicts[row].signals for row in which}
         if not unlabelled:
             return verdicts
         rows = [row for row, signals in unlabelled.items() for _ in signals]
@@ -278,6 +297,10 @@ class Model:
             for target, logits in one_example.heads.items()
             if target != "label" and not target.startswith(HIDDEN)
         }
+
+
+def _unlabelled(verdicts: list[Verdict]) -> list[int]:
+    return [row for row, verdict in enumerate(verdicts) if verdict.label is None]
 
 
 @cache

@@ -76,15 +76,15 @@ def _new_part(signal: Signal, baseline: Baseline) -> Signal | None:
             continue
         if signal.carriers and own.carriers:
             own_carriers += own.carriers
-        elif _lies_within(signal, own, drift_hz):
+        elif lies_within(signal, own, drift_hz):
             return None
-    new = [carrier for carrier in signal.carriers if not _is_among(carrier, own_carriers, drift_hz)]
+    new = [carrier for carrier in signal.carriers if not is_among(carrier, own_carriers, drift_hz)]
     if len(new) == len(signal.carriers):
         return signal
-    return _with_only(signal, new) if new else None
+    return with_only(signal, new) if new else None
 
 
-def _lies_within(signal: Signal, own: Signal, drift_hz: float) -> bool:
+def lies_within(signal: Signal, own: Signal, drift_hz: float) -> bool:
     low, high = _band(signal)
     own_low, own_high = _band(own)
     slack = max(EDGE_SHARE * (own_high - own_low), drift_hz)
@@ -92,14 +92,14 @@ def _lies_within(signal: Signal, own: Signal, drift_hz: float) -> bool:
     return is_inside and _level(signal) <= _level(own) + LEVEL_MARGIN_DB
 
 
-def _is_among(carrier: Carrier, own_carriers: list[Carrier], drift_hz: float) -> bool:
+def is_among(carrier: Carrier, own_carriers: list[Carrier], drift_hz: float) -> bool:
     return any(
         abs(carrier.hz - own.hz) <= drift_hz and carrier.level_db <= own.level_db + LEVEL_MARGIN_DB
         for own in own_carriers
     )
 
 
-def _with_only(signal: Signal, carriers: list[Carrier]) -> Signal:
+def with_only(signal: Signal, carriers: list[Carrier]) -> Signal:
     """Each edge of the band moves in as far as the outermost carrier on its side."""
     before = [carrier.hz for carrier in signal.carriers]
     after = [carrier.hz for carrier in carriers]

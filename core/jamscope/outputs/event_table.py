@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
@@ -15,6 +16,8 @@ from jamscope.outputs.measurements import measurements
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
+
+DECIMALS = {"start_s": 9, "duration_s": 9, "low_hz": 0, "high_hz": 0, "centre_hz": 0, "level_db": 1}
 
 
 class EventTable:
@@ -85,6 +88,14 @@ class EventTable:
             file.write(csv_lines([HEADINGS]) + lines)
         self._appends = True
 
+    def replace(self, rows: Iterable[tuple[str, Timeline, Event]]) -> None:
+        """With events that keep their ids, each after its file and its timeline."""
+        self.check_no_stream_is_lost()
+        with writing(self._path, EVENT_TABLE) as file:
+            file.write(csv_lines([HEADINGS]))
+            for row in rows:
+                file.write(csv_lines([_row(*row)]))
+
     def _numbered(self, event: Event) -> Event:
         number = event.id + self._id_shift if event.id else self._last_id + 1
         self._last_id = max(self._last_id, number)
@@ -92,31 +103,39 @@ class EventTable:
         return attrs.evolve(event, id=number, same_as=same_as)
 
 
-def _row(file: str, timeline: Timeline, event: Event) -> list[str]:
+def event_values(file: str, timeline: Timeline, event: Event) -> dict[str, Any]:
+    """By their headings. What was not measured is None."""
     centre = timeline.centre_at(event.start)
     low, high = event.band(centre) or (None, None)
-    return [
-        spreadsheet_text(file),
-        _number(event.start / timeline.rate, decimals=9),
-        _number(event.length / timeline.rate, decimals=9),
-        _number(low, decimals=0),
-        _number(high, decimals=0),
-        _number(centre, decimals=0),
-        _number(event.level_db, decimals=1),
-        spreadsheet_text(event.label),
-        spreadsheet_text(event.nearest or ""),
-        spreadsheet_text("+".join(event.parts)),
-        *map(_cell, measurements(event, timeline)),
-    ]
+    values: dict[str, Any] = {
+        "file": file,
+        "start_s": event.start / timeline.rate,
+        "duration_s": event.length / timeline.rate,
+        "low_hz": low,
+        "high_hz": high,
+        "centre_hz": centre,
+        "level_db": event.level_db,
+        "label": event.label,
+        "nearest": event.nearest,
+        "parts": event.parts,
+    }
+    for name, decimals in DECIMALS.items():
+        values[name] = values[name] and round(values[name], decimals)
+    return values | measurements(event, timeline)._asdict()
 
 
-def _cell(value: str | float | None) -> str:
+def _row(file: str, timeline: Timeline, event: Event) -> list[str]:
+    values = event_values(file, timeline, event) | {"parts": "+".join(event.parts)}
+    return [_cell(value, DECIMALS.get(name)) for name, value in values.items()]
+
+
+def _cell(value: str | float | None, decimals: int | None) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return spreadsheet_text(value)
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, float):
-        return np.format_float_positional(value, trim="-")
-    return "" if value is None else str(value)
-
-
-def _number(value: float | None, decimals: int) -> str:
-    return "" if value is None else f"{value:.{decimals}f}"
+    if decimals is not None:
+        return f"{value:.{decimals}f}"
+    return np.format_float_positional(value, trim="-") if isinstance(value, float) else str(value)

@@ -58,7 +58,7 @@ class ScanReport:
             report = EventReport(scan, timeline, max(self._sections_left, FEWEST_SECTIONS))
             self._sections_left -= len(report.section_ids)
             self._has_timeline = True
-            html = _render("events.html", scan=scan, report=report, number=number)
+            html = render("events.html", scan=scan, report=report, number=number)
             if timeline.utc_at(0):
                 start = units.moment(timeline, 0)
         try:
@@ -72,18 +72,18 @@ class ScanReport:
         if self._failure:
             raise self._failure
         values = {"files": self.files, "parts": self._html, "has_timeline": self._has_timeline}
-        _save(self.path, _render("scans.html", **values))
+        save_page(self.path, render("scans.html", **values))
 
 
 def write_report(result: Evaluation | Discovery | Sequence[Scan], path: str | Path) -> None:
     """One page for an evaluation, a discovery, or finished scans."""
     if isinstance(result, Evaluation):
         pictures = {"matrix": confusion_picture(result), "histogram": scores_picture(result)}
-        _save(Path(path), _render("evaluation.html", evaluation=result, **pictures))
+        save_page(Path(path), render("evaluation.html", evaluation=result, **pictures))
     elif isinstance(result, Discovery):
         rows = [group.cells() for group in result.groups]
         values = {"discovery": result, "thumbnail": thumbnail, "gallery_size": GALLERY_SIZE}
-        _save(Path(path), _render("discovery.html", rows=rows, **values))
+        save_page(Path(path), render("discovery.html", rows=rows, **values))
     else:
         report = ScanReport(path)
         for scan in result:
@@ -101,7 +101,7 @@ def _render_lists(scan: Scan, number: int) -> Iterator[str]:
         pictures = {}
     rows = (row.cells for row in scan.summary.table())
     values = {"scan": scan, "number": number, "notes": notes}
-    return _render("lists.html", rows=rows, pictures=pictures, **values)
+    return render("lists.html", rows=rows, pictures=pictures, **values)
 
 
 def _row_pictures(scan: Scan) -> dict[int, str]:
@@ -114,7 +114,7 @@ def _row_pictures(scan: Scan) -> dict[int, str]:
     }
 
 
-def _render(template: str, **values: Any) -> Iterator[str]:
+def render(template: str, **values: Any) -> Iterator[str]:
     """The page a little at a time, so that a long table takes no memory."""
     stream = _templates().get_template(template).stream(**values)
     stream.enable_buffering(PIECES_AT_ONCE)
@@ -131,7 +131,7 @@ def _templates() -> Any:
     return templates
 
 
-def _save(path: Path, html: Iterable[str]) -> None:
+def save_page(path: Path, html: Iterable[str]) -> None:
     with writing(path, REPORT) as file:
         for text in html:
             file.write(text.encode("utf-8", "replace"))

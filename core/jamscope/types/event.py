@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 
 from jamscope.types.labels import ECHO
-from jamscope.types.signal import measurement
+from jamscope.types.signal import Carrier, measurement
 
 
 @attrs.frozen(kw_only=True)
@@ -23,7 +23,9 @@ class Event:
     A pull-off's false return leaves the echo by `pull_s_per_s` in delay, or by `pull_hz_per_s` in
     Doppler. `pull` has its distance over time, as pairs of a sample and seconds or hertz.
 
-    The engine sets `source` to the name of the tracker, and gives the `id` and `same_as`.
+    A tone may list its `carriers`. A tracker that moves an ongoing event's start gives each version
+    of it one `track` number. The engine sets `source` to the name of the tracker, and gives the
+    `id` and `same_as`.
     """
 
     start: int = attrs.field(converter=int)
@@ -47,6 +49,8 @@ class Event:
     pull: Sequence[tuple[int, float]] = ()
     votes: Mapping[str, int] = attrs.field(factory=dict)
     example: range | None = None
+    carriers: tuple[Carrier, ...] = ()
+    track: int | None = attrs.field(default=None, eq=False)
     source: str | None = None
     id: int | None = None
     same_as: int | None = None
@@ -55,6 +59,11 @@ class Event:
     def length(self) -> int:
         """In samples."""
         return self.end - self.start
+
+    @property
+    def identity(self) -> tuple[str | None, int]:
+        """What it has in common with its earlier and later versions."""
+        return self.source, self.start if self.track is None else self.track
 
     @property
     def is_jamming(self) -> bool:

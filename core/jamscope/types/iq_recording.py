@@ -74,6 +74,10 @@ class IQRecording:
     def __len__(self) -> int:
         return self.stretches[-1].stop
 
+    def wait(self, count: int) -> int:
+        """Until there are this many samples, or no more will come. Returns how many there are."""
+        return len(self)
+
     @cached_property
     def timeline(self) -> Timeline:
         band = (0 if self.real else -self.rate / 2, self.rate / 2)

@@ -76,6 +76,19 @@ class SigMFSource:
             yield np.fromfile(self.data, np.uint8, size, offset=offset).tobytes()
 
 
+def datatype_of(values: np.ndarray) -> str:
+    """SigMF's name, such as ci16_le, for little-endian I and Q (n, 2) or real values (n, 1)."""
+    domain = "r" if values.shape[1] == 1 else "c"
+    ending = "_le" if values.itemsize > 1 else ""
+    return f"{domain}{values.dtype.kind}{8 * values.itemsize}{ending}"
+
+
+def dtype_of(datatype: str) -> np.dtype:
+    """Of one value of a datatype that `datatype_of` gave."""
+    kind, bits = datatype[1], datatype[2:].removesuffix("_le")
+    return np.dtype(f"<{kind}{int(bits) // 8}")
+
+
 def core_fields(values: Mapping[str, Any]) -> dict[str, Any]:
     """The values that are not None, in SigMF's `core` namespace."""
     return {f"core:{key}": value for key, value in values.items() if value is not None}

@@ -33,6 +33,7 @@ class Signal:
     is made of, if it is nothing else; which bands belong to `others`, for a transform to leave out;
     and its `core`, if the rest of its band is a copy of that. It may give the receiver's
     `dc_offset`, for a transform to take out. It or an inspector may add the signal's `timing`.
+    A monitor spares the network for a steady signal, whose label then `is_inherited`.
     """
 
     low_hz: float | None = measurement()
@@ -48,6 +49,7 @@ class Signal:
     label: str | None = None
     nearest: str | None = None
     score: float | None = None
+    is_inherited: bool = False
 
     def as_dict(self) -> dict[str, Any]:
         return {

@@ -8,6 +8,7 @@ from jamscope.types.errors import JamscopeError
 YEARS = range(1900, 3000)  # any other is a slip of the finger
 # Without a time of day, every event's time would be a guess.
 DATE_AND_TIME = re.compile(r"\d{4}-?\d\d-?\d\d[T _]\d\d.*")
+DATE = re.compile(r"\d{4}-?\d\d-?\d\d")
 UTC_BY_NAME = re.compile(r" ?(UTC|GMT|Z)$")
 
 
@@ -24,6 +25,16 @@ def parse_time(text: str) -> datetime:
             "or '2025-03-01 15:30+01:00'"
         )
     return time
+
+
+def parse_day_or_time(text: str) -> datetime:
+    """A date alone is its first moment."""
+    try:
+        return parse_time(f"{text} 00:00" if DATE.fullmatch(text.strip()) else text)
+    except JamscopeError as error:
+        raise JamscopeError(
+            f"{text!r} is not a date such as 2026-03-01, or a time such as 2026-03-01T14:30Z"
+        ) from error
 
 
 def as_utc(time: datetime) -> datetime:

@@ -18,7 +18,8 @@ class Verdict:
 
     A plugin's own keys are in `extra`. Read `signals`, and not `found`, whose first is outdated by
     any change to the keys above it. `floor_db` and `background` are for trackers, and `activations`
-    for inspectors that run after the decider; they are not printed.
+    for inspectors that run after the decider; they are not printed. Nor is `skipped`: how many of
+    all the samples before this window a monitor had no time to examine.
     """
 
     file: str | None = None
@@ -44,6 +45,7 @@ class Verdict:
     floor_db: float | None = attrs.field(default=None, eq=False)
     background: Background | None = attrs.field(default=None, eq=False, repr=False)
     activations: Activations | None = attrs.field(default=None, eq=False, repr=False)
+    skipped: int = 0
     extra: Mapping[str, Any] = attrs.field(factory=dict)
 
     @property
@@ -67,6 +69,11 @@ class Verdict:
         """The samples or pulses that it covers. It is empty for a whole pulse list."""
         start = self.start or 0
         return range(start, start + (self.count or 0))
+
+    @property
+    def examined(self) -> range:
+        """Its span if only examined samples are counted: a hole there is no mere skip."""
+        return range(self.span.start - self.skipped, self.span.stop - self.skipped)
 
     @property
     def place(self) -> Place:
@@ -96,7 +103,7 @@ class Verdict:
 
 
 _FIELDS = tuple(name for name in attrs.fields_dict(Verdict) if name != "extra")
-_UNPRINTED = ("found", "floor_db", "background", "activations")
+_UNPRINTED = ("found", "floor_db", "background", "activations", "skipped")
 _PRINTED = tuple(name for name in _FIELDS if name not in _UNPRINTED)
 _field_values = operator.attrgetter(*_FIELDS)
 _printed_values = operator.attrgetter(*_PRINTED)

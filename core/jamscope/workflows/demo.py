@@ -5,11 +5,14 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from jamscope.config.config import Config
 from jamscope.contracts.simulation import Scenario, SignalType
 from jamscope.engine.recognizer import Recognizer
 from jamscope.engine.scan import Scan
+from jamscope.io.live.loop import Loop
 from jamscope.io.writing import check_replaceable, creating, staging
 from jamscope.types.errors import JamscopeError
+from jamscope.workflows.monitor.monitor import Monitor
 from jamscope.workflows.simulate import run_plan
 
 log = logging.getLogger(__name__)
@@ -28,6 +31,19 @@ def demo(recognizer: Recognizer, out: str | Path) -> Scan:
     log.info("%s", message)
     types = [*pipeline.taught, *pipeline.unknown]
     return recognizer.open(write_demo(pipeline.scenario, types, recognizer.config.engine.seed, out))
+
+
+def demo_monitor(
+    out: str | Path, model: str | Path | None = None, config: Config | None = None
+) -> Monitor:
+    """Of a simulated site, which the first model that has one watches. Its store is in `out`."""
+    recognizer = Recognizer(model, config)
+    log.info("simulating a site")
+    for each in recognizer.models:
+        if recording := each.pipeline.scenario.live_demo(recognizer.config.engine.seed):
+            source = Loop.playing(recording)
+            return Monitor(source, out, model=model or each.name, name=source.name, config=config)
+    raise JamscopeError(f"the model {model} has no site to simulate: leave out --model")
 
 
 def write_demo(scenario: Scenario, types: Sequence[SignalType], seed: int, out: str | Path) -> Path:

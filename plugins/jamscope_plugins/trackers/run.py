@@ -33,6 +33,7 @@ class Run:
 
     start: int
     end: int
+    examined: range  # the same, counting only the samples that were examined
     votes: Counter[str]
     nearest_votes: Counter[str]
     parts_votes: Counter[tuple[str, ...]]
@@ -60,6 +61,7 @@ class Run:
         return cls(
             start=verdict.span.start,
             end=verdict.span.stop,
+            examined=verdict.examined,
             votes=Counter([label]),
             nearest_votes=Counter([verdict.nearest or label]),
             parts_votes=Counter([tuple(verdict.parts)] if verdict.parts else []),
@@ -118,8 +120,10 @@ class Run:
                 high_hz=max(old.high_hz, new.high_hz),
                 level_db=old.level_db + weight * (new.level_db - old.level_db),
             )
-        self.longest_gap = max(self.longest_gap, later.longest_gap, later.start - self.end)
+        gap = later.examined.start - self.examined.stop
+        self.longest_gap = max(self.longest_gap, later.longest_gap, gap)
         self.end = later.end
+        self.examined = range(self.examined.start, later.examined.stop)
         self.train.absorb(later.train)
         self.peak = max(filter(None, [self.peak, later.peak]), default=None)
         self.votes.update(later.votes)

@@ -56,9 +56,9 @@ class RunTracks:
         self._window = len(verdict.span)
         self._mark_floor_step(verdict)
         if verdict.label == CLEAR:
-            self._end_if_gone(verdict.span.start + 1)  # no later window can start any sooner
+            self._end_if_gone(verdict.examined.start + 1)  # no later window starts any sooner
         else:
-            self._end_if_gone(verdict.span.start)
+            self._end_if_gone(verdict.examined.start)
             self._add(Run.of(verdict, self.timeline, self._current))
         return self._hand_on(self.floor.possible_edges()) if self._ended else []
 
@@ -73,13 +73,13 @@ class RunTracks:
         return self._hand_on(possible_edges=set())
 
     def _end_if_gone(self, next_start: int) -> None:
-        """Given that no window with a signal starts before this sample."""
+        """Given that no window with a signal starts before so many examined samples."""
         latest = self._challenger or self._current
-        if latest is None or next_start <= latest.end + self._silence():
+        if latest is None or next_start <= latest.examined.stop + self._silence():
             return
         self._dismiss_challenger()
         assert self._current
-        gap = (next_start - self._current.end) / self._window
+        gap = (next_start - self._current.examined.stop) / self._window
         if gap > self._longest_gap(self._current):
             self._start(None)
 
@@ -90,7 +90,7 @@ class RunTracks:
         if current is None:
             self._start(window)
             return
-        gap = window.start - (self._challenger or current).end
+        gap = window.examined.start - (self._challenger or current).examined.stop
         is_next_pulse = window.train.windows and gap <= self._silence() and window.overlaps(current)
         follows_gap = gap > 0 and not is_next_pulse
         if follows_gap and not window.has_related_label(current):
@@ -140,7 +140,7 @@ class RunTracks:
 
     def _longest_gap(self, run: Run) -> float:
         """In windows. One window's gap so far may be chance, and does not count as flicker."""
-        length = (run.end - run.start) / self._window
+        length = len(run.examined) / self._window
         flicker_rate = (length - run.windows - 1) / length
         return max(self.settings.bridge, _run_by_chance(flicker_rate))
 

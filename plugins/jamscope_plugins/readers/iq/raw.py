@@ -7,6 +7,7 @@ from pathlib import Path
 import attrs
 
 from jamscope.plugin import (
+    ENDLESS,
     IQRecording,
     IQStream,
     JamscopeError,
@@ -35,7 +36,6 @@ from jamscope_plugins.readers.iq.samples import (
 )
 
 STANDARD_INPUT = 0
-ENDLESS = range(1 << 62)  # a stream has no known end, and len() must still fit in 63 bits
 STREAM_PROBE_BYTES = 2 * PROBE_BYTES  # only its start can be checked, and verdicts wait for that
 BY_FLAG = "pass --format {}"
 BY_NAME = "rename it to end in .{}"

@@ -105,7 +105,7 @@ class Target:
 class PullOffTracks:
     timeline: Timeline
     _target: Target | None = None
-    _announced: dict[str, Event] = attrs.field(factory=dict)  # by label, as they were first seen
+    _announced: dict[str, Event] = attrs.field(factory=dict)  # by label, as they were last seen
 
     def update(self, verdict: Verdict) -> list[Event]:
         rate = self.timeline.rate
@@ -125,19 +125,26 @@ class PullOffTracks:
             return ended
         low, high = self.timeline.band
         self._target.add(timing.returns, verdict.span.start / rate, high - low)
-        ended += self._target.look(window)
-        for event in ended:
-            self._announced.pop(event.label, None)
-        return ended
+        return ended + self._handed_on(self._target.look(window))
 
     def ongoing(self) -> list[Event]:
-        """Each keeps the start that it was first given, although later looks refine that."""
         for event in self._target.ongoing() if self._target else []:
-            self._announced.setdefault(event.label, event)
+            self._announced[event.label] = self._tracked(event)
         return list(self._announced.values())
 
     def finish(self) -> list[Event]:
-        ended = self._target.ongoing() if self._target else []
+        ended = self._handed_on(self._target.ongoing() if self._target else [])
         self._target = None
         self._announced = {}
         return ended
+
+    def _tracked(self, event: Event) -> Event:
+        """Later looks refine its start, so it is known by the one that it was first given."""
+        earlier = self._announced.get(event.label)
+        return attrs.evolve(event, track=earlier.track if earlier else event.start)
+
+    def _handed_on(self, events: list[Event]) -> list[Event]:
+        tracked = [self._tracked(event) for event in events]
+        for event in events:
+            self._announced.pop(event.label, None)
+        return tracked

@@ -1,5 +1,8 @@
 """From a track to its event."""
 
+from collections.abc import Sequence
+
+import attrs
 import numpy as np
 
 from jamscope.plugin import NOISE_FLOOR, UNKNOWN, Event
@@ -26,8 +29,8 @@ def event_of(track: Track, noise: np.ndarray | None, most_rejected: float) -> Ev
         if peak_db is None or level_db > peak_db:
             peak, peak_db = sample, level_db
     return Event(
-        start=track.start,
-        end=track.end,
+        start=track.samples.start,
+        end=track.samples.stop,
         label=label,
         nearest=track.nearest if label == UNKNOWN else label,
         parts=_parts(track, most_voted),
@@ -42,8 +45,18 @@ def event_of(track: Track, noise: np.ndarray | None, most_rejected: float) -> Ev
         sweep_hz_per_s=measured.sweep_hz_per_s,
         beyond_band=_is_beyond_band(track, label, measured, noise),
         votes=dict(track.votes),
-        example=track.clearest[most_voted].span[: track.window],
+        example=track.clearest[most_voted].samples[: track.window],
+        carriers=tuple(sorted(track.carriers)) if label == TONE else (),
+        track=track.number,
     )
+
+
+def with_parts_beside(event: Event, tracks: Sequence[Track]) -> Event:
+    """An ongoing one, with the tracks that will join it side by side when they end."""
+    edges_hz = [edge for track in tracks for edge in track.main_band] + list(event.band() or ())
+    carriers = [carrier for track in tracks for carrier in track.carriers if event.carriers]
+    all_carriers = tuple(sorted([*event.carriers, *carriers]))
+    return attrs.evolve(event, low_hz=min(edges_hz), high_hz=max(edges_hz), carriers=all_carriers)
 
 
 def _is_beyond_band(

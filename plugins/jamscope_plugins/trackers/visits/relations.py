@@ -52,6 +52,12 @@ def relation(smaller: Track, larger: Track) -> Relation:
     return Relation.FRAGMENT if is_other and smaller.nearest != larger.nearest else Relation.IN_TURN
 
 
+def may_prove_one(later: Track, earlier: Track) -> bool:
+    """Whether they share a band and have not been seen side by side, so that they may yet join."""
+    is_apart = later.together[earlier] >= SOLID_WINDOWS or _hides(later, earlier)
+    return not is_apart and _is_within(later, earlier)
+
+
 def band_likeness(first: Track, second: Track) -> float:
     """The overlap of their main bands, as a share of what both cover."""
     lows_hz, highs_hz = zip(first.main_band, second.main_band, strict=True)

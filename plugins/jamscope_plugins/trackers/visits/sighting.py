@@ -22,7 +22,8 @@ UNKNOWN_MARGIN_DB = 2.0  # for a detector that gives none: three windows start a
 class Sighting:
     """In the window `span`. A tone gives one for each of its carriers, at `carrier_hz`.
 
-    A lone carrier off the centre also has its `power_db`, in the file's units.
+    A lone carrier off the centre also has its `power_db`, in the file's units. The span counts only
+    the samples that were examined, so that a skip is no absence: `skipped` more came before it.
     """
 
     span: range
@@ -36,6 +37,18 @@ class Sighting:
     power_db: float | None = None
     timing: Timing | None = None
     parts: tuple[str, ...] = ()
+    skipped: int = 0
+    is_inherited: bool = False
+
+    @property
+    def samples(self) -> range:
+        """In the recording."""
+        return range(self.span.start + self.skipped, self.span.stop + self.skipped)
+
+    def after_skipping(self, skipped: int) -> "Sighting":
+        """Of one whose span is in the recording's samples."""
+        span = range(self.span.start - skipped, self.span.stop - skipped)
+        return attrs.evolve(self, span=span, skipped=skipped) if skipped else self
 
     @classmethod
     def of_carrier(
@@ -62,6 +75,8 @@ def sightings_in(verdict: Verdict, band: tuple[float, float], hidden_db: float) 
         if index == 0:
             signal = _with_hidden_power(signal, hidden_db)
         own = _of_signal(signal, verdict.span, band, hidden_db)
+        if signal.is_inherited:
+            own = [attrs.evolve(sighting, is_inherited=True) for sighting in own]
         power_db = _lone_power_db(signal, verdict.floor_db)
         first = attrs.evolve(own[0], timing=signal.timing, parts=parts, power_db=power_db)
         sightings += [first, *own[1:]]

@@ -5,10 +5,10 @@ from collections import Counter
 import attrs
 import numpy as np
 
-from jamscope.plugin import Timeline
+from jamscope.plugin import Carrier, Timeline
 from jamscope_plugins.trackers.visits.flutter import Flutter
 from jamscope_plugins.trackers.visits.levels import Levels
-from jamscope_plugins.trackers.visits.sighting import Sighting
+from jamscope_plugins.trackers.visits.sighting import TONE, Sighting
 from jamscope_plugins.trackers.visits.timings import Timings
 
 # An event starts at so much evidence: one window 6 dB over the detector's threshold, or twenty
@@ -22,6 +22,7 @@ LEAST_MOTION = 2 * GLIDE_SHARE  # a carrier that has covered more has not just d
 LONGEST_DWELL_S = 0.012  # a hopper rests for up to 5 ms, and may take one channel twice in a row
 SOLID_WINDOWS, SOLID_RUNS = 12, 2  # so many windows in so few runs are no flicker
 SEVERAL_CARRIERS = 0.5  # a tone has several if so many of its windows have a second one
+MOST_CARRIERS = 32  # of a tone are listed
 STRONG_DB = 7  # under it, a known type is often rejected for the noise or a neighbour in its cut
 
 
@@ -32,14 +33,17 @@ class Track:
     `together` counts the windows that it shared with each other track, and `turns` how often one
     of the two began a run just after the other was seen. `low_hz` and `high_hz` hold all its
     sightings, and `coverage` (COVERAGE_BINS,) has the evidence for each part of the band.
+    Samples are counted as in a sighting's span, but `samples` and `last_sign` are the recording's.
     """
 
+    number: int
     timeline: Timeline
     window: int  # in samples
     first: Sighting
     last: Sighting
     start: int
     end: int
+    samples: range
     low_hz: float
     high_hz: float
     levels: Levels
@@ -51,6 +55,9 @@ class Track:
     masked_windows: int = 0  # in which a stronger signal lay over it
     masked_within: int = 0  # those of them before its last sighting
     masked_until: int = 0
+    last_sign: int = 0  # when it was last seen or masked
+    longest_gap: int = 0
+    side_carriers: list[Carrier] = attrs.field(factory=list)
     evidence: float = 0.0
     total_evidence: float = 0.0  # which does not fade
     is_confirmed: bool = False
@@ -66,15 +73,17 @@ class Track:
     timings: Timings = attrs.field(factory=Timings)
 
     @classmethod
-    def of(cls, sighting: Sighting, timeline: Timeline, window: int) -> "Track":
+    def of(cls, sighting: Sighting, number: int, timeline: Timeline, window: int) -> "Track":
         span = sighting.span
         track = cls(
+            number,
             timeline,
             window,
             first=sighting,
             last=sighting,
             start=span.start,
             end=span.start,
+            samples=sighting.samples,
             low_hz=sighting.low_hz,
             high_hz=sighting.high_hz,
             levels=Levels(window),
@@ -119,6 +128,14 @@ class Track:
         return self.side_windows > SEVERAL_CARRIERS * self.windows
 
     @property
+    def carriers(self) -> list[Carrier]:
+        """Its steady ones, each at its highest level."""
+        tone = self.clearest.get(TONE)
+        if tone is None or tone.carrier_hz is None or self.levels.peak_db is None:
+            return self.side_carriers
+        return [Carrier(tone.carrier_hz, self.levels.peak_db), *self.side_carriers]
+
+    @property
     def band_hz(self) -> float:
         """The width of the recorded band."""
         return self.timeline.band[1] - self.timeline.band[0]
@@ -144,24 +161,26 @@ class Track:
         self._believe(faded + sighting.evidence)
         self.total_evidence += sighting.evidence
         self._follow_carrier(sighting)
-        self.flutter.add(sighting.power_db, sighting.level_db, span.start == self.end)
+        follows_last = span.start == self.end and sighting.skipped == self.last.skipped
+        self.flutter.add(sighting.power_db, sighting.level_db, follows_last)
+        self.longest_gap = max(self.longest_gap, span.start - self.end)
         self.runs += span.start > self.end
         windows = max(len(span) // self.window, 1)  # a rise that shows by its end comes whole
         self.windows += windows
         self.masked_within = self.masked_windows
         self.last = sighting
-        self.start = min(self.start, span.start)
-        self.end = max(self.end, span.stop)
+        self._reach(span, sighting.samples)
         self._cover(sighting)
         self.votes[sighting.label] += windows
         self.nearest_votes[sighting.nearest] += windows
         self.parts_votes[sighting.parts] += 1
         self._note_clearest(sighting)
         if sighting.level_db is not None:
-            self.levels.add(span, sighting.level_db)
-            self.strong_votes[sighting.label] += sighting.level_db >= STRONG_DB
+            self.levels.add(span, sighting.level_db, sighting.skipped)
+            is_strong = sighting.level_db >= STRONG_DB
+            self.strong_votes[sighting.label] += is_strong and not sighting.is_inherited
         if sighting.timing is not None:
-            self.timings.add([(span, sighting.timing)], sighting.evidence)
+            self.timings.add([(sighting.samples, sighting.timing)], sighting.evidence)
 
     def is_jump(self, sighting: Sighting) -> bool:
         """Whether both are carriers, too far apart for one to have glided to the other."""
@@ -173,14 +192,14 @@ class Track:
         """It is the same emitter's: in the same windows if `side_by_side`, and else in others."""
         self._believe(self.evidence + other.evidence)
         self.is_confirmed |= other.is_confirmed
-        self.start = min(self.start, other.start)
-        self.end = max(self.end, other.end)
+        self._reach(range(other.start, other.end), other.samples)
         self.coverage += other.coverage
         self.levels.absorb(other.levels)
         for third in other.turns.keys() - {self}:
             self.turns[third] = third.turns[self] = self.turns[third] + other.turns[third]
         if side_by_side:
             self.side_windows += other.windows + other.side_windows
+            self.side_carriers = [*self.side_carriers, *other.carriers][:MOST_CARRIERS]
             return
         for third in other.together.keys() - {self}:
             shared = self.together[third] + other.together[third]
@@ -196,6 +215,13 @@ class Track:
         for sighting in other.clearest.values():
             self._note_clearest(sighting)
         self.timings.absorb(other.timings)
+
+    def _reach(self, span: range, samples: range) -> None:
+        self.start = min(self.start, span.start)
+        self.end = max(self.end, span.stop)
+        first = min(self.samples.start, samples.start)
+        self.samples = range(first, max(self.samples.stop, samples.stop))
+        self.last_sign = max(self.last_sign, samples.stop)
 
     def _follow_carrier(self, sighting: Sighting) -> None:
         if self.is_jump(sighting):

@@ -1,17 +1,23 @@
 """One event for each emitter's visit, however many there are at once."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import attrs
 
 from jamscope.plugin import Event, Timeline, Verdict, setting
 from jamscope_plugins.trackers.visits.background import BackgroundFollower
 from jamscope_plugins.trackers.visits.centre import CentreCarrier
-from jamscope_plugins.trackers.visits.events import event_of
+from jamscope_plugins.trackers.visits.events import event_of, with_parts_beside
 from jamscope_plugins.trackers.visits.matching import match
-from jamscope_plugins.trackers.visits.relations import STUMBLE, Relation, band_likeness, relation
-from jamscope_plugins.trackers.visits.sighting import TONE, Sighting, sightings_in
+from jamscope_plugins.trackers.visits.relations import (
+    STUMBLE,
+    Relation,
+    band_likeness,
+    may_prove_one,
+    relation,
+)
+from jamscope_plugins.trackers.visits.sighting import PULSED, TONE, Sighting, sightings_in
 from jamscope_plugins.trackers.visits.track import SOLID_WINDOWS, Track
 
 SHORTEST_HOLD = 2  # windows, at a rate so low that they last longer than `hold_s`
@@ -20,6 +26,11 @@ MOST_TRACKS = 64  # at once; beyond them, the one that has been unseen for longe
 JOINING_ROUNDS = 2  # a track may fit another only once that has taken in the rest of its own
 MASKING_DB = -6  # a wider signal that is this strong beside a carrier may hide it
 ANNOUNCED_WINDOWS = 3  # an event has so many before it is announced, so that its label holds
+DOUBT_S = 2.0  # and waits for up to so long while it may be an earlier one under another label
+REFRESH_S = 1.0  # an ongoing event is measured again when it has grown by this, or has doubled
+# Where a monitor skips much, `hold_s` holds few examined windows. An absence then needs so many
+# of them, and so many times the longest that the signal has had before.
+FEWEST_ABSENT, ABSENCE_OVER_GAP = 32, 4
 
 
 @attrs.frozen
@@ -53,10 +64,13 @@ class VisitTracks:
     _announced: dict[Track, Event] = attrs.field(factory=dict)
     _window: int = 1  # in samples
     _now: int = 0  # the sample at which the last window ended
+    _skipped: int = 0  # of the samples before that
+    _numbers: Iterator[int] = attrs.field(factory=itertools.count)
 
     def update(self, verdict: Verdict) -> list[Event]:
         span = verdict.span
-        follows_gap = span.start > self._now
+        follows_gap = verdict.examined.start > self._now - self._skipped
+        self._skipped = verdict.skipped
         ended = self._end_those_gone(span.start) if follows_gap else []
         self._window, self._now = len(span), span.stop
         sightings = sightings_in(
@@ -65,26 +79,41 @@ class VisitTracks:
         sightings += self.centre.update(verdict)
         sightings += self.background.update(verdict)
         self._follow(sightings)
-        self._join_strays(span.stop)
+        self._join_strays(verdict.examined.stop)
         return ended + self._end_those_gone(span.stop)
 
     def ongoing(self) -> list[Event]:
-        """Each as it was when it began."""
         for track in self._tracks:
-            is_sure = track.is_confirmed and track.windows >= ANNOUNCED_WINDOWS
-            if not is_sure or track in self._announced:
-                continue
-            if all(_relation(track, other) is Relation.SEPARATE for other in self._announced):
-                self._announced[track] = self._event_of(track)
+            if self._is_outdated(track) if track in self._announced else self._has_begun(track):
+                self._announced[track] = self._ongoing_event(track)
         return list(self._announced.values())
 
     def finish(self) -> list[Event]:
         self._follow(self.background.finish())
         return self._end(self._tracks)
 
+    def _has_begun(self, track: Track) -> bool:
+        if not track.is_confirmed or track.windows < ANNOUNCED_WINDOWS:
+            return False
+        is_young = len(track.samples) < DOUBT_S * self.timeline.rate
+        if is_young and any(may_prove_one(track, other) for other in self._announced):
+            return False
+        return all(_relation(track, other) is Relation.SEPARATE for other in self._announced)
+
+    def _is_outdated(self, track: Track) -> bool:
+        event = self._announced[track]
+        growth = len(track.samples) - event.length
+        return growth >= min(event.length, REFRESH_S * self.timeline.rate)
+
+    def _ongoing_event(self, track: Track) -> Event:
+        others = [other for other in self._tracks if other is not track and other.is_solid]
+        beside = [other for other in others if _relation(track, other) is Relation.SIDE_BY_SIDE]
+        return with_parts_beside(self._event_of(track), beside)
+
     def _follow(self, sightings: Sequence[Sighting]) -> None:
         if not sightings:
             return
+        sightings = [sighting.after_skipping(self._skipped) for sighting in sightings]
         matches = match(sightings, self._tracks)
         seen = []
         for index, sighting in enumerate(sightings):
@@ -93,7 +122,7 @@ class VisitTracks:
             if track:
                 track.add(sighting)
             else:
-                track = Track.of(sighting, self.timeline, self._window)
+                track = Track.of(sighting, next(self._numbers), self.timeline, self._window)
                 self._tracks.append(track)
             if begins_run:
                 self._count_turns(track, sighting.span.start)
@@ -105,6 +134,7 @@ class VisitTracks:
             if track not in seen and any(_masks(other.last, track) for other in seen):
                 track.masked_windows += 1
                 track.masked_until = sightings[0].span.stop
+                track.last_sign = sightings[0].samples.stop
 
     def _count_turns(self, track: Track, run_start: int) -> None:
         for other in self._tracks:
@@ -119,14 +149,22 @@ class VisitTracks:
                 self._join(track, larger)
 
     def _end_those_gone(self, now: int) -> list[Event]:
-        hold = max(self.hold, SHORTEST_HOLD * self._window)
-        by_age = sorted(self._tracks, key=lambda track: -max(track.end, track.masked_until))
+        by_age = sorted(self._tracks, key=lambda track: -track.last_sign)
         gone = [
             track
             for rank, track in enumerate(by_age)
-            if now - max(track.end, track.masked_until) > hold or rank >= MOST_TRACKS
+            if self._is_gone(track, now) or rank >= MOST_TRACKS
         ]
         return self._end(gone)
+
+    def _is_gone(self, track: Track, now: int) -> bool:
+        hold = max(self.hold, SHORTEST_HOLD * self._window)
+        if now - track.last_sign <= hold:
+            return False
+        seen_absent = now - self._skipped - max(track.end, track.masked_until)
+        telling = max(FEWEST_ABSENT * self._window, ABSENCE_OVER_GAP * track.longest_gap)
+        is_sparse = track.most_voted == PULSED and track.windows < SOLID_WINDOWS
+        return seen_absent > (hold if is_sparse else min(telling, hold))
 
     def _end(self, tracks: Sequence[Track]) -> list[Event]:
         """Each joins another of its emitter's, or else gives its event if it has the evidence."""
@@ -164,10 +202,17 @@ class VisitTracks:
                 continue
             if found is not Relation.FRAGMENT:
                 other.absorb(track, side_by_side=found is Relation.SIDE_BY_SIDE)
-                if track in self._announced:
-                    self._announced.setdefault(other, self._announced[track])
+                self._pass_on_announcement(track, other)
             self._forget(track)
             return
+
+    def _pass_on_announcement(self, track: Track, heir: Track) -> None:
+        """The event that began first goes on."""
+        event = self._announced.get(track)
+        own = self._announced.get(heir)
+        if event and (own is None or event.start < own.start):
+            heir.number = track.number
+            self._announced[heir] = event
 
     def _forget(self, track: Track) -> None:
         self._tracks.remove(track)

@@ -11,6 +11,7 @@ import scipy.fft
 from jamscope.plugin import (
     LONGEST_WINDOW,
     SHORTEST_WINDOW,
+    IQRecording,
     Plan,
     Range,
     SignalType,
@@ -22,6 +23,7 @@ from jamscope.plugin import (
 from jamscope_plugins.generators.draws import BAND_EDGE, log_uniform
 from jamscope_plugins.generators.stand_in import StandIn
 from jamscope_plugins.generators.tone import Tone
+from jamscope_plugins.scenarios.incidents.roadside import roadside
 from jamscope_plugins.scenarios.receivers.front_end import IDEAL, FrontEnd
 from jamscope_plugins.scenarios.receivers.tuner import Tuner
 from jamscope_plugins.scenarios.splits import NOISE, Maker, example_rng
@@ -115,6 +117,9 @@ class Receivers(WindowScenario):
         else:
             values = tuner.quiet(self.samples * tuner.oversampling)
         return attrs.evolve(tuner.window(values), rate=self.rate, targets={"label": signal.name})
+
+    def live_demo(self, seed: int) -> IQRecording:
+        return roadside(seed)
 
     def _ideal(self) -> Self:
         return attrs.evolve(self, receiver=IDEAL, rate=DEMO_RATE, carrier=(0, 0))

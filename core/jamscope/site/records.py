@@ -1,0 +1,157 @@
+"""What a store holds. Times are in UTC."""
+
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import attrs
+import numpy as np
+
+from jamscope.types.event import Event
+from jamscope.types.timeline import Timeline
+
+# What ended an event: its signal went, the stream stalled or ended, or the monitor was killed. Or
+# its tracker withdrew it, since it proved to be a part of another.
+Ending = Literal["signal", "stream", "crash", "withdrawn"]
+State = Literal["waiting", "watching", "stalled", "ended"]
+ClipKind = Literal["onset", "peak"]
+CLIP_KINDS: tuple[ClipKind, ...] = ("onset", "peak")
+
+
+class Period(NamedTuple):
+    """From `start` up to `end`."""
+
+    start: datetime
+    end: datetime
+
+    @property
+    def seconds(self) -> float:
+        return (self.end - self.start).total_seconds()
+
+    def overlap_s(self, other: "Period") -> float:
+        return max(Period(max(self.start, other.start), min(self.end, other.end)).seconds, 0)
+
+
+ALL_TIME = Period(datetime(1900, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC))
+
+
+@attrs.frozen(kw_only=True)
+class Run:
+    """One start of the monitor, on a `source` of this SigMF `datatype`. Frequencies are in Hz."""
+
+    id: int = 0
+    source: str
+    rate: float
+    centre: float | None
+    datatype: str
+    model: str
+    version: str
+
+    @property
+    def band(self) -> tuple[float, float]:
+        """From the centre. Real samples hold no negative frequencies."""
+        return 0 if self.datatype.startswith("r") else -self.rate / 2, self.rate / 2
+
+    def has_receiver_of(self, other: "Run") -> bool:
+        """Whether their levels and frequencies can be compared."""
+        return (self.rate, self.centre, self.datatype) == (other.rate, other.centre, other.datatype)
+
+    def timeline(self, sample: int, time: datetime) -> Timeline:
+        """One in which this sample was taken at this time."""
+        first = time - timedelta(seconds=sample / self.rate)
+        return Timeline(self.rate, self.band, centres=(self.centre,), clock=[(0, first)])
+
+
+@attrs.frozen
+class StoredEvent:
+    """The `event` counts the samples of its `run`, and began at `start`. It may still be open."""
+
+    event: Event
+    run: Run
+    start: datetime
+    ending: Ending | None = None
+
+    @property
+    def id(self) -> int:
+        assert self.event.id, "an event is numbered before it is stored"
+        return self.event.id
+
+    @property
+    def is_open(self) -> bool:
+        return self.ending is None
+
+    @property
+    def duration_s(self) -> float:
+        return self.event.length / self.run.rate
+
+    @property
+    def period(self) -> Period:
+        return Period(self.start, self.start + timedelta(seconds=self.duration_s))
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return self.run.timeline(self.event.start, self.start)
+
+
+@attrs.frozen
+class Watch:
+    """Up to a minute of a stream. It brought `watched_s` of samples, and the detector saw some.
+
+    `background_db` (bands,) is the noise while no event was open, as in a `Background`.
+    """
+
+    run_id: int
+    period: Period
+    watched_s: float
+    examined_s: float
+    background_db: np.ndarray | None = attrs.field(default=None, eq=False)
+
+
+class Coverage(NamedTuple):
+    """The seconds of some period that were watched, and those of them that were examined."""
+
+    watched_s: float
+    examined_s: float
+
+
+@attrs.frozen
+class Clip:
+    """Evidence of an event: these `samples` of its run, in files of `size` bytes."""
+
+    event_id: int
+    kind: ClipKind
+    samples: range
+    size: int
+
+    @property
+    def stem(self) -> str:
+        return f"{self.event_id:07}-{self.kind}"
+
+
+@attrs.frozen(kw_only=True)
+class Status:
+    """A monitor's health at one `time`. docs/monitor.md explains each field."""
+
+    time: datetime
+    state: State
+    samples: int = 0
+    watched_s: float = 0.0
+    examined_s: float = 0.0
+    missing_s: float = 0.0
+    examined_share: float | None = None
+    named_share: float | None = None
+    lag_s: float = 0.0
+    floor_db: float | None = None
+    open_events: int = 0
+    events: int = 0
+    clip_bytes: int = 0
+    unstored_events: int = 0
+    disk_full: bool = False
+
+
+@attrs.frozen(eq=False)
+class Spectrum:
+    """One row of a waterfall: `levels_db` (bins,) over a run's band, from the lowest frequency."""
+
+    time: datetime
+    levels_db: np.ndarray

@@ -1,0 +1,1 @@
+"""Watching a receiver for weeks. Start reading at monitor.py."""
