@@ -76,6 +76,7 @@ def monitor(
     status_every: StatusSeconds = None,
     serve: Serve = None,
     serve_name: ServeNames = None,
+    jobs: opt.Jobs = 1,
     config: opt.ConfigFile = None,
     plugin: opt.Plugins = None,
 ) -> None:
@@ -91,6 +92,7 @@ def monitor(
         baseline=baseline,
         name=name,
         clip_budget=clip_budget,
+        jobs=jobs,
         config=Config(config, plugin or ()),
     ) as watch:
         lines = MonitorLines(json, status_every, on_closed=watch.stop)

@@ -10,16 +10,17 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
+from jamscope.contracts.data import Piece
 from jamscope.io.live.windows import LiveWindows
 from jamscope.model.model import Model
 from jamscope.model.pieces import PieceResult
-from jamscope.parallel.pools import Threads
+from jamscope.parallel.pools import InTurn, Processes
 from jamscope.types.notice import Notice
 from jamscope.types.verdict import Verdict
 
-# Windows are judged in unbroken runs, in which trackers can see a rhythm. A run of so many samples
-# takes some tens of milliseconds, which is the delay that it adds to an alert.
-RUN_SAMPLES, FEWEST_IN_RUN = 1 << 17, 4
+# Windows are judged in unbroken runs, in which trackers can see a rhythm. A run takes about RUN_S
+# to judge, which is the delay that it adds to an alert, and the longest that is skipped after it.
+RUN_S, FEWEST_IN_RUN, MOST_RUN_SAMPLES = 0.05, 4, 1 << 17
 IDLE_S = 0.05  # to wait for a whole run, before a shorter one is taken
 # A backlog is worked off in many short skips, and not in one that could hide a whole event. On a
 # slow machine they are longer: so many times what a run takes.
@@ -38,11 +39,15 @@ class Step(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, model: Model, windows: LiveWindows) -> None:
-        self._model = model
+    """It judges in this thread, or in so many processes. More threads would only take turns."""
+
+    def __init__(self, model: Model, windows: LiveWindows, jobs: int = 1) -> None:
+        self._judge = partial(_timed_judgement, model)
+        self._jobs = jobs
         self._windows = windows
         self._intake = windows.intake
-        self._run = max(RUN_SAMPLES // windows.length, FEWEST_IN_RUN) * windows.length
+        self._longest_run = max(MOST_RUN_SAMPLES // windows.length, FEWEST_IN_RUN)
+        self._run = self._longest_run * windows.length  # samples
         self._cursor = 0  # the first sample that is neither handed out nor passed over
         self._done = 0  # and the first that is in no step yet
         self._skipped = 0
@@ -51,9 +56,10 @@ class Sampler:
 
     def steps(self) -> Generator[Step, None, None]:
         """They follow on without a hole until the stream ends. An empty one precedes each wait."""
-        pending = deque[tuple[range, Callable[[], PieceResult]]]()
+        pending = deque[tuple[range, Callable[[], tuple[PieceResult, float]]]]()
         has_waited = False
-        with closing(Threads(partial(self._model.judge_piece, sparing=True))) as pool:
+        pool = Processes(self._judge, self._jobs) if self._jobs > 1 else InTurn(self._judge)
+        with closing(pool):
             while True:
                 has_ended = self._intake.has_ended
                 run = self._next_run(may_be_short=has_waited or has_ended)
@@ -63,7 +69,7 @@ class Sampler:
                     self._intake.release(run.start)
                 if pending and (not run or len(pending) >= pool.width):
                     judged, result = pending.popleft()
-                    yield self._step(judged, result())
+                    yield self._step(judged, *result())
                 elif not run and has_ended:
                     self._intake.check()
                     return
@@ -115,9 +121,11 @@ class Sampler:
                 )
         return skipped.stop
 
-    def _step(self, run: range, result: PieceResult) -> Step:
+    def _step(self, run: range, result: PieceResult, cost_s: float) -> Step:
         if result.failure:
             raise result.failure
+        affordable = round(RUN_S / max(cost_s, 1e-6) * len(run) / self._windows.length)
+        self._run = min(max(affordable, FEWEST_IN_RUN), self._longest_run) * self._windows.length
         self._skipped += run.start - self._done
         span = range(self._done, run.stop)
         self._done = run.stop
@@ -128,3 +136,8 @@ class Sampler:
 
     def _on_grid(self, sample: int) -> int:
         return sample // self._windows.length * self._windows.length
+
+
+def _timed_judgement(model: Model, piece: Piece) -> tuple[PieceResult, float]:
+    began = time.perf_counter()
+    return model.judge_piece(piece, sparing=True), time.perf_counter() - began

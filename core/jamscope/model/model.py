@@ -34,6 +34,7 @@ from jamscope.types.iq_recording import IQRecording
 from jamscope.types.labels import CLEAR, UNKNOWN
 from jamscope.types.notice import Notice
 from jamscope.types.read_options import ReadOptions
+from jamscope.types.signal import Signal
 from jamscope.types.verdict import Verdict
 
 log = logging.getLogger(__name__)
@@ -131,14 +132,12 @@ class Model:
             timeline=quiet.timeline,
             sample_type=sample_type_of(quiet),
         )
-        # A detector that knows the spectrum may see what comes and goes in another shape.
-        signals = [
-            signal
-            for known in (None, baseline)
-            for verdict in attrs.evolve(self, baseline=known).judge(windows)
-            for signal in verdict.signals
-        ]
-        baseline = attrs.evolve(baseline, signals=joined(signals, bin_width(baseline)))
+        # A detector that knows the site's spectrum and signals sees more, such as weaker spurs.
+        signals: list[Signal] = []
+        for knows_site in (False, True):
+            model = attrs.evolve(self, baseline=baseline if knows_site else None)
+            signals += [signal for verdict in model.judge(windows) for signal in verdict.signals]
+            baseline = attrs.evolve(baseline, signals=joined(signals, bin_width(baseline)))
         return attrs.evolve(self, baseline=baseline)
 
     def check(self, recording: Recording) -> None:

@@ -1,11 +1,14 @@
-"""The three kinds of pool. Each is given its function once, and then only the items."""
+"""The kinds of pool. Each is given its function once, and then only the items."""
 
 import logging
+import os
 import signal
+import threading
+import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import cloudpickle
@@ -18,10 +21,26 @@ log = logging.getLogger(__name__)
 MOST_THREADS = 8  # any more would mostly wait for the interpreter's lock
 ATTEMPTS = 3  # a task that kills so many workers is itself the cause
 CONNECT_TIMEOUT_S = 10
+PARENT_CHECK_S = 1
 LEAST_CLUSTER_WIDTH = 8  # so that workers that join later find tasks waiting
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 Function = Callable[[Any], Any]
 _pool_function: list[bytes] = []  # is filled in each local worker
+
+
+class InTurn:
+    """No pool at all: a task runs when its result is asked for."""
+
+    width = 1
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+
+    def submit(self, item: Any) -> Callable[[], Any]:
+        return partial(self._function, item)
+
+    def close(self) -> None:
+        pass
 
 
 class Threads:
@@ -81,7 +100,10 @@ class Processes:
         environment = dict.fromkeys(THREAD_VARIABLES, str(threads))
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(1 << 40)  # or a loaded model is a leak
         return loky.ProcessPoolExecutor(
-            self.width, initializer=_init_worker, initargs=(self._function,), env=environment
+            self.width,
+            initializer=_init_worker,
+            initargs=(self._function, os.getpid()),
+            env=environment,
         )
 
 
@@ -133,9 +155,17 @@ class Cluster:
             return self._client.submit(function, *arguments, pure=False)
 
 
-def _init_worker(function: bytes) -> None:
+def _init_worker(function: bytes, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     _pool_function.append(function)
+    threading.Thread(target=_end_with_parent, args=(parent,), daemon=True).start()
+
+
+def _end_with_parent(parent: int) -> None:
+    """One that is killed cannot end its workers."""
+    while os.getppid() == parent or os.name != "posix":
+        time.sleep(PARENT_CHECK_S)
+    os._exit(1)
 
 
 def _run_in_local_worker(task: bytes) -> bytes:

@@ -50,11 +50,13 @@ class Monitor:
         baseline: str | Path | None = None,
         name: str | None = None,
         clip_budget: int | None = None,
+        jobs: int = 1,
         config: Config | None = None,
     ) -> None:
         self._source = str(source) if isinstance(source, str | Path) else source.name
         self._options = options
         self._model = model
+        self._jobs = jobs
         self._baseline = baseline
         self._config = config or Config()
         registry = self._config.registry
@@ -107,7 +109,7 @@ class Monitor:
         heartbeat.follow(watcher, windows)
         gc.freeze()  # or a full collection, over all that the libraries hold, delays an alert
         try:
-            self._watch(Sampler(model, windows), intake, watcher, heartbeat)
+            self._watch(Sampler(model, windows, self._jobs), intake, watcher, heartbeat)
         finally:
             gc.unfreeze()
             watcher.finish()
@@ -138,12 +140,12 @@ class Monitor:
         recognizer = Recognizer(self._model, self._config)
         wait([self._intake], IDLE_S)
         rate = self._intake.result().recording.rate if self._intake.done() else self._options.rate
-        if self._baseline:
-            return recognizer.with_baseline(self._baseline, self._options)
         if rate:
             with suppress(JamscopeError):  # the stream itself will get the message
                 recording = rehearsal(rate)
                 list(recognizer.first_model_for(recording).judge_recording(recording))
+        if self._baseline:
+            return recognizer.with_baseline(self._baseline, self._options)
         return recognizer
 
     def _begin_run(self, intake: Intake, model: Model) -> Run:

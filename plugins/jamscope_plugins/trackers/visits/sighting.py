@@ -99,12 +99,19 @@ def _lone_power_db(signal: Signal, floor_db: float | None) -> float | None:
     return signal.carriers[0].level_db + floor_db
 
 
+def _is_faded_carrier(signal: Signal) -> bool:
+    """Beside another signal a cut's ends are faded, which makes a carrier look like one pulse."""
+    is_steady = signal.timing is not None and signal.timing.pulses is None
+    is_beside = len(signal.carriers) == 1 and bool(signal.others)
+    return signal.nearest == PULSED and is_steady and is_beside
+
+
 def _of_signal(
     signal: Signal, span: range, band: tuple[float, float], hidden_db: float
 ) -> list[Sighting]:
     margin_db = UNKNOWN_MARGIN_DB if signal.margin_db is None else max(signal.margin_db, 0)
     evidence = EVIDENCE_OF_ANY + margin_db * min(margin_db / GRAZING_DB, 1)
-    label = str(signal.label)
+    label = TONE if _is_faded_carrier(signal) else str(signal.label)
     if label == TONE and signal.carriers:
         return [
             Sighting.of_carrier(span, carrier.hz, carrier.level_db + hidden_db, evidence, band)
