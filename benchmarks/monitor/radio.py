@@ -59,6 +59,11 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.kill()
 
+    @property
+    def url(self) -> str:
+        """Of its page, once it has printed a status."""
+        return next(note.split()[-1] for note in self.notes if note.startswith("the page is"))
+
     def of_kind(self, kind: str) -> list[dict[str, Any]]:
         return [line for line in self.lines if line["kind"] == kind]
 

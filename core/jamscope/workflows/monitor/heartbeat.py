@@ -46,7 +46,7 @@ class Heartbeat:
             self._status_time = now
             self._tell_status(state)
         if self._watching and now - self._spectrum_time >= SPECTRUM_S:
-            self._spectrum_time = now
+            self._spectrum_time = max(self._spectrum_time + SPECTRUM_S, now - SPECTRUM_S)
             self._tell_spectrum(self._watching[1])
 
     def end(self) -> None:

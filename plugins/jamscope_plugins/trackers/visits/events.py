@@ -22,6 +22,8 @@ def event_of(track: Track, noise: np.ndarray | None, most_rejected: float) -> Ev
     most_voted = track.most_voted
     label = label_of(track, most_rejected)
     measured = rhythm.measure(label, track.timings.in_order, rate)
+    if (measured.period_s or 0) > track.unbroken_s:  # it may be the rhythm of the skips
+        measured = measured._replace(period_s=None)
     low_hz, high_hz = track.main_band
     series = track.levels.series(span, track.window)
     peak, peak_db = track.levels.peak, track.levels.peak_db

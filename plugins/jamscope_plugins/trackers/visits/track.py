@@ -1,5 +1,6 @@
 """Sightings of one label in one band, summed up in memory that does not grow with their number."""
 
+import math
 from collections import Counter
 
 import attrs
@@ -57,6 +58,7 @@ class Track:
     masked_until: int = 0
     last_sign: int = 0  # when it was last seen or masked
     longest_gap: int = 0
+    skips: int = 0  # between its sightings
     side_carriers: list[Carrier] = attrs.field(factory=list)
     evidence: float = 0.0
     total_evidence: float = 0.0  # which does not fade
@@ -114,6 +116,11 @@ class Track:
         return (self.windows + self.masked_windows) * self.window / (self.end - self.start)
 
     @property
+    def unbroken_s(self) -> float:
+        """The mean time for which it was examined between two skips."""
+        return (self.end - self.start) / self.skips / self.timeline.rate if self.skips else math.inf
+
+    @property
     def is_solid(self) -> bool:
         return self.windows >= SOLID_WINDOWS and self.runs <= SOLID_RUNS
 
@@ -161,7 +168,9 @@ class Track:
         self._believe(faded + sighting.evidence)
         self.total_evidence += sighting.evidence
         self._follow_carrier(sighting)
-        follows_last = span.start == self.end and sighting.skipped == self.last.skipped
+        follows_skip = sighting.skipped != self.last.skipped
+        self.skips += follows_skip
+        follows_last = span.start == self.end and not follows_skip
         self.flutter.add(sighting.power_db, sighting.level_db, follows_last)
         self.longest_gap = max(self.longest_gap, span.start - self.end)
         self.runs += span.start > self.end
@@ -193,6 +202,7 @@ class Track:
         self._believe(self.evidence + other.evidence)
         self.is_confirmed |= other.is_confirmed
         self._reach(range(other.start, other.end), other.samples)
+        self.skips = max(self.skips, other.skips)
         self.coverage += other.coverage
         self.levels.absorb(other.levels)
         for third in other.turns.keys() - {self}:
