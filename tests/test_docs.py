@@ -91,6 +91,13 @@ def test_the_python_examples(write, capsys, noise):
     assert "0 8192 tone" in capsys.readouterr().out
 
 
+@pytest.mark.slow
+def test_the_monitor_example(write, capsys, noise):
+    (noise(40_960) + 5 * np.exp(1j * np.arange(40_960))).astype(np.complex64).tofile("capture.cf32")
+    runpy.run_path(str(write("example.py", blocks("docs/monitor.md", "python")[0])))
+    assert capsys.readouterr().out.endswith("tone\n[0.004096]\n")
+
+
 CONFIGS = [text for page in PAGES for text in blocks(page, "toml") if "[pipelines" in text]
 
 

@@ -1,6 +1,8 @@
 """Running `jamscope monitor` on samples that are sent as a radio sends them."""
 
 import json
+import os
+import select
 import subprocess
 import sys
 import threading
@@ -41,7 +43,7 @@ class Session:
         self.notes: list[str] = []
         self.sent = 0
         self.began: float | None = None
-        self.longest_write_s = 0.0
+        self.waits_s: list[float] = []
         self.process = subprocess.Popen(
             [sys.executable, "-m", "jamscope", *map(str, command)],
             stdin=subprocess.PIPE,
@@ -49,6 +51,7 @@ class Session:
             stderr=subprocess.PIPE,
             **how,
         )
+        os.set_blocking(self.process.stdin.fileno(), False)
         self._readers = [threading.Thread(target=read) for read in (self._read, self._read_notes)]
         for reader in self._readers:
             reader.start()
@@ -92,10 +95,18 @@ class Session:
                 self.sent += len(block)
                 if paced:
                     time.sleep(max(self.time_of(self.sent) - time.monotonic(), 0))
+                self._write(block.data.cast("B"))
+
+    def _write(self, data: memoryview) -> None:
+        """The pipe does not block, so that only a full one counts as a wait."""
+        pipe = self.process.stdin.fileno()
+        while data:
+            try:
+                data = data[os.write(pipe, data) :]
+            except BlockingIOError:
                 before = time.monotonic()
-                self.process.stdin.write(block.data)
-                self.process.stdin.flush()
-                self.longest_write_s = max(self.longest_write_s, time.monotonic() - before)
+                select.select([], [pipe], [])
+                self.waits_s.append(time.monotonic() - before)
 
     def time_of(self, sample: int) -> float:
         return self.began + sample / self.rate

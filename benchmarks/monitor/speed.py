@@ -1,6 +1,5 @@
 """Whether the monitor keeps up with a radio, and what it finds while it does."""
 
-import subprocess
 import sys
 import time
 from collections.abc import Sequence
@@ -32,19 +31,13 @@ def load(folder: Path, seed: int, scale: float) -> list[Row]:
         session.finish()
     ends = session.of_kind("end")
     last = session.of_kind("status")[-1]
-    block_ms = BLOCK_BYTES / second[0].nbytes / LOAD_RATE * 1e3
+    waits = f"{len(session.waits_s)} of {seconds * second.nbytes // BLOCK_BYTES:,}"
+    waited_ms = 1e3 * sum(session.waits_s)
     lengths = ", ".join(f"{end['duration_s']:.2f} s" for end in ends)
     return [
         ("events; their lengths", f"{len(ends)}; {lengths} of {seconds} s"),
         ("samples counted", f"{last['samples']:,} of {session.sent:,}"),
-        (
-            "the sender's longest write; a block lasts",
-            f"{session.longest_write_s * 1e3:.1f} ms; {block_ms:.1f} ms",
-        ),
-        (
-            "the same, to a reader that only discards",
-            f"{_idle_write_s(second, seconds) * 1e3:.1f} ms",
-        ),
+        ("writes that found the pipe full; all their waiting", f"{waits}; {waited_ms:.0f} ms"),
         ("examined", f"{last['examined_s'] / last['watched_s']:.1%}"),
     ]
 
@@ -126,17 +119,3 @@ def _show(name: str, ends: list[dict[str, Any]], events: Sequence[Any], rate: fl
     live = [(end["label"], end["start_s"], end["duration_s"], end["ending"]) for end in ends]
     stored = [(event.label, event.start / rate, event.length / rate) for event in events]
     print(f"{name}: live {live}; from the file {stored}", file=sys.stderr)
-
-
-def _idle_write_s(second: np.ndarray, seconds: int) -> float:
-    """The baseline: what the machine itself adds to a write."""
-    block = second.tobytes()[:BLOCK_BYTES]
-    longest_s = 0.0
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as reader:
-        for _ in range(seconds * second.nbytes // BLOCK_BYTES):
-            time.sleep(BLOCK_BYTES / second.nbytes)
-            before = time.monotonic()
-            reader.stdin.write(block)
-            reader.stdin.flush()
-            longest_s = max(longest_s, time.monotonic() - before)
-    return longest_s

@@ -1,5 +1,6 @@
 """Events as CSV."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
 
+ROWS_AT_ONCE = 1000
 DECIMALS = {"start_s": 9, "duration_s": 9, "low_hz": 0, "high_hz": 0, "centre_hz": 0, "level_db": 1}
 
 
@@ -93,8 +95,9 @@ class EventTable:
         self.check_no_stream_is_lost()
         with writing(self._path, EVENT_TABLE) as file:
             file.write(csv_lines([HEADINGS]))
-            for row in rows:
-                file.write(csv_lines([_row(*row)]))
+            cells = itertools.starmap(_row, rows)
+            while lines := csv_lines(itertools.islice(cells, ROWS_AT_ONCE)):
+                file.write(lines)
 
     def _numbered(self, event: Event) -> Event:
         number = event.id + self._id_shift if event.id else self._last_id + 1

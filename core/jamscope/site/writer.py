@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,23 +51,22 @@ class StoreWriter(Store):
     ) -> None:
         folder = Path(folder)
         self._made = [path for path in _own_paths(folder) if not path.exists()]
-        self._lock = _lock(folder)
-        try:
-            super().__init__(folder)
-        except Exception:
-            self._lock.close()
-            raise
         self._failed_at: float | None = None
         self._waiting_rows: list[tuple[str, Mapping[str, Any]]] = []  # each after its table
         self._waiting_events: dict[int, StoredEvent] = {}  # by their id
         self._waiting_watches: dict[float, Watch] = {}  # by their start
-        site = self.query("SELECT * FROM site").fetchone()
-        self.clip_budget: int = site["clip_budget"] if clip_budget is None else clip_budget
+        with ExitStack() as on_failure:
+            self._lock = on_failure.enter_context(closing(_lock(folder)))
+            super().__init__(folder)
+            on_failure.push(self)
+            site = self.query("SELECT * FROM site").fetchone()
+            self.clip_budget: int = site["clip_budget"] if clip_budget is None else clip_budget
+            self.last_id: int = self.query("SELECT coalesce(max(id), 0) FROM events").fetchone()[0]
+            for stored in self.open_events():
+                self._close_after_crash(stored.id)
+            on_failure.pop_all()
         name = site["name"] if name is None else schema.as_text(name)
         self.put_later("site", {"rowid": 1, "name": name, "clip_budget": self.clip_budget})
-        self.last_id: int = self.query("SELECT coalesce(max(id), 0) FROM events").fetchone()[0]
-        for stored in self.open_events():
-            self._close_after_crash(stored.id)
 
     @property
     def is_full(self) -> bool:

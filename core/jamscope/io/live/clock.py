@@ -45,7 +45,7 @@ class StreamClock:
         self._late = None
         if is_replay:
             return
-        if delay_s < 0 and 0 <= now - self._began < SETTLING_S:
+        if delay_s < 0 and abs(now - self._began) < SETTLING_S:
             sample, time = self._anchors[-1]
             self._anchors[-1] = sample, time + delay_s
         elif delay_s < -TOLERANCE_S:  # no sample arrives before it is taken

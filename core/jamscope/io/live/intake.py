@@ -65,7 +65,7 @@ class Intake:
             self._ring,
             centres=[source.timeline.centre],
             real=source.real,
-            source=source.sigmf or SigMFSource.of(Path(source.name), self.datatype, source.rate),
+            source=source.source or SigMFSource.of(Path(source.name), self.datatype, source.rate),
         )
         threading.Thread(target=self._take_all, daemon=True).start()
 

@@ -13,8 +13,6 @@ def frame_spectra(recording: IQRecording, starts: np.ndarray, frame: int, bins: 
     Their scale is a `Baseline`'s: a row's mean is the power of its samples, as a window has them.
     A frame in a gap is all zeros.
     """
-    import scipy.fft
-
     taper = np.hanning(frame + 2)[1:-1].astype(np.float32)
     taper /= np.linalg.norm(taper)
     if recording.real:
@@ -24,7 +22,7 @@ def frame_spectra(recording: IQRecording, starts: np.ndarray, frame: int, bins: 
         samples = recording.read(int(group[0]), int(group[-1] - group[0]) + frame)
         pieces.append(np.lib.stride_tricks.sliding_window_view(samples, frame)[group - group[0]])
     with np.errstate(all="ignore"):
-        spectra = scipy.fft.fft(np.concatenate(pieces) * taper, bins)
+        spectra = np.fft.fft(np.concatenate(pieces) * taper, bins)
         power = np.square(np.abs(spectra), dtype=np.float64)
     power[~np.isfinite(power).all(axis=1)] = 0
     return np.fft.fftshift(power, axes=1)

@@ -22,6 +22,16 @@ COLUMNS, BINS, FRAMES_PER_COLUMN = 1400, 256, 32
 MOST_DEPTH_DB, LEAST_DEPTH_DB = 50, 20
 
 
+def shades(depths: np.ndarray) -> np.ndarray:
+    """uint8 (n, 3): the `COLOURS` at depths from 0 to 1, without waiting for Matplotlib to load.
+
+    They are seven parts of grey to one of a tint, whose blue, green and red rise in turn.
+    """
+    light = 1 - depths[:, None]
+    tint = np.clip((light - [3 / 4, 3 / 8, 0]) / [1 / 4, 3 / 8, 3 / 8], 0, 1)
+    return np.rint(255 * (7 * light + tint) / 8).astype(np.uint8)
+
+
 def plot_window(window: Window, axes: Axes) -> None:
     """The part of the band that holds the signal."""
     frame = max(8, int(np.sqrt(len(window)) / 2))  # which balances time against frequency
@@ -53,9 +63,9 @@ def plot_recording(recording: IQRecording, axes: Axes) -> None:
     power = np.nan_to_num(np.stack(columns, axis=1), posinf=0)
     decibels = 10 * np.log10(power + 1e-30)
     noise_db, peak_db = np.quantile(decibels, [0.2, 0.999])
-    shades = (max(noise_db, peak_db - MOST_DEPTH_DB), max(peak_db, noise_db + LEAST_DEPTH_DB))
+    limits = (max(noise_db, peak_db - MOST_DEPTH_DB), max(peak_db, noise_db + LEAST_DEPTH_DB))
     extent = (0, len(recording) / recording.rate, *axes.get_ylim())
-    axes.imshow(decibels, extent=extent, clim=shades, cmap=COLOURS, **UPRIGHT)
+    axes.imshow(decibels, extent=extent, clim=limits, cmap=COLOURS, **UPRIGHT)
 
 
 def _spectrogram(window: Window, frame: int, hop: int) -> np.ndarray:

@@ -73,6 +73,7 @@ def lay_out_lanes(events: Iterable[Event], timeline: Timeline, length: int) -> L
     """Each of the events, which come by their start, takes its label's first free lane."""
     time = time_axis(timeline, range(length))
     chart = Chart(time, number_axis(0, 1, ""), width=WIDTH, left=LEFT)
+    pixels = (chart.right - chart.left) / length  # for each sample
     by_label: dict[str, list[Lane]] = {}
     lane_count = crowded = 0
     for event in events:
@@ -85,7 +86,8 @@ def lay_out_lanes(events: Iterable[Event], timeline: Timeline, length: int) -> L
             lane = Lane(_shortened(event.label))
             own.append(lane)
             lane_count += 1
-        lane.add(event, *chart.x_of([event.start, event.end]).tolist())
+        left, right = (LEFT + pixels * min(edge, length) for edge in (event.start, event.end))
+        lane.add(event, round(left, 1), round(right, 1))
     chart.height = TOP + LANE_HEIGHT * lane_count + BOTTOM
     return Lanes(chart, [lane for own in by_label.values() for lane in own], crowded)
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from jamscope.outputs.plots.figures import data_url
 from jamscope.outputs.plots.frames import BLOCK, bin_frequencies, frame_spectra
-from jamscope.outputs.plots.iq import COLOURS
+from jamscope.outputs.plots.iq import shades
 from jamscope.outputs.plots.zoom import View
 from jamscope.types.iq_recording import IQRecording
 
 COLUMNS, ROWS, SHADES = 326, 134, 16  # a picture is then at most 22 kB, and 29 kB in a page
 MOST_FRAMES_PER_COLUMN = 4  # but every frame is needed where a pulse could fall between two
 THINNEST_PULSE = 3  # columns
+BIN_STEP = 64  # an FFT is quick if its length is a multiple of this
 # The shades span at least so much, so that noise stays pale, and at most so much, because any
 # deeper shows the taper's leakage.
 LEAST_DEPTH_DB, MOST_DEPTH_DB = 15, 40
@@ -22,11 +23,8 @@ LEAST_DEPTH_DB, MOST_DEPTH_DB = 15, 40
 
 def spectrogram(view: View, recording: IQRecording) -> np.ndarray:
     """Power (ROWS, COLUMNS), from the lowest frequency up."""
-    import scipy.fft
-    import scipy.ndimage
-
     needed = math.ceil(ROWS * recording.rate / (view.high_hz - view.low_hz))
-    bins = scipy.fft.next_fast_len(max(view.frame, needed))
+    bins = BIN_STEP * math.ceil(max(view.frame, needed) / BIN_STEP)
     row_edges = np.linspace(view.low_hz, view.high_hz, ROWS + 1)
     first_bins = np.ceil(row_edges / recording.rate * bins).astype(int) + bins // 2
     shown_bins = np.arange(first_bins[0], first_bins[-1] + 1) % bins  # frequency is a circle
@@ -45,7 +43,10 @@ def spectrogram(view: View, recording: IQRecording) -> np.ndarray:
         rows = first_bins[:-1] - first_bins[0]
         columns.append(np.maximum.reduceat(power[:, shown_bins], rows, axis=1))
     power = np.concatenate(columns).T
-    return scipy.ndimage.maximum_filter1d(power, THINNEST_PULSE) if is_widened(view) else power
+    if not is_widened(view):
+        return power
+    padded = np.pad(power, [(0, 0), (THINNEST_PULSE // 2, THINNEST_PULSE // 2)])
+    return np.lib.stride_tricks.sliding_window_view(padded, THINNEST_PULSE, axis=1).max(axis=2)
 
 
 def is_widened(view: View) -> bool:
@@ -62,8 +63,8 @@ def as_picture(power: np.ndarray) -> tuple[str, float]:
     noise_db, peak_db = np.quantile(decibels, [0.4, 0.9995])
     depth_db = float(np.clip(peak_db - noise_db, LEAST_DEPTH_DB, MOST_DEPTH_DB))
     white_db = max(noise_db, peak_db - depth_db)
-    shades = np.clip((decibels - white_db) / depth_db * SHADES, 0, SHADES - 1).astype(np.uint8)
-    image = Image.fromarray(shades)
+    steps = np.clip((decibels - white_db) / depth_db * SHADES, 0, SHADES - 1).astype(np.uint8)
+    image = Image.fromarray(steps)
     image.putpalette(_palette())
     file = io.BytesIO()
     image.save(file, "png", bits=4)
@@ -89,7 +90,4 @@ def _loudest_frame(recording: IQRecording, starts: np.ndarray, view: View) -> in
 
 @cache
 def _palette() -> bytes:
-    import matplotlib
-
-    colours = matplotlib.colormaps[COLOURS](np.linspace(0, 1, SHADES), bytes=True)
-    return colours[:, :3].tobytes()
+    return shades(np.linspace(0, 1, SHADES)).tobytes()

@@ -37,14 +37,14 @@ class Excerpt(NamedTuple):
         return Excerpt(self.samples[:count], self.values[:count])
 
 
-def stored_figures(store: Store, stored: StoredEvent) -> list[Figure]:
-    """Of an event as `Store.event` gives it."""
+def stored_figures(store: Store, stored: StoredEvent, with_onset: bool = True) -> list[Figure]:
+    """Of an event as `Store.event` gives it. A rise of the noise shows only in its onset."""
     clips = {clip.kind: _read(store, clip, stored) for clip in store.clips(stored.id)}
     onset, peak = clips.get("onset"), clips.get("peak")
     figures = []
     if shown := peak or onset:
         figures += _close_figures(stored, shown, onset and onset.before(stored.event.start))
-    if onset:
+    if onset and (with_onset or stored.event.label == NOISE_FLOOR):
         recording = _joined(stored, [onset])
         whole = range(len(recording))
         view = View(whole, whole, *stored.run.band, min(ONSET_FRAME, len(whole)), None)

@@ -27,8 +27,8 @@ from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
 
 log = logging.getLogger(__name__)
-MOST_PRINTED, MOST_LISTED = 100, 1000  # the latest events, in a terminal and on the page
-MOST_SECTIONS = 20  # the worst events, with their pictures
+MOST_PRINTED, MOST_LISTED = 50, 500  # the latest events, in a terminal and on the page
+MOST_SECTIONS = 12  # the worst events, with their pictures
 MOST_BREAKS = 20  # the longest times that were not watched
 TICKS_PER_S = 1e6  # a period holds many runs, so its timeline counts these in place of samples
 EVENT_COLUMNS = ("start", "duration", "label", "band", "level", "peak", "period")
@@ -121,7 +121,10 @@ class SiteReport:
     def sections(self) -> Iterator[tuple[Entry, list[Figure]]]:
         for stored in sorted(self._worst, key=lambda stored: stored.start):
             whole = self._store.event(stored.id) or stored
-            yield Entry(whole.event, words.stored_facts(whole)), stored_figures(self._store, whole)
+            yield (
+                Entry(whole.event, words.stored_facts(whole)),
+                stored_figures(self._store, whole, with_onset=False),
+            )
 
     def _outlines(self) -> Iterator[Event]:
         """Each event's id, label and place in the period, which is far quicker to read than all."""

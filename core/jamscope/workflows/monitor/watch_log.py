@@ -1,7 +1,7 @@
 """Counting what was watched and examined, a minute at a time, and the noise of that minute."""
 
 from collections import deque
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from jamscope.site.writer import StoreWriter
 from jamscope.types.labels import CLEAR
 
 WATCH_S = 60.0
+JUMP_S = 1.0  # of the clock, as when samples were lost, ends a watch
 LEAST_QUIET_S = 0.5  # in a watch, for its background: twice what automatic gain needs to settle
 RECENT_STATUSES = 10  # shares are of so many, or ten seconds
 
@@ -42,17 +43,14 @@ class WatchLog:
         self._run = run
         self._clock = clock
         self._recent = deque([Counts()], RECENT_STATUSES)
-        self._start: datetime | None = None  # of the present watch
-        self._before = Counts()  # and the total then
-        self._reached = 0
+        self._period: Period | None = None  # of the present watch
+        self._before = Counts()  # and the total at its start
         self._quiet = 0  # samples in it, and the sum of their noise
         self._quiet_db: np.ndarray | float = 0.0
 
     def add(self, step: Step, is_quiet: bool) -> None:
         """`is_quiet` says that no event is open."""
-        if self._start is None:
-            self._start = self._clock.utc_at(step.span.start)
-            self._before = self.total
+        self._place(step.span)
         with_signals = [verdict for verdict in step.verdicts if verdict.label != CLEAR]
         self.total = Counts(
             self.total.watched + len(step.span) - step.unusable,
@@ -60,7 +58,6 @@ class WatchLog:
             self.total.signals + len(with_signals),
             self.total.named + sum(not v.signals[0].is_inherited for v in with_signals),
         )
-        self._reached = step.span.stop
         last = step.verdicts[-1]
         self.floor_db = last.floor_db
         if is_quiet and last.label == CLEAR and last.background:
@@ -71,21 +68,20 @@ class WatchLog:
 
     def put(self) -> None:
         """The present watch, as it stands, for the store's next flush."""
-        if self._start is None:
+        if self._period is None:
             return
         counts = self.total.since(self._before)
         watched_s, examined_s = counts.watched / self._run.rate, counts.examined / self._run.rate
-        # The clock may have been set back, or have jumped over a stall.
-        last = self._clock.utc_at(self._reached - 1) + timedelta(seconds=1 / self._run.rate)
-        period = Period(self._start, max(last, self._start + timedelta(seconds=watched_s)))
         background_db = None
         if self._quiet >= LEAST_QUIET_S * self._run.rate:
             background_db = self.background_db = np.asarray(self._quiet_db) / self._quiet
-        self._store.put_watch(Watch(self._run.id, period, watched_s, examined_s, background_db))
+        self._store.put_watch(
+            Watch(self._run.id, self._period, watched_s, examined_s, background_db)
+        )
 
     def end_watch(self) -> None:
         self.put()
-        self._start = None
+        self._period = None
         self._quiet, self._quiet_db = 0, 0.0
 
     def recent_shares(self) -> tuple[float | None, float | None]:
@@ -94,3 +90,14 @@ class WatchLog:
         self._recent.append(self.total)
         examined = counts.examined / counts.watched if counts.watched else None
         return examined, counts.named / counts.signals if counts.signals else None
+
+    def _place(self, span: range) -> None:
+        """Adds it to the present watch, or begins one. Its first samples may precede a stall."""
+        length = timedelta(seconds=len(span) / self._run.rate)
+        end = self._clock.utc_at(span.stop - 1) + timedelta(seconds=1 / self._run.rate)
+        if self._period and abs((end - length - self._period.end).total_seconds()) > JUMP_S:
+            self.end_watch()
+        if self._period is None:
+            self._period = Period(end - length, end)
+            self._before = self.total
+        self._period = Period(self._period.start, max(end, self._period.end))

@@ -1,0 +1,93 @@
+"""Events are the same when only a part of a stream is examined, and few windows are named."""
+
+import time
+from functools import partial
+
+import attrs
+import numpy as np
+import pytest
+from benchmarks.monitor.signals import WINDOW, carrier, chirp
+
+import jamscope
+from jamscope.engine.sampling import Sampler
+from jamscope.engine.tracking import Tracking
+from jamscope.io.live.intake import Intake
+from jamscope.io.live.windows import LiveWindows
+from jamscope.plugin import IQRecording
+
+pytestmark = pytest.mark.slow
+RATE, RUN, SKIP = 1e6, 8, 24  # windows: a quarter is examined
+TONE = partial(carrier, share=-0.35)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return jamscope.load("gnss")
+
+
+def tracked(model, values, trackers=None):
+    recording = IQRecording.of(values, RATE)
+    tracking = Tracking(trackers or model.pipeline.trackers, recording.timeline)
+    events = []
+    for number, start in enumerate(range(0, len(values) - RUN * WINDOW, (RUN + SKIP) * WINDOW)):
+        windows = model.pipeline.segmenter.cut(recording, range(start, start + RUN * WINDOW))
+        for verdict in model.judge(windows, sparing=True):
+            events += tracking.update(attrs.evolve(verdict, skipped=number * SKIP * WINDOW))
+    return sorted(events + tracking.finish(), key=lambda event: event.start)
+
+
+def test_each_visit_is_one_event_at_its_true_time_and_level(model, scene):
+    visits = [(chirp, 0.5, 1.5), (TONE, 1.0, 2.0), (chirp, 2.6, 3.4)]
+    events = tracked(model, scene(4, *visits))
+    assert [event.label for event in events] == ["sweep", "tone", "sweep"]
+    for event, (_, start_s, end_s) in zip(events, visits, strict=True):
+        assert 0 <= event.start + WINDOW - start_s * RATE <= (SKIP + 1) * WINDOW
+        assert 0 <= end_s * RATE + WINDOW - event.end <= (SKIP + 1) * WINDOW
+        assert event.level_db == pytest.approx(15, abs=1.5)
+        assert event.start <= event.peak < event.end
+        assert event.start <= event.example.start < event.end
+        assert all(event.start <= sample <= event.end for sample, _ in event.levels)
+    assert events[0].period_s == pytest.approx(200 / RATE, rel=0.02)
+
+
+def test_runs_takes_a_skip_for_no_gap(model, scene, config):
+    trackers = config.pipeline("radar").trackers[:1]
+    events = tracked(model, scene(2, (chirp, 0.3, 1.7)), trackers)
+    assert [event.label for event in events] == ["sweep"]
+
+
+def test_a_sweep_that_is_slower_than_a_run_gets_no_false_period(model, scene):
+    period = (RUN + SKIP) * WINDOW // 2  # every other one is skipped whole
+    [event] = tracked(model, scene(3, (partial(chirp, period=period), 0.2, 2.8)))
+    assert event.label == "sweep"
+    assert event.period_s is None or event.period_s == pytest.approx(period / RATE, rel=0.02)
+
+
+def test_a_steady_signal_is_named_three_times_and_a_change_at_once(model, scene):
+    def judged(values, **how):
+        return list(model.judge(model.pipeline.segmenter.cut(IQRecording.of(values, RATE)), **how))
+
+    steady = judged(scene(32 * WINDOW / RATE, (TONE, 0, 1)), sparing=True)
+    assert {verdict.label for verdict in steady} == {"tone"}
+    assert sum(not verdict.signals[0].is_inherited for verdict in steady) == 3
+    changing = scene(32 * WINDOW / RATE, (TONE, 0, 0.02), (chirp, 0.02, 0.04), (TONE, 0.04, 1))
+    labels = [verdict.label for verdict in judged(changing, sparing=True)]
+    assert labels == [verdict.label for verdict in judged(changing)]
+    assert "sweep" in labels
+
+
+def test_an_overloaded_sampler_counts_every_sample_and_still_sees_a_brief_burst(model, scene):
+    first_s, last_s = 301 * WINDOW / RATE, 302 * WINDOW / RATE
+    values = scene(2, (chirp, first_s, last_s))
+    intake = Intake(IQRecording.of(values, RATE))
+    while not intake.has_ended:
+        time.sleep(0.01)
+    intake.due = lambda: len(values)  # as if all had come long ago
+    steps = list(Sampler(model, LiveWindows(intake, model.pipeline.segmenter)).steps())
+    verdicts = [verdict for step in steps for verdict in step.verdicts]
+    assert sum(len(step.span) for step in steps) == len(values) // WINDOW * WINDOW
+    assert verdicts[-1].skipped > 0
+    assert [verdict.examined.start for verdict in verdicts] == list(
+        np.arange(len(verdicts)) * WINDOW
+    )
+    assert [verdict.start for verdict in verdicts if verdict.signals] == [301 * WINDOW]
