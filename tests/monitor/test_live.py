@@ -110,6 +110,16 @@ def test_on_a_full_disk_it_keeps_watching_and_says_so_once(visit, run):
 
 
 @slow
+def test_a_jammer_is_found_while_the_workers_start_and_after(visit, scene):
+    with started(visit, "--jobs", 2) as session:
+        session.send([visit, *[scene(1)] * 12, visit])
+        assert session.finish() == 0
+    lengths_s = [end["duration_s"] for end in session.of_kind("end")]
+    assert lengths_s == pytest.approx([0.4, 0.4], abs=0.2)
+    assert not any("Traceback" in note for note in session.notes)
+
+
+@slow
 def test_people_get_a_line_for_each_and_a_closed_pipe_ends_it_quietly(visit, run):
     visit.tofile("visit.ci8")
     lines = run("monitor visit.ci8 --rate 1M --start 2026-03-01T10:00Z --out site").out.splitlines()

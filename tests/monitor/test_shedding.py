@@ -12,6 +12,7 @@ import jamscope
 from jamscope.engine.sampling import Sampler
 from jamscope.engine.tracking import Tracking
 from jamscope.io.live.intake import Intake
+from jamscope.io.live.loop import Loop
 from jamscope.io.live.windows import LiveWindows
 from jamscope.plugin import IQRecording
 
@@ -91,3 +92,13 @@ def test_an_overloaded_sampler_counts_every_sample_and_still_sees_a_brief_burst(
         np.arange(len(verdicts)) * WINDOW
     )
     assert [verdict.start for verdict in verdicts if verdict.signals] == [301 * WINDOW]
+
+
+def test_overwritten_samples_are_in_no_step(model, scene, monkeypatch):
+    monkeypatch.setattr("jamscope.io.live.intake.RING_S", 0)  # it is then half a second
+    intake = Intake(Loop.playing(IQRecording.of(scene(0.1), 8 * RATE)))
+    while not intake.held.start:
+        time.sleep(0.01)
+    steps = Sampler(model, LiveWindows(intake, model.pipeline.segmenter)).steps()
+    assert next(filter(None, steps)).span.start > 0
+    intake.close()

@@ -15,10 +15,12 @@ import sigmf
 from benchmarks.monitor.signals import WINDOW, carrier, chirp
 
 import jamscope
+from jamscope.io.live.clock import CONFIRMING_S, StreamClock
 from jamscope.plugin import IQRecording
 from jamscope.site.clips import ClipFolder
-from jamscope.site.records import Period, Run, StoredEvent, Watch
+from jamscope.site.records import Excerpt, Period, Run, StoredEvent, Watch
 from jamscope.site.writer import StoreWriter
+from jamscope.workflows.monitor.ledger import Ledger
 from jamscope_plugins.generators.fm_video import FMVideo
 from jamscope_plugins.scenarios.incidents.roadside import DONGLE
 from jamscope_plugins.scenarios.incidents.scenes import one_jammer
@@ -41,7 +43,9 @@ def put(store, run, hours, label="tone", low_hz=1e5, seconds=10):
         high_hz=low_hz + 4e3,
         peak_db=10,
     )
-    stored = store.with_same_as(StoredEvent(event, run, TEN + timedelta(hours=hours), "signal"))
+    start = TEN + timedelta(hours=hours)
+    period = Period(start, start + timedelta(seconds=seconds))
+    stored = store.with_same_as(StoredEvent(event, run, period, "signal"))
     store.put_event(stored)
     store.flush()
     return stored
@@ -130,7 +134,9 @@ def test_clips_keep_to_their_budget_and_repeats_go_first():
         run, clips = store.begin_run(RUN), ClipFolder(store)
 
         def kept_after(hours, **what):
-            clips.save(put(store, run, hours, **what), "peak", 0, values)
+            clips.save(
+                put(store, run, hours, **what), "peak", Excerpt(range(len(values)), values, TEN)
+            )
             return [int(path.name[:7]) for path in sorted(Path("site/clips").glob("*-data"))]
 
         kept_after(0, label="unknown")
@@ -145,17 +151,21 @@ def test_clips_keep_to_their_budget_and_repeats_go_first():
         assert sum(path.stat().st_size for path in Path("site/clips").iterdir()) < store.clip_budget
 
 
-def test_a_restart_keeps_the_budget_and_a_lower_one_spares_a_labelled_clip():
+def test_a_restart_keeps_the_budget_and_a_lower_one_spares_a_labelled_clip(refused):
     with StoreWriter("site", clip_budget=5 * 10**9) as store:
         run, clips = store.begin_run(RUN), ClipFolder(store)
         for hours in (0, 1):
-            clips.save(put(store, run, hours), "peak", 0, np.zeros((WINDOW, 2), np.int8))
+            clips.save(
+                put(store, run, hours), "peak", Excerpt(range(9), np.zeros((9, 2), np.int8), TEN)
+            )
     meta = Path("site/clips/0000002-peak.sigmf-meta")
     meta.write_text(meta.read_text().replace('"tone"', '"mine"'))
+    refused("monitor typo.ci8 --out site --clip-budget 0 --name typo", "does not exist")
     with StoreWriter("site") as store:
+        assert (store.name, len(store.clips(1))) == ("site", 1)
         assert store.clip_budget == 5 * 10**9
     with StoreWriter("site", clip_budget=0) as store:
-        ClipFolder(store)
+        ClipFolder(store).tidy()
     assert sorted(Path("site/clips").iterdir()) == [meta.with_suffix(".sigmf-data"), meta]
 
 
@@ -165,7 +175,7 @@ def test_events_wait_while_the_disk_is_full_and_are_stored_afterwards(caplog):
         put(store, run, 0)
         store.query("PRAGMA max_page_count = 1")  # it stays at the pages that it has
         repeats = [put(store, run, hours, low_hz=3e5) for hours in range(1, 200)]
-        assert store.is_full and 0 < store.unstored_events < 200
+        assert store.disk.is_full and 0 < store.unstored_events < 200
         assert {stored.event.same_as for stored in repeats} == {2}
         store.query("PRAGMA max_page_count = 100000")
         store.flush()
@@ -216,6 +226,47 @@ def test_noise_that_is_on_at_a_restart_is_not_learnt_unless_it_is_marked(scene, 
         assert replay(jammed, start=f"2026-03-01T{hour}:00Z").labels == ["noise_floor"]
     jamscope.mark_normal("site", [2])
     assert replay(jammed, start="2026-03-01T13:00Z").labels == []
+
+
+@pytest.mark.slow
+def test_noise_from_the_very_first_start_is_reported_when_it_ends_after_a_restart(scene, replay):
+    assert replay(scene(1, (more_noise, 0, 1))).labels == []
+    told = replay(scene(1.5, (more_noise, 0, 0.8), seed=1), start="2026-03-01T11:00Z")
+    assert told.labels.count("noise_floor") == 1
+    assert replay(scene(1, seed=2), start="2026-03-01T12:00Z").labels == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("carrier_s", [(0, 1), (1, 2)], ids=["goes", "comes"])
+def test_noise_jamming_goes_on_when_a_carrier_comes_or_goes(scene, replay, carrier_s):
+    told = replay(scene(2, (partial(SPUR, level_db=20), *carrier_s), (more_noise, 0.5, 2)))
+    [noise] = [stored for stored in told.ended if stored.event.label == "noise_floor"]
+    assert noise.duration_s == pytest.approx(1.5, abs=0.02)
+
+
+def test_an_event_ends_by_the_clock_if_the_radio_dropped_samples():
+    clock = StreamClock(RATE)
+    for block in range(100):  # each tenth of a second takes two to come
+        clock.note(range(block * 100_000, (block + 1) * 100_000), TEN.timestamp() + 0.2 * block)
+    with StoreWriter("site") as store:
+        ledger = Ledger(store, store.begin_run(RUN), clock)
+        ledger.update([jamscope.Event(start=0, end=8 * RATE, label="tone")], [], 0, "signal")
+        store.flush()
+        [stored] = store.events()
+    assert stored.duration_s == 8
+    assert stored.period.seconds == pytest.approx(16, abs=CONFIRMING_S)
+
+
+def test_events_wait_for_another_writer_which_is_no_full_disk(caplog):
+    with StoreWriter("site") as store, closing(sqlite3.connect(store.path)) as other:
+        run = store.begin_run(RUN)
+        other.execute("BEGIN IMMEDIATE")
+        put(store, run, 0)
+        put(store, run, 1)
+        other.rollback()
+        store.flush()
+        assert (store.count(), store.disk.is_full) == (2, False)
+    assert ["another program" in record.message for record in caplog.records] == [True]
 
 
 @pytest.mark.slow

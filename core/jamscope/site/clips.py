@@ -1,15 +1,19 @@
 """Clips as SigMF pairs in a store's folder, within a budget of disk space."""
 
+import enum
 import json
+import logging
 import shutil
 import sqlite3
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
+from jamscope.io.text import counted
 from jamscope.io.writing import DRAFT_PREFIX, creating, staging
 from jamscope.site import schema
-from jamscope.site.records import Clip, ClipKind, StoredEvent
+from jamscope.site.records import Clip, ClipKind, Excerpt, StoredEvent
 from jamscope.site.store import clip_from
 from jamscope.site.writer import StoreWriter
 from jamscope.types.errors import JamscopeError
@@ -27,6 +31,7 @@ from jamscope.types.sigmf import (
 )
 from jamscope.types.utc import utc_text
 
+log = logging.getLogger(__name__)
 DISK_BLOCK = 4096  # bytes; a clip's metadata takes one
 # A clip does not replace one of the same worth that is younger than this. So a flood of events
 # writes at most one budget in that time, and does not wear out a memory card.
@@ -37,14 +42,23 @@ LEAST_USEFUL = """
 """
 
 
-def worth_of(event: Event) -> int:
-    """Clips of the least worth go first."""
+class Worth(enum.IntEnum):
+    """Clips of the least go first. The numbers are a part of the store's format."""
+
+    REPEAT = 0
+    WITHOUT_SIGNATURE = 1
+    UNKNOWN_REPEAT = 2
+    FIRST_OF_SIGNATURE = 3
+    UNKNOWN = 4
+
+
+def worth_of(event: Event) -> Worth:
     is_repeat = event.same_as not in (None, event.id)
     if event.label == UNKNOWN:
-        return 2 if is_repeat else 4
+        return Worth.UNKNOWN_REPEAT if is_repeat else Worth.UNKNOWN
     if is_repeat:
-        return 0
-    return 3 if event.same_as else 1  # the first with its signature, or one that has none
+        return Worth.REPEAT
+    return Worth.FIRST_OF_SIGNATURE if event.same_as else Worth.WITHOUT_SIGNATURE
 
 
 class ClipFolder:
@@ -55,20 +69,26 @@ class ClipFolder:
         self._folder = store.folder / schema.CLIPS
         if self._folder.is_symlink():
             raise JamscopeError(f"{self._folder} is a link: link the whole of --out in its place")
-        for draft in self._folder.glob(f"{DRAFT_PREFIX}*"):  # left by a kill
+        self.size = int(store.query("SELECT total(size) FROM clips").fetchone()[0])
+
+    def tidy(self) -> None:
+        """After a kill, a user who has deleted some, or a lower budget."""
+        store = self._store
+        for draft in self._folder.glob(f"{DRAFT_PREFIX}*"):
             shutil.rmtree(draft, ignore_errors=True)
         clips = [clip_from(row) for row in store.query("SELECT * FROM clips")]
-        self.size = sum(clip.size for clip in clips)
         try:
             self._remove([clip for clip in clips if not store.clip_path(clip).exists()])
-            self._remove(self._least_useful(self.size - store.clip_budget) or [])
+            if doomed := self._least_useful(self.size - store.clip_budget):
+                self._remove(doomed)
+                log.warning("removed %s to fit --clip-budget", counted(len(doomed), "clip"))
         except (OSError, sqlite3.OperationalError) as error:
-            store.note_full(error)
+            store.disk.note_failure(error)
 
-    def save(self, stored: StoredEvent, kind: ClipKind, first: int, values: np.ndarray) -> None:
-        """The `values` are its run's, from sample `first` on. Without room, it is not kept."""
-        size = -(-values.nbytes // DISK_BLOCK) * DISK_BLOCK + DISK_BLOCK
-        clip = Clip(stored.id, kind, range(first, first + len(values)), size)
+    def save(self, stored: StoredEvent, kind: ClipKind, excerpt: Excerpt) -> None:
+        """If there is no room for it, it is not kept."""
+        size = -(-excerpt.values.nbytes // DISK_BLOCK) * DISK_BLOCK + DISK_BLOCK
+        clip = Clip(stored.id, kind, excerpt.samples, size)
         if self._store.unstored_events:
             return
         try:
@@ -82,15 +102,17 @@ class ClipFolder:
             self._remove(doomed)
             self._enter(clip, stored)
             self.size += size - replaced
-            self._write(clip, stored, values)
-        except (OSError, sqlite3.OperationalError, JamscopeError) as error:
-            self._store.note_full(error)
+            self._write(clip, stored, excerpt)
+        except JamscopeError as error:  # a link or a folder has its name
+            log.warning("a clip is left out: %s", error)
+        except (OSError, sqlite3.OperationalError) as error:
+            self._store.disk.note_failure(error)
 
     def _limit(self) -> int:
         """The most that the clips may now take."""
-        spare = self._store.spare_bytes()
+        spare = self._store.disk.spare_bytes()
         if spare <= 0:
-            self._store.note_full("only its reserve is left")
+            self._store.disk.note_failure("only its reserve is left")
         return min(self._store.clip_budget, self.size + max(spare, 0))
 
     def _least_useful(self, size: int, newcomer: StoredEvent | None = None) -> list[Clip] | None:
@@ -134,26 +156,25 @@ class ClipFolder:
         with self._store.transaction():
             self._store.put("clips", row)
 
-    def _write(self, clip: Clip, stored: StoredEvent, values: np.ndarray) -> None:
+    def _write(self, clip: Clip, stored: StoredEvent, excerpt: Excerpt) -> None:
+        values = excerpt.values
         data, meta = clip.stem + SIGMF_DATA, clip.stem + SIGMF_META
         with staging(self._folder, replacing=[data, meta]) as draft:
             with creating(draft / data) as file:
                 file.write(values.astype(values.dtype.newbyteorder("<"), copy=False).data)
             with creating(draft / meta) as file:
-                file.write(_metadata(clip, stored, self._store.name).encode())
+                file.write(_metadata(clip, stored, excerpt.time, self._store.name).encode())
 
 
-def _metadata(clip: Clip, stored: StoredEvent, site: str) -> str:
+def _metadata(clip: Clip, stored: StoredEvent, time: datetime, site: str) -> str:
     """The event is its one annotation, as a prediction."""
     event, run = stored.event, stored.run
-    time = stored.timeline.utc_at(clip.samples.start)
-    capture = {"frequency": run.centre, "datetime": time and utc_text(time)}
+    capture = {"frequency": run.centre, "datetime": utc_text(time)}
     metadata = SigMFSource.of(Path(), run.datatype, run.rate, None, 1, **capture).metadata
     description = f"The {clip.kind} of event {stored.id} at {site}"
     fields = {"description": description, "recorder": GENERATOR, "extensions": [EXTENSION]}
     metadata["global"] |= core_fields(fields)
 
-    # An open event may well last to the clip's end, but is only known to reach its own.
     covered = range(max(event.start, clip.samples.start), min(event.end, clip.samples.stop))
     low_hz, high_hz = event.band(run.centre) or (None, None)
     annotation = {

@@ -20,11 +20,12 @@ SIGNAL_FIELDS = ("low_hz", "high_hz", "level_db", "carriers", "label", "nearest"
 SAME_RECEIVER = """
     SELECT id FROM runs WHERE rate = :rate AND centre IS :centre AND datatype = :datatype
 """
-# A mark accepts the noise as it is, so the noise from before a marked event no longer counts.
+# To mark a rise of the noise, or a hump in it, is to accept it: what was before no longer counts.
 LAST_BACKGROUND = f"""
     SELECT background_db FROM watches
     WHERE background_db IS NOT NULL AND run IN ({SAME_RECEIVER}) AND start > (
         SELECT coalesce(max(start), -1e18) FROM events WHERE id IN normal_events
+        AND label IN ('noise_floor', 'narrowband') AND run IN ({SAME_RECEIVER})
     )
     ORDER BY start DESC LIMIT 1
 """

@@ -14,6 +14,7 @@ from jamscope.types.timeline import Timeline
 # its tracker withdrew it, since it proved to be a part of another.
 Ending = Literal["signal", "stream", "crash", "withdrawn"]
 State = Literal["waiting", "watching", "stalled", "ended"]
+LEAST_LOSS_S = 1e-3  # less is the rounding of times
 ClipKind = Literal["onset", "peak"]
 CLIP_KINDS: tuple[ClipKind, ...] = ("onset", "peak")
 
@@ -64,11 +65,11 @@ class Run:
 
 @attrs.frozen
 class StoredEvent:
-    """The `event` counts the samples of its `run`, and began at `start`. It may still be open."""
+    """The `event` counts the samples of its `run`, and has lasted for the `period`."""
 
     event: Event
     run: Run
-    start: datetime
+    period: Period
     ending: Ending | None = None
 
     @property
@@ -85,12 +86,18 @@ class StoredEvent:
         return self.event.length / self.run.rate
 
     @property
-    def period(self) -> Period:
-        return Period(self.start, self.start + timedelta(seconds=self.duration_s))
+    def start(self) -> datetime:
+        return self.period.start
 
     @cached_property
     def timeline(self) -> Timeline:
-        return self.run.timeline(self.event.start, self.start)
+        """Its clock is right at the event's start and end, even if samples were lost between."""
+        timeline = self.run.timeline(self.event.start, self.start)
+        if self.period.seconds - self.duration_s < LEAST_LOSS_S:
+            return timeline
+        return attrs.evolve(
+            timeline, clock=[*timeline.clock, (self.event.end - 1, self.period.end)]
+        )
 
 
 @attrs.frozen
@@ -128,6 +135,18 @@ class Clip:
         return f"{self.event_id:07}-{self.kind}"
 
 
+class Excerpt(NamedTuple):
+    """The `values` (n, 2), or (n, 1) if real, of these `samples` of a run, from this `time` on."""
+
+    samples: range
+    values: np.ndarray
+    time: datetime
+
+    def before(self, sample: int) -> "Excerpt":
+        count = max(sample - self.samples.start, 0)
+        return Excerpt(self.samples[:count], self.values[:count], self.time)
+
+
 @attrs.frozen(kw_only=True)
 class Status:
     """A monitor's health at one `time`. docs/monitor.md explains each field."""
@@ -142,11 +161,15 @@ class Status:
     named_share: float | None = None
     lag_s: float = 0.0
     floor_db: float | None = None
-    open_events: int = 0
+    ongoing: tuple[StoredEvent, ...] = ()
     events: int = 0
     clip_bytes: int = 0
     unstored_events: int = 0
     disk_full: bool = False
+
+    @property
+    def open_events(self) -> int:
+        return len(self.ongoing)
 
 
 @attrs.frozen(eq=False)

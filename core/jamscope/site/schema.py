@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from jamscope.engine.signature import Signature
-from jamscope.site.records import Run, StoredEvent
+from jamscope.site.records import Period, Run, StoredEvent
 from jamscope.types.event import Event
 from jamscope.types.signal import Carrier
 
@@ -113,7 +113,9 @@ def event_from(row: Mapping[str, Any], run: Run) -> StoredEvent:
         carriers=tuple(Carrier(*carrier) for carrier in details.pop("carriers", ())),
         **details,
     )
-    return StoredEvent(event, run, as_time(row["start"]), row["ending"])
+    return StoredEvent(
+        event, run, Period(as_time(row["start"]), as_time(row["end"])), row["ending"]
+    )
 
 
 def signature_from(text: str) -> Signature:

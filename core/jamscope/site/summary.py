@@ -14,6 +14,8 @@ from jamscope.types.errors import JamscopeError
 from jamscope.types.utc import utc_text
 
 HOUR_S, DAY_HOURS = 3600, 24
+DAY_S = HOUR_S * DAY_HOURS
+MOST_DAYS = 62  # a longer period leaves out its days without a watch or an event
 MOST_VISITORS = 20
 SHORTEST_BREAK_S = 1.0  # between two watches; the clock is corrected by less
 
@@ -52,7 +54,7 @@ class Visitor(NamedTuple):
 
 @attrs.frozen
 class SiteSummary:
-    """`days` has only those with a watch or an event, and `visitors` the most frequent."""
+    """`visitors` has the most frequent, and `breaks` the times that were not watched."""
 
     name: str
     period: Period
@@ -129,8 +131,9 @@ def _days(store: Store, period: Period, watches: list[tuple[float, ...]]) -> lis
             shared_s = _within_hour(hour, max(start, first), min(end, last))
             watched_s[hour] += seconds * shared_s / (end - start)
     numbers = {hour // DAY_HOURS for hour in [*events, *filter(watched_s.get, watched_s)]}
+    all_numbers = range(int(first // DAY_S), math.ceil(last / DAY_S))
     days = []
-    for number in sorted(numbers):
+    for number in all_numbers if len(all_numbers) <= MOST_DAYS else sorted(numbers):
         own = range(number * DAY_HOURS, (number + 1) * DAY_HOURS)
         hours = [Hour(events[n], watched_s[n], _within_hour(n, first, last)) for n in own]
         days.append(Day(schema.as_time(own.start * HOUR_S).date(), hours))

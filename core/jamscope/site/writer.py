@@ -2,36 +2,28 @@
 
 import json
 import logging
-import shutil
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from jamscope.engine.signature import Signature
-from jamscope.io.writing import check_replaceable, check_writable, staging
+from jamscope.io.text import counted
+from jamscope.io.writing import check_replaceable
 from jamscope.site import schema
+from jamscope.site.disk import Disk
+from jamscope.site.folder import Claim, create_store
 from jamscope.site.records import Run, StoredEvent, Watch
 from jamscope.site.store import Store, connect
-from jamscope.types.errors import JamscopeError
 
 log = logging.getLogger(__name__)
-LOCK_NAME = ".monitor-lock"
 MOST_WAITING = 20_000  # events, and as many watches: some tens of MB
-BUSY_MS = 2000  # to wait for `jamscope normal`, which is the only other writer
+# To wait for another writer: `jamscope normal` takes less, and a longer wait would delay alerts.
+BUSY_MS, LAST_BUSY_MS = 20, 5000
 LONGEST_LOG_BYTES = 8 << 20  # a slow reader can make the write-ahead log grow; it shrinks to this
-CLIP_BUDGET = 1_000_000_000  # bytes: the clips of about a thousand events at 8 bits
-# Clips leave so much of the disk free, or this share of a small one, for the events and the system.
-RESERVE_BYTES, RESERVE_SHARE = 256 << 20, 0.1
-RECOVERY_S = 60  # without a failed write, before a full disk counts as having room again
-DISK_FULL = (
-    "the disk of %s is full, or takes no more (%s): watching goes on, new clips may be left out, "
-    "and events wait in memory until they fit"
-)
 FIRSTS = """
     SELECT id, signature FROM events INDEXED BY first_events
     WHERE same_as = id AND label = :label AND (period_s BETWEEN :shortest AND :longest OR :steady)
@@ -43,54 +35,49 @@ FIRSTS = """
 class StoreWriter(Store):
     """The one writer of a folder's store, which it makes if there is none.
 
-    A commit goes to SQLite's write-ahead log, so it outlasts a kill at any moment.
+    A commit goes to SQLite's write-ahead log, so it outlasts a kill at any moment. A new
+    `name` or `clip_budget` is stored with the run, so that a command that fails changes neither.
     """
 
     def __init__(
         self, folder: str | Path, name: str | None = None, clip_budget: int | None = None
     ) -> None:
-        folder = Path(folder)
-        self._made = [path for path in _own_paths(folder) if not path.exists()]
-        self._failed_at: float | None = None
+        self.disk = Disk(Path(folder))
+        self._new_name = name
+        self._has_run = False
         self._waiting_rows: list[tuple[str, Mapping[str, Any]]] = []  # each after its table
         self._waiting_events: dict[int, StoredEvent] = {}  # by their id
         self._waiting_watches: dict[float, Watch] = {}  # by their start
         with ExitStack() as on_failure:
-            self._lock = on_failure.enter_context(closing(_lock(folder)))
+            self._claim = on_failure.enter_context(closing(Claim(Path(folder))))
             super().__init__(folder)
             on_failure.push(self)
-            site = self.query("SELECT * FROM site").fetchone()
-            self.clip_budget: int = site["clip_budget"] if clip_budget is None else clip_budget
+            [stored_budget] = self.query("SELECT clip_budget FROM site").fetchone()
+            self.clip_budget: int = stored_budget if clip_budget is None else clip_budget
             self.last_id: int = self.query("SELECT coalesce(max(id), 0) FROM events").fetchone()[0]
             for stored in self.open_events():
                 self._close_after_crash(stored.id)
             on_failure.pop_all()
-        name = site["name"] if name is None else schema.as_text(name)
-        self.put_later("site", {"rowid": 1, "name": name, "clip_budget": self.clip_budget})
-
-    @property
-    def is_full(self) -> bool:
-        return self._failed_at is not None
 
     @property
     def unstored_events(self) -> int:
         return len(self._waiting_events)
 
     def close(self) -> None:
-        """A new store that never had a run goes again, so that a mistyped command leaves none."""
         super().close()
-        self._lock.close()
-        if self.path in self._made and not self._runs:
-            for path in self._made:
-                with suppress(OSError):
-                    path.rmdir() if path.is_dir() else path.unlink()
+        self._claim.close()
+        if not self._has_run:
+            self._claim.remove_if_new()
 
     def begin_run(self, run: Run) -> Run:
         """The run, with its id."""
         [last] = self.query("SELECT coalesce(max(id), 0) FROM runs").fetchone()
         source, model = schema.as_text(run.source), schema.as_text(run.model)
         run = self._runs[last + 1] = attrs.evolve(run, id=last + 1, source=source, model=model)
+        name = self.name if self._new_name is None else schema.as_text(self._new_name)
+        self.put_later("site", {"rowid": 1, "name": name, "clip_budget": self.clip_budget})
         self.put_later("runs", attrs.asdict(run))
+        self._has_run = True
         return run
 
     def new_id(self) -> int:
@@ -123,24 +110,15 @@ class StoreWriter(Store):
     def flush(self) -> None:
         try:
             self._write_waiting()
+            self.disk.note_success()
         except sqlite3.OperationalError as error:
-            self.note_full(error)
-        if self._failed_at is None or time.monotonic() - self._failed_at < RECOVERY_S:
-            return
-        if self.spare_bytes() > 0:
-            self._failed_at = None
-            log.warning("%s can be written again", self.folder)
+            self.disk.note_failure(error)
 
-    def spare_bytes(self) -> int:
-        """What is free on the disk, less the reserve."""
-        disk = shutil.disk_usage(self.folder)
-        return disk.free - min(RESERVE_BYTES, round(RESERVE_SHARE * disk.total))
-
-    def note_full(self, cause: object) -> None:
-        """It is said once, until all has been well for a while."""
-        if not self.is_full:
-            log.warning(DISK_FULL, self.folder, cause)
-        self._failed_at = time.monotonic()
+    def flush_at_last(self) -> None:
+        self.query(f"PRAGMA busy_timeout = {LAST_BUSY_MS}")
+        self.flush()
+        if lost := self.unstored_events:
+            log.warning("%s could not be stored: only the output has them", counted(lost, "event"))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -188,52 +166,15 @@ class StoreWriter(Store):
     def _connect(self) -> sqlite3.Connection:
         check_replaceable(self.path)
         if not self.path.exists():
-            _create(self.path)
+            create_store(self.path, self._new_name)
         connection = connect(self.path, "mode=rw")
         connection.executescript(f"""
-            PRAGMA busy_timeout = {BUSY_MS};
             PRAGMA journal_mode = WAL;
+            PRAGMA busy_timeout = {BUSY_MS};
             PRAGMA synchronous = NORMAL;
             PRAGMA journal_size_limit = {LONGEST_LOG_BYTES};
         """)
         return connection
-
-
-def _create(path: Path) -> None:
-    """It is whole before it has its name, so that a kill leaves no half of a store."""
-    clips = path.with_name(schema.CLIPS)
-    if clips.is_dir() and any(clips.iterdir()):
-        raise JamscopeError(
-            f"{clips} holds files, and {path} is missing: move them away, or choose another --out"
-        )
-    with staging(path.parent) as draft, closing(sqlite3.connect(draft / path.name)) as new:
-        new.executescript(f"BEGIN; {schema.TABLES} COMMIT; PRAGMA journal_mode = WAL;")
-        name = schema.as_text(path.parent.resolve().name)
-        with new:
-            new.execute("INSERT INTO site VALUES (?, ?)", [name, CLIP_BUDGET])
-
-
-def _own_paths(folder: Path) -> list[Path]:
-    return [folder / schema.FILE_NAME, folder / LOCK_NAME, folder]
-
-
-def _lock(folder: Path) -> sqlite3.Connection:
-    """SQLite's own lock on an empty file, which the system lifts however this process ends."""
-    if folder.exists() and not folder.is_dir():
-        raise JamscopeError(f"{folder} is a file: name a folder for the store")
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / LOCK_NAME
-    check_replaceable(path)
-    check_writable(folder)
-    lock = sqlite3.connect(path, timeout=0, isolation_level=None)
-    try:
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
-    except sqlite3.DatabaseError as error:
-        lock.close()
-        raise JamscopeError(
-            f"another monitor is running on {folder}: stop it, or choose another --out"
-        ) from error
-    return lock
 
 
 def _watch_row(watch: Watch) -> dict[str, Any]:

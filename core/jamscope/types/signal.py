@@ -67,12 +67,14 @@ class Background:
     """What a window holds besides its signals, in the file's own units.
 
     `spectrum_db` (bands,) is the noise in equal bands, from the lowest up, scaled so that its mean
-    power is the noise's. `normal_db` is the same for the baseline, if there is one. `offset` is the
-    mean of the samples: the receiver's own, and any carrier too near the centre to be told from it.
+    power is the noise's. `normal_db` is the same for the baseline, if there is one, and
+    `earlier_db` for the last quiet time before a monitor's restart. `offset` is the mean of the
+    samples: the receiver's own, and any carrier too near the centre to be told from it.
     """
 
     spectrum_db: np.ndarray
     normal_db: np.ndarray | None = None
+    earlier_db: np.ndarray | None = None
     offset: complex = 0j
 
 

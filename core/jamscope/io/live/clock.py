@@ -21,6 +21,7 @@ class StreamClock:
 
     def __init__(self, rate: float, start: datetime | None = None) -> None:
         self.missing_s = 0.0
+        self.has_run_ahead = False
         self._rate = rate
         self._is_fixed = start is not None
         self._anchors = [(0, start.timestamp())] if start else []  # samples, and their times
@@ -44,6 +45,7 @@ class StreamClock:
             return
         self._late = None
         if is_replay:
+            self.has_run_ahead = True
             return
         if delay_s < 0 and abs(now - self._began) < SETTLING_S:
             sample, time = self._anchors[-1]

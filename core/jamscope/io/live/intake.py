@@ -18,7 +18,7 @@ from jamscope.types.iq_recording import IQRecording
 from jamscope.types.sigmf import SigMFSource, datatype_of
 
 # The ring holds the samples that come while a model loads, and those that a clip looks back to.
-RING_S, FEWEST_IN_RING, MOST_RING_BYTES = 8.0, 1 << 22, 512 << 20
+RING_S, FEWEST_IN_RING, MOST_RING_BYTES = 16.0, 1 << 22, 512 << 20
 BLOCKS_IN_RING = 64  # at least
 GUARD_SHARE = 1 / 8  # of the ring is never read, since it may be overwritten meanwhile
 # A sender so far ahead of real time is a replay. Less may have waited while this process started.

@@ -1,7 +1,6 @@
 """A stored event's charts, as far as its clips are still there to draw them from."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -14,8 +13,8 @@ from jamscope.outputs.plots.event_charts import (
     spectrum_figure,
 )
 from jamscope.outputs.plots.spectrum import Backgrounds
-from jamscope.outputs.plots.zoom import USUAL_WINDOW, View, choose_view, pulse_view
-from jamscope.site.records import Clip, StoredEvent
+from jamscope.outputs.plots.zoom import SHORTEST_FRAME, USUAL_WINDOW, View, choose_view, pulse_view
+from jamscope.site.records import Clip, Excerpt, StoredEvent
 from jamscope.site.store import Store
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
@@ -23,18 +22,7 @@ from jamscope.types.iq_recording import IQRecording
 from jamscope.types.labels import NOISE_FLOOR
 from jamscope.types.sigmf import SIGMF_DATA, dtype_of
 
-ONSET_FRAME = 256  # samples; about as many bins as the picture has rows, for real ones too
-
-
-class Excerpt(NamedTuple):
-    """The `values` of these `samples` of a run."""
-
-    samples: range
-    values: np.ndarray
-
-    def before(self, sample: int) -> "Excerpt":
-        count = max(min(sample, self.samples.stop) - self.samples.start, 0)
-        return Excerpt(self.samples[:count], self.values[:count])
+ONSET_FRAMES = 100  # end to end; each is then three columns wide, so that no pulse falls between
 
 
 def stored_figures(store: Store, stored: StoredEvent, with_onset: bool = True) -> list[Figure]:
@@ -47,7 +35,9 @@ def stored_figures(store: Store, stored: StoredEvent, with_onset: bool = True) -
     if onset and (with_onset or stored.event.label == NOISE_FLOOR):
         recording = _joined(stored, [onset])
         whole = range(len(recording))
-        view = View(whole, whole, *stored.run.band, min(ONSET_FRAME, len(whole)), None)
+        view = View(
+            whole, whole, *stored.run.band, max(len(whole) // ONSET_FRAMES, SHORTEST_FRAME), None
+        )
         figures.append(spectrogram_figure(view, recording, "Onset"))
     over_time = (
         level_figure(stored.event, stored.timeline),
@@ -113,7 +103,7 @@ def _joined(stored: StoredEvent, excerpts: list[Excerpt]) -> IQRecording:
     for excerpt in excerpts:
         first = stretches[-1].stop if stretches else 0
         stretches.append(range(first, first + len(excerpt.samples)))
-        clock.append((first, stored.timeline.utc_at(excerpt.samples.start) or stored.start))
+        clock.append((first, excerpt.time))
     return IQRecording(
         f"event {stored.id}",
         stored.run.rate,
@@ -136,4 +126,5 @@ def _read(store: Store, clip: Clip, stored: StoredEvent) -> Excerpt | None:
         values = np.fromfile(path, dtype_of(stored.run.datatype), count + 1)
     except OSError:
         return None
-    return Excerpt(clip.samples, values.reshape(-1, width)) if len(values) == count else None
+    time = stored.timeline.utc_at(clip.samples.start) or stored.start
+    return Excerpt(clip.samples, values.reshape(-1, width), time) if len(values) == count else None

@@ -87,14 +87,16 @@ class MonitorLines(MonitorListener):
             return  # it goes to a file on a full disk
 
 
-def event_json(stored: StoredEvent, kind: str) -> str:
-    values = event_values(stored.run.source, stored.timeline, stored.event)
+def event_json(stored: StoredEvent, kind: str, file: str | None = None) -> str:
+    values = event_values(file or stored.run.source, stored.timeline, stored.event)
     ending = None if kind == "begin" else stored.ending
     return dumps({"kind": kind, **values, "ending": ending})
 
 
 def _status_json(status: Status) -> str:
-    values = attrs.asdict(status) | {"time": utc_text(status.time)}
+    values = attrs.asdict(status, recurse=False)
+    del values["ongoing"]
+    values |= {"time": utc_text(status.time), "open_events": status.open_events}
     rounded = {k: round(v, DECIMALS) if isinstance(v, float) else v for k, v in values.items()}
     return dumps({"kind": "status", **rounded})
 

@@ -1,5 +1,6 @@
 """The latest that the page's process has heard from its monitor."""
 
+import time
 from collections import deque
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from jamscope.site.records import Run, Spectrum, Status
 
+SILENT_S = 5.0  # it reports every second
 WATERFALL_ROWS = 300  # thirty seconds
 
 
@@ -15,13 +17,19 @@ WATERFALL_ROWS = 300  # thirty seconds
 class Live:
     run: Run | None = None
     status: Status | None = None
+    _heard: float = 0.0
     _rows: deque[tuple[int, list[int]]] = attrs.Factory(lambda: deque(maxlen=WATERFALL_ROWS))
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether the monitor has stopped reporting, as it would if it hung."""
+        return self.status is not None and time.monotonic() - self._heard > SILENT_S
 
     def take(self, message: Run | Status | Spectrum) -> None:
         if isinstance(message, Run):
             self.run = message
         elif isinstance(message, Status):
-            self.status = message
+            self.status, self._heard = message, time.monotonic()
         else:
             number = self._rows[-1][0] + 1 if self._rows else 1
             self._rows.append((number, np.rint(message.levels_db).astype(int).tolist()))

@@ -1,5 +1,6 @@
 """A monitor's health and its events, for Prometheus."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,25 +19,27 @@ class MonitorMetrics(Collector):
     live: Live
 
     def collect(self) -> Iterator[Metric]:
-        run = self.live.run
+        run, status = self.live.run, self.live.status
         with Store(self.folder) as store:
-            about = {"site": store.name} | (
-                {"source": run.source, "model": run.model} if run else {}
-            )
-            totals = store.counts_by_label()
-            open_labels = [stored.event.label for stored in store.open_events()]
+            about = {"site": store.name}
+            ended = Counter(store.counts_by_label())
+            # An open event's label may still change, and a counter must never fall.
+            ended.subtract(stored.event.label for stored in store.open_events())
+        if run:
+            about |= {"source": run.source, "model": run.model}
         yield InfoMetricFamily("jamscope_monitor", "What is being watched.", about)
-        events = CounterMetricFamily("jamscope_events", "Events in the store.", labels=["label"])
-        ongoing = GaugeMetricFamily("jamscope_open_events", "Events going on.", labels=["label"])
-        for label, count in totals.items():
-            events.add_metric([label], count)
-            ongoing.add_metric([label], open_labels.count(label))
-        yield from (events, ongoing)
-        if self.live.status:
-            yield from _of_status(self.live.status)
+        ongoing = Counter(stored.event.label for stored in (status.ongoing if status else ()))
+        totals = CounterMetricFamily("jamscope_events", "Events that have ended.", labels=["label"])
+        now = GaugeMetricFamily("jamscope_open_events", "Events going on.", labels=["label"])
+        for label in sorted({*ended, *ongoing}):
+            totals.add_metric([label], ended[label])
+            now.add_metric([label], ongoing[label])
+        yield from (totals, now)
+        if status:
+            yield from _of_status(status, status.state == "watching" and not self.live.is_silent)
 
 
-def _of_status(status: Status) -> Iterator[Metric]:
+def _of_status(status: Status, is_watching: bool) -> Iterator[Metric]:
     counters = [
         ("samples", "Samples that were read.", status.samples),
         ("watched_seconds", "Their time, less any gaps.", status.watched_s),
@@ -44,7 +47,7 @@ def _of_status(status: Status) -> Iterator[Metric]:
         ("missing_seconds", "The time that the radio sent no samples for.", status.missing_s),
     ]
     gauges = [
-        ("watching", "1 while usable samples come.", status.state == "watching"),
+        ("watching", "1 while usable samples come, and are followed.", is_watching),
         ("status_timestamp_seconds", "When the monitor last reported.", status.time.timestamp()),
         ("lag_seconds", "How far the events are behind the samples.", status.lag_s),
         ("noise_floor_db", "The noise's power, in the stream's own units.", status.floor_db),

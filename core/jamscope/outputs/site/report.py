@@ -61,7 +61,7 @@ def report_site(
             log.info("the report is %s", report)
         if json:
             for stored in store.events(within):
-                print_line(event_json(stored, "event"))
+                print_line(event_json(stored, "event", str(folder)))
         else:
             _print_tables(store, summary)
     return summary

@@ -57,8 +57,9 @@ def status_facts(status: Status) -> Facts:
     facts = {
         "state": STATES[status.state],
         "watched": units.duration(status.watched_s),
-        "examined": status.examined_share is not None and units.percent(status.examined_share),
-        "named": status.named_share is not None and units.percent(status.named_share),
+        "examined lately": status.examined_share is not None
+        and units.percent(status.examined_share),
+        "named lately": status.named_share is not None and units.percent(status.named_share),
         "behind": status.state == "watching" and f"{status.lag_s:.2f} s",
         "missing": status.missing_s and units.duration(status.missing_s),
         "open events": str(status.open_events),

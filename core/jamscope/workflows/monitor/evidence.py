@@ -4,11 +4,10 @@ import math
 from collections import defaultdict
 
 import attrs
-import numpy as np
 
 from jamscope.io.live.windows import LiveWindows
 from jamscope.site.clips import ClipFolder
-from jamscope.site.records import CLIP_KINDS, ClipKind, StoredEvent
+from jamscope.site.records import CLIP_KINDS, ClipKind, Excerpt, StoredEvent
 from jamscope.types.event import Event
 
 # A clip has so many windows, which is ample to enroll a type, or so many periods if that is more.
@@ -19,11 +18,10 @@ STRONGER_DB = 3.0  # an open event's peak is saved again if it has risen by so m
 
 
 @attrs.define
-class Excerpt:
-    """These `samples`. The event's peak was `saved_db` when its clip was last saved."""
+class Held:
+    """The best `excerpt` so far. The event's peak was `saved_db` when its clip was last saved."""
 
-    samples: range = range(0)
-    values: np.ndarray | None = None
+    excerpt: Excerpt | None = None
     saved_db: float = -math.inf
 
 
@@ -34,42 +32,44 @@ class Evidence:
         self._window = windows.length
         self._intake = windows.intake
         self._clips = clips
-        self._excerpts = defaultdict[tuple[int, ClipKind], Excerpt](Excerpt)
+        self._held = defaultdict[tuple[int, ClipKind], Held](Held)
 
     def update(self, stored: StoredEvent) -> None:
         peak_db = stored.event.peak_db or 0
         for kind in CLIP_KINDS:
-            excerpt = self._excerpts[stored.id, kind]
-            self._take(excerpt, self._span(stored.event, kind))
-            is_first = excerpt.saved_db == -math.inf
-            is_stronger = kind == "peak" and peak_db >= excerpt.saved_db + STRONGER_DB
-            if excerpt.values is not None and (is_first or is_stronger or not stored.is_open):
-                self._clips.save(stored, kind, excerpt.samples.start, excerpt.values)
-                excerpt.saved_db = peak_db
+            held = self._held[stored.id, kind]
+            self._take(held, self._span(stored.event, kind))
+            is_first = held.saved_db == -math.inf
+            is_stronger = kind == "peak" and peak_db >= held.saved_db + STRONGER_DB
+            if held.excerpt and (is_first or is_stronger or not stored.is_open):
+                self._clips.save(stored, kind, held.excerpt)
+                held.saved_db = peak_db
             if not stored.is_open:
-                del self._excerpts[stored.id, kind]
+                del self._held[stored.id, kind]
 
-    def _take(self, excerpt: Excerpt, span: range) -> None:
-        held = self._intake.held
-        span = range(span.start, min(span.stop, held.stop // self._window * self._window))
-        if span and span != excerpt.samples and span.start >= held.start:
-            excerpt.samples = span
-            excerpt.values = self._intake.recording.iq(span.start, len(span))
+    def _take(self, held: Held, span: range) -> None:
+        is_new = held.excerpt is None or span != held.excerpt.samples
+        if span and is_new and span.start >= self._intake.held.start:
+            values = self._intake.recording.iq(span.start, len(span))
+            held.excerpt = Excerpt(span, values, self._intake.clock.utc_at(span.start))
 
     def _span(self, event: Event, kind: ClipKind) -> range:
-        """In whole windows. The onset is half before the event; the peak within it, if it fits."""
-        rate = self._intake.recording.rate
-        wanted = max(WINDOWS * self._window, PERIODS * (event.period_s or 0) * rate)
-        count = max(int(min(wanted, MOST_SAMPLES)) // self._window, FEWEST_WINDOWS)
-        first, stop = event.start // self._window, -(-event.end // self._window)
-        start = first - count // 2
-        if kind == "peak":
-            peak = (event.start if event.peak is None else event.peak) // self._window
-            start = min(max(peak - count // 2, first), stop - count)
-            if stop - first < count:
-                start = (first + stop - count) // 2
-        end = min(start + count, stop + AROUND_WINDOWS)
-        if stop - first < AROUND_WINDOWS:
-            start = max(start, first - AROUND_WINDOWS)
-        resumed = self._intake.resumed_at if self._intake.resumed_at <= event.start else 0
-        return range(max(start, -(-resumed // self._window)) * self._window, end * self._window)
+        """In samples: whole windows that have come, since the last stall."""
+        window, intake = self._window, self._intake
+        wanted = max(WINDOWS * window, PERIODS * (event.period_s or 0) * intake.recording.rate)
+        count = max(int(min(wanted, MOST_SAMPLES)) // window, FEWEST_WINDOWS)
+        own = range(event.start // window, math.ceil(event.end / window))
+        if kind == "onset":
+            first = own.start - count // 2
+        elif len(own) < count:
+            first = (own.start + own.stop - count) // 2
+        else:
+            peak = (event.start if event.peak is None else event.peak) // window
+            first = min(max(peak - count // 2, own.start), own.stop - count)
+
+        resumed = intake.resumed_at if intake.resumed_at <= event.start else 0
+        earliest = math.ceil(resumed / window)
+        if len(own) < AROUND_WINDOWS:
+            earliest = max(earliest, own.start - AROUND_WINDOWS)
+        stop = min(first + count, own.stop + AROUND_WINDOWS, intake.count // window)
+        return range(max(first, earliest) * window, stop * window)

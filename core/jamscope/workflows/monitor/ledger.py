@@ -1,12 +1,13 @@
 """From what the trackers give to stored events, each with one id from its beginning to its end."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 import attrs
 
 from jamscope.io.live.clock import StreamClock
-from jamscope.site.records import Ending, Run, StoredEvent
+from jamscope.site.records import Ending, Period, Run, StoredEvent
 from jamscope.site.writer import StoreWriter
 from jamscope.types.event import Event
 
@@ -30,8 +31,8 @@ class Ledger:
         self._open: dict[tuple[str | None, int], StoredEvent] = {}  # by the event's identity
 
     @property
-    def open_ids(self) -> set[int]:
-        return {stored.id for stored in self._open.values()}
+    def open_events(self) -> tuple[StoredEvent, ...]:
+        return tuple(sorted(self._open.values(), key=lambda stored: stored.id))
 
     def update(
         self, ended: Sequence[Event], ongoing: Sequence[Event], now: int, ending: Ending
@@ -57,11 +58,15 @@ class Ledger:
 
     def _put(self, event: Event, now: int, ending: Ending | None, news: News) -> None:
         earlier = self._open.pop(event.identity, None)
+        rate = self._run.rate
         start = self._clock.utc_at(event.start)
-        if earlier and now - event.start > DATING_S * self._run.rate:
+        if earlier and now - event.start > DATING_S * rate:
             start = earlier.timeline.utc_at(event.start) or start
+        # If the radio dropped samples, it has lasted longer than those that came.
+        by_samples = start + timedelta(seconds=event.length / rate)
+        period = Period(start, max(self._clock.utc_at(event.end - 1), by_samples))
         event = attrs.evolve(event, id=earlier.id if earlier else self._store.new_id())
-        stored = self._store.with_same_as(StoredEvent(event, self._run, start, ending))
+        stored = self._store.with_same_as(StoredEvent(event, self._run, period, ending))
         self._store.put_event(stored)
         news.changed.append(stored)
         if earlier is None:

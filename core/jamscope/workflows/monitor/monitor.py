@@ -106,14 +106,17 @@ class Monitor:
         for listener in listeners:
             listener.on_run(run)
         watcher = Watcher(model, windows, self._store, clips, run, listeners)
-        heartbeat.follow(watcher, windows)
+        heartbeat.watcher = watcher
+        watcher.exchange_with_store()
+        clips.tidy()
         gc.freeze()  # or a full collection, over all that the libraries hold, delays an alert
         try:
             self._watch(Sampler(model, windows, self._jobs), intake, watcher, heartbeat)
         finally:
             gc.unfreeze()
             watcher.finish()
-            heartbeat.end()
+            self._store.flush_at_last()
+            heartbeat.tell_status("ended")
 
     def stop(self) -> None:
         """From any thread, or a signal's handler."""
@@ -126,9 +129,9 @@ class Monitor:
             for step in steps:
                 if self._stopping.is_set():
                     return
-                if step.span:
+                if step:
                     watcher.follow(step)
-                idle_waits = 0 if step.span or intake.count > count else idle_waits + 1
+                idle_waits = 0 if step or intake.count > count else idle_waits + 1
                 count = intake.count
                 if idle_waits == round(STALL_S / IDLE_S):
                     watcher.stall()

@@ -4,8 +4,7 @@ from collections import deque
 from datetime import timedelta
 from typing import NamedTuple
 
-import numpy as np
-
+from jamscope.engine.quiet_noise import QuietNoise
 from jamscope.engine.sampling import Step
 from jamscope.io.live.clock import StreamClock
 from jamscope.site.records import Period, Run, Watch
@@ -14,7 +13,6 @@ from jamscope.types.labels import CLEAR
 
 WATCH_S = 60.0
 JUMP_S = 1.0  # of the clock, as when samples were lost, ends a watch
-LEAST_QUIET_S = 0.5  # in a watch, for its background: twice what automatic gain needs to settle
 RECENT_STATUSES = 10  # shares are of so many, or ten seconds
 
 
@@ -31,25 +29,17 @@ class Counts(NamedTuple):
 
 
 class WatchLog:
-    """`background_db` is the latest that is known of the receiver's noise."""
-
-    def __init__(
-        self, store: StoreWriter, run: Run, clock: StreamClock, background_db: np.ndarray | None
-    ) -> None:
+    def __init__(self, store: StoreWriter, run: Run, clock: StreamClock, noise: QuietNoise) -> None:
         self.total = Counts()
-        self.background_db = background_db
-        self.floor_db: float | None = None
+        self._noise = noise
         self._store = store
         self._run = run
         self._clock = clock
         self._recent = deque([Counts()], RECENT_STATUSES)
         self._period: Period | None = None  # of the present watch
         self._before = Counts()  # and the total at its start
-        self._quiet = 0  # samples in it, and the sum of their noise
-        self._quiet_db: np.ndarray | float = 0.0
 
-    def add(self, step: Step, is_quiet: bool) -> None:
-        """`is_quiet` says that no event is open."""
+    def add(self, step: Step) -> None:
         self._place(step.span)
         with_signals = [verdict for verdict in step.verdicts if verdict.label != CLEAR]
         self.total = Counts(
@@ -58,11 +48,6 @@ class WatchLog:
             self.total.signals + len(with_signals),
             self.total.named + sum(not v.signals[0].is_inherited for v in with_signals),
         )
-        last = step.verdicts[-1]
-        self.floor_db = last.floor_db
-        if is_quiet and last.label == CLEAR and last.background:
-            self._quiet += len(step.span)
-            self._quiet_db = self._quiet_db + len(step.span) * last.background.spectrum_db
         if self.total.watched - self._before.watched >= WATCH_S * self._run.rate:
             self.end_watch()
 
@@ -72,17 +57,13 @@ class WatchLog:
             return
         counts = self.total.since(self._before)
         watched_s, examined_s = counts.watched / self._run.rate, counts.examined / self._run.rate
-        background_db = None
-        if self._quiet >= LEAST_QUIET_S * self._run.rate:
-            background_db = self.background_db = np.asarray(self._quiet_db) / self._quiet
-        self._store.put_watch(
-            Watch(self._run.id, self._period, watched_s, examined_s, background_db)
-        )
+        watch = Watch(self._run.id, self._period, watched_s, examined_s, self._noise.measured_db)
+        self._store.put_watch(watch)
 
     def end_watch(self) -> None:
         self.put()
         self._period = None
-        self._quiet, self._quiet_db = 0, 0.0
+        self._noise.begin_mean()
 
     def recent_shares(self) -> tuple[float | None, float | None]:
         """Of the samples that were examined, and of the windows with a signal that were named."""

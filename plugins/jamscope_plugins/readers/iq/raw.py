@@ -142,6 +142,8 @@ def _open_stream(
         return packing.unpack(data) if packing else data
 
     pipe = Pipe(descriptor, dtype, width, unpack)
+    if descriptor != STANDARD_INPUT:
+        os.close(descriptor)  # the pipe has its own copy
     pipe.wait(STREAM_PROBE_BYTES // (dtype.itemsize * width))
     if packing:
         check_are_samples(path, [bytes(head)])

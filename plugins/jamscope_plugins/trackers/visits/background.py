@@ -61,6 +61,7 @@ class BackgroundFollower:
     timeline: Timeline
     _references: dict[bool, Reference] = attrs.field(factory=dict)  # by whether they are clear
     _lower: Reference | None = None  # the latest windows, while they lie under their reference
+    _raised: Reference | None = None  # over which the whole floor stood in the last window
     _carriers_db: float | None = None  # in the last window; None for any other signal
     _calm_since: float = -math.inf  # the sample at which the signals last changed
     _first_signal: int | None = None
@@ -100,20 +101,23 @@ class BackgroundFollower:
             return []
         spectrum = _spectrum(verdict)
         is_clear = not verdict.signals
-        if verdict.background and verdict.background.normal_db is not None and not self._references:
-            normal = 10 ** (verdict.background.normal_db / 10)
-            self._references[True] = Reference(
-                normal, -math.inf, span.start, span.start, BASELINE_WINDOWS, is_baseline=True
-            )
+        if not self._references:
+            self._start_from_known(verdict)
 
         now = Reference(spectrum, carriers_db, span.start, span.stop)
         reference = self._references.get(is_clear)
+        raised, self._raised = self._raised, None
+        is_unlike = reference is None or not reference.holds(carriers_db)
+        if is_unlike and raised and _is_whole_rise(raised.spectrum, spectrum):
+            # Such a rise shows that the gain is fixed, so carriers that come or go change nothing.
+            reference = self._references[is_clear] = attrs.evolve(raised, carriers_db=carriers_db)
         if reference is None or not reference.holds(carriers_db):
             if self._is_settled(self._calm_since, span.start):
                 self._references[is_clear] = now
             return []
         if reference.windows >= CONFIRMING and (rise := find_rise(reference.spectrum, spectrum)):
             self._lower = None
+            self._raised = reference if rise.is_whole else None
             return [self._sighting(rise, span)]
         if reference.windows >= CONFIRMING and _is_lower(spectrum, reference.spectrum):
             return self._while_lower(now, is_clear)
@@ -136,6 +140,18 @@ class BackgroundFollower:
         if lower.start - self._references[lower.is_clear].end > STEP_WINDOWS * window:
             return []
         return self._raised_before(lower, lower.is_clear)
+
+    def _start_from_known(self, verdict: Verdict) -> None:
+        """From a baseline's noise, or else from what a monitor measured before it was restarted."""
+        background, start = verdict.background, verdict.span.start
+        if background is None:
+            return
+        is_baseline = background.normal_db is not None
+        known_db = background.normal_db if is_baseline else background.earlier_db
+        if known_db is not None:
+            spectrum = 10 ** (known_db / 10)
+            reference = Reference(spectrum, -math.inf, start, start, BASELINE_WINDOWS, is_baseline)
+            self._references[True] = reference
 
     def _free_bands(self, verdict: Verdict) -> np.ndarray:
         """A mask of those without a signal, where the noise shows; or of all, if none is."""
@@ -181,7 +197,7 @@ class BackgroundFollower:
         earlier, self._references[is_clear] = self._references[is_clear], lower
         self._lower = None
         rise = find_rise(lower.spectrum, earlier.spectrum)
-        if rise is None or earlier.is_baseline:
+        if rise is None or earlier.is_baseline or earlier.end == earlier.start:
             return []
         sighting = self._sighting(rise, range(earlier.start, earlier.end))
         return [attrs.evolve(sighting, evidence=CONFIRMING * EVIDENCE)]
@@ -208,6 +224,11 @@ def _are_alike(first_db: float | None, second_db: float) -> bool:
     return first_db is not None and (
         first_db == second_db or abs(first_db - second_db) < SAME_CARRIERS_DB
     )
+
+
+def _is_whole_rise(before: np.ndarray, after: np.ndarray) -> bool:
+    rise = find_rise(before, after)
+    return rise is not None and rise.is_whole
 
 
 def _is_lower(spectrum: np.ndarray, reference: np.ndarray) -> bool:
