@@ -12,14 +12,25 @@ from collections import deque
 from contextlib import suppress
 from typing import NoReturn
 
-HELD_BYTES = 96 << 20  # over two seconds of 20 MS/s at 8 bits
+HELD_BYTES = 128 << 20  # over three seconds of 20 MS/s at 8 bits
 BLOCK_BYTES = 1 << 20  # and the largest pipe that Linux gives by default
 ORPHAN_CHECK_S = 0.2
 INPUT, OUTPUT = 0, 1
 
 
+_early: dict[int, "subprocess.Popen[bytes]"] = {}  # by their descriptors
+
+
+def relay_input_early() -> None:
+    """Starts the one for standard input, ahead of the call that will want it."""
+    if sys.stdin and not sys.stdin.isatty():
+        _early[INPUT] = start_relay(INPUT)
+
+
 def start_relay(descriptor: int) -> "subprocess.Popen[bytes]":
     """Its `stdout` gives the descriptor's bytes. It ends with them, or with this process."""
+    if descriptor in _early:
+        return _early.pop(descriptor)
     command = [sys.executable, "-I", "-S", __file__, str(os.getpid())]
     return subprocess.Popen(
         command,
