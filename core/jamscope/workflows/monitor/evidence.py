@@ -36,7 +36,7 @@ class Evidence:
 
     def update(self, stored: StoredEvent) -> None:
         peak_db = stored.event.peak_db or 0
-        for kind in CLIP_KINDS:
+        for kind in reversed(CLIP_KINDS):  # the peak first, in case there is room for only one
             held = self._held[stored.id, kind]
             self._take(held, self._span(stored.event, kind))
             is_first = held.saved_db == -math.inf
