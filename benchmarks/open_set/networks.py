@@ -108,7 +108,9 @@ class Run:
         decision = decider.apply(state, tested.activations)
         nearest = np.array(self.labels)[decision.nearest]
         given = np.where(decision.unknown, UNKNOWN, nearest)
-        return Evaluation("paper", decider.name, self.labels, tested.truth, given, decision.score)
+        nearest = np.array(self.labels)[decision.nearest]
+        answers = given, decision.score, nearest
+        return Evaluation("paper", decider.name, self.labels, tested.truth, *answers)
 
 
 def transfer(seed: int, withheld: Sequence[str], *, regularisation: str, jnr_sweep: bool) -> Run:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import roc_auc_score, roc_curve
 
 from jamscope.workflows.metrics import Evaluation
+from jamscope.workflows.ranking import Ranking
 
 # Three deciders, of which one spoils its input and fails and one scores nothing, and a backbone.
 CANDIDATES = """
@@ -84,7 +85,7 @@ def test_the_figures_of_a_worked_example():
     truth = np.array(["a", "a", "a", "b", "new", "new", "clear", "clear"])
     given = np.array(["a", "a", "unknown", "clear", "unknown", "b", "clear", "a"])
     scores = np.array([0, 1, 3, np.nan, 4, 2, np.nan, 9])
-    figures = Evaluation("model", "decider", ["a", "b"], truth, given, scores).as_dict()
+    figures = Evaluation("model", "decider", ["a", "b"], truth, given, scores, given).as_dict()
     wanted = {
         "accuracy": 3 / 6,
         "known_accuracy": 2 / 4,
@@ -113,7 +114,7 @@ def test_auroc_is_scikit_learns_and_its_interval_covers_the_truth():
     for _ in range(300):
         scores = rng.standard_normal(len(truth)) + separation * is_new
         scores = scores.round(1)  # so that there are ties
-        estimate = Evaluation("model", "decider", ["a"], truth, truth, scores).auroc()
+        estimate = Evaluation("model", "decider", ["a"], truth, truth, scores, truth).auroc()
         low, high = estimate.interval
         is_covered.append(low < true_area < high)
     assert estimate.value == pytest.approx(roc_auc_score(is_new, scores))
@@ -190,3 +191,32 @@ def test_a_fault_in_the_request_is_an_error_and_not_a_row(refused, tiny, tiny_to
     Path("d/tone").mkdir(parents=True)
     np.full(2048, np.nan, np.complex64).tofile("d/tone/x.cf32")
     refused(f"bench deciders --model {tiny} --data d --rate 1M", "nothing to evaluate", "gap")
+
+
+def test_the_open_set_measures_of_a_worked_example():
+    """By score: a, x, b (taken for a), a, x. One more, called clear, has no score."""
+    truth = np.array(["a", "x", "b", "a", "x", "a"])
+    nearest = np.array(["a", "a", "a", "a", "b", None])
+    scores = np.array([1, 2, 3, 4, 5, np.nan])
+    figures = Evaluation("m", "d", ["a", "b"], truth, truth, scores, nearest).as_dict()
+    assert figures["auroc"] == pytest.approx((1 + 3) / 6)  # the known ones under each x
+    assert figures["oscr"] == pytest.approx((1 + 2) / 6)  # and those of them that are right
+    assert figures["fpr95"] == 1 / 2
+    assert figures["aupr"] == pytest.approx((1 / 1 + 2 / 4) / 2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_curves_agree_with_scikit_learn_even_with_ties(seed):
+    rng = np.random.default_rng(seed)
+    known, unknown = rng.normal(0, 1, 200).round(1), rng.normal(1.5, 1, 90).round(1)
+    is_named = rng.random(200) < 0.8
+    ranking = Ranking(known, unknown, is_named)
+    is_known = np.repeat([True, False], [200, 90])
+    likeness = -np.append(known, unknown)
+    false_rates, true_rates, _ = roc_curve(is_known, likeness, drop_intermediate=False)
+    assert np.allclose(ranking.roc(), [false_rates, true_rates])
+    assert ranking.fpr95() == pytest.approx(false_rates[true_rates >= 0.95].min())
+    # OSCR's area is the AUROC of the known examples that are right, times their share.
+    kept = np.append(is_named, [True] * 90)
+    area = is_named.mean() * roc_auc_score(is_known[kept], likeness[kept])
+    assert ranking.oscr().area == pytest.approx(area)

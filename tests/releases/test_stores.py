@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from benchmarks.monitor.signals import WINDOW, carrier, chirp, received
 
 HERE = Path(__file__).parent

@@ -11,7 +11,7 @@ from jamscope.io.spool import Spool
 from jamscope.io.text import counted
 from jamscope.io.writing import FileKind, check_output, writing
 from jamscope.outputs import units
-from jamscope.outputs.plots.evaluation import confusion_picture, scores_picture
+from jamscope.outputs.plots.evaluation import confusion_picture, curves_picture, scores_picture
 from jamscope.outputs.plots.examples import thumbnail
 from jamscope.outputs.report_events import EventReport
 from jamscope.types.errors import JamscopeError, describe
@@ -78,7 +78,11 @@ class ScanReport:
 def write_report(result: Evaluation | Discovery | Sequence[Scan], path: str | Path) -> None:
     """One page for an evaluation, a discovery, or finished scans."""
     if isinstance(result, Evaluation):
-        pictures = {"matrix": confusion_picture(result), "histogram": scores_picture(result)}
+        pictures = {
+            "matrix": confusion_picture(result),
+            "histogram": scores_picture(result),
+            "curves": curves_picture(result),
+        }
         save_page(Path(path), render("evaluation.html", evaluation=result, **pictures))
     elif isinstance(result, Discovery):
         rows = [group.cells() for group in result.groups]

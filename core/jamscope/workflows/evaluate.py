@@ -74,7 +74,7 @@ def evaluate_on(
     on_verdict: Callable[[Verdict], None] = lambda _: None,
 ) -> Evaluation:
     """On examples that carry their true labels."""
-    truth, given, scores = [], [], []
+    truth, given, scores, nearest = [], [], [], []
     hits = Counter[str]()
     counts = Counter[str]()
     to_compare, to_judge = itertools.tee(examples)
@@ -83,6 +83,7 @@ def evaluate_on(
         truth.append(example.targets["label"])
         given.append(verdict.label)
         scores.append(verdict.score)
+        nearest.append(verdict.nearest)
         for name, holds in example.outcomes(verdict).items():
             hits[name] += holds
             counts[name] += 1
@@ -98,6 +99,7 @@ def evaluate_on(
         truth=np.array(truth),
         given=np.array(given),
         scores=np.array(scores, float),
+        nearest=np.array(nearest),
         further={name: Proportion(hits[name], counts[name]) for name in sorted(counts)},
         caveat=model.caveat,
     )

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import numpy as np
 
 from jamscope.types.labels import CLEAR, UNKNOWN
+from jamscope.workflows.ranking import Estimate, Ranking
 
-Z_95 = 1.96  # 95% of a Gaussian lies within so many standard deviations
 MEANINGS = {
     "accuracy": "accuracy, known and unknown types",
     "known_accuracy": "known types accepted and right",
@@ -17,10 +17,13 @@ MEANINGS = {
     "unknown_rejected": "other types called unknown",
     "jamming_clear": "jamming called clear",
     "noise_clear": "noise alone called clear",
-    "precision": "mean precision",
-    "recall": "mean recall",
-    "f_score": "mean F",
+    "precision": "macro precision",
+    "recall": "macro recall",
+    "f_score": "macro F",
     "auroc": "AUROC, unknown against known",
+    "oscr": "OSCR, the area under its curve",
+    "fpr95": "FPR95, unknown accepted at 95% of known",
+    "aupr": "AUPR, for unknown",
 }
 
 
@@ -54,14 +57,9 @@ class Proportion:
         return f"{self.value:.1%} ({self.hits:,} of {self.count:,})"
 
 
-class Estimate(NamedTuple):
-    value: float
-    interval: tuple[float, float]  # at 95%
-
-
 @attrs.frozen(eq=False)
 class Evaluation:
-    """For each example: its true type, the label given, and the decider's score.
+    """For each example: its true type, the label given, the decider's score and its `nearest`.
 
     The score is NaN for an example that never reached the decider. `further` has the counts that
     are particular to the kind of example.
@@ -73,6 +71,7 @@ class Evaluation:
     truth: np.ndarray
     given: np.ndarray
     scores: np.ndarray
+    nearest: np.ndarray
     further: dict[str, Proportion] = attrs.field(factory=dict)
     caveat: str | None = None
 
@@ -101,7 +100,7 @@ class Evaluation:
         }
 
     def averages(self) -> dict[str, float | None]:
-        """Means over the known labels and `unknown`, and the score's AUROC."""
+        """Means over the known labels and `unknown`, and the measures of the score."""
         from sklearn.metrics import precision_recall_fscore_support
 
         precision = recall = f_score = None
@@ -115,23 +114,30 @@ class Evaluation:
                 average="macro",
                 zero_division=0,
             )
-        auroc = self.auroc()
-        area = auroc.value if auroc else None
-        return {"precision": precision, "recall": recall, "f_score": f_score, "auroc": area}
+        ranking = self.ranking()
+        return {
+            "precision": precision,
+            "recall": recall,
+            "f_score": f_score,
+            "auroc": ranking.auroc().value if ranking else None,
+            "oscr": ranking.oscr().area if ranking else None,
+            "fpr95": ranking.fpr95() if ranking else None,
+            "aupr": ranking.aupr() if ranking else None,
+        }
+
+    def ranking(self) -> Ranking | None:
+        """Of the examples that have a score, if they are of both known and unknown types."""
+        has_score = ~np.isnan(self.scores)
+        is_known = has_score & self.known
+        is_unknown = has_score & (self.wanted == UNKNOWN)
+        if not (is_known.any() and is_unknown.any()):
+            return None
+        is_named = self.nearest[is_known] == self.truth[is_known]
+        return Ranking(self.scores[is_known], self.scores[is_unknown], is_named)
 
     def auroc(self) -> Estimate | None:
-        """The chance that an unknown example outscores a known one, with DeLong's interval."""
-        has_score = ~np.isnan(self.scores)
-        known = np.sort(self.scores[has_score & self.known])
-        unknown = np.sort(self.scores[has_score & (self.wanted == UNKNOWN)])
-        if not (len(known) and len(unknown)):
-            return None
-        of_unknown = _placements(unknown, among=known)
-        of_known = _placements(known, among=unknown)
-        area = float(of_unknown.mean())
-        variance = of_unknown.var() / len(unknown) + of_known.var() / len(known)
-        margin = Z_95 * float(np.sqrt(variance))
-        return Estimate(area, (max(area - margin, 0.0), min(area + margin, 1.0)))
+        ranking = self.ranking()
+        return ranking.auroc() if ranking else None
 
     def by_type(self) -> dict[str, Proportion]:
         is_right = self.given == self.wanted
@@ -181,10 +187,3 @@ class Evaluation:
         others = [name for name in present if name != CLEAR]
         order = dict.fromkeys([*self.labels, *others, CLEAR])
         return [name for name in order if name in present]
-
-
-def _placements(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """For each score, the share of the sorted others that lie under it. A tie counts half."""
-    under = np.searchsorted(among, scores, "left")
-    not_over = np.searchsorted(among, scores, "right")
-    return (under + not_over) / (2 * len(among))

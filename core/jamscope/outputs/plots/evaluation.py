@@ -1,4 +1,4 @@
-"""The plots of `evaluate`: the confusion matrix and the scores."""
+"""The plots of `evaluate`: the confusion matrix, the scores, and their curves."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 HISTOGRAM_BINS = 80
+SHARE_AXIS = (-0.02, 1.02)  # so that a curve along an edge shows
 
 
 def confusion_picture(evaluation: Evaluation) -> str:
@@ -36,6 +37,28 @@ def draw_confusion(axes: Axes, confusion: dict[str, dict[str, int]]) -> None:
     axes.set_xticks(range(counts.shape[1]), list(rows[0]), rotation=40, ha="right")
     axes.set_yticks(range(len(counts)), list(confusion))
     axes.set(xlabel="label given", ylabel="true type")
+
+
+def curves_picture(evaluation: Evaluation) -> str | None:
+    """ROC and OSCR, each with a dot where the decider's own threshold lies."""
+    ranking = evaluation.ranking()
+    if ranking is None:
+        return None
+    has_score = ~np.isnan(evaluation.scores)
+    is_accepted = evaluation.given != UNKNOWN
+    is_known = has_score & evaluation.known
+    false_rate = is_accepted[has_score & (evaluation.wanted == UNKNOWN)].mean()
+    panels = [
+        ("ROC", ranking.roc(), "known accepted", is_accepted),
+        ("OSCR", ranking.oscr(), "known accepted and right", evaluation.given == evaluation.truth),
+    ]
+    with figure(8, 3.6) as canvas:
+        for axes, (name, curve, meaning, counts) in zip(canvas.subplots(1, 2), panels, strict=True):
+            axes.plot(curve.unknown, curve.known, label=f"{name}, area {curve.area:.3f}")
+            axes.plot(false_rate, counts[is_known].mean(), "ko", label="the verdicts given")
+            axes.set(xlabel="unknown accepted", ylabel=meaning, xlim=SHARE_AXIS, ylim=SHARE_AXIS)
+            axes.legend(frameon=False, loc="lower right")
+        return embed(canvas)
 
 
 def scores_picture(evaluation: Evaluation) -> str:
