@@ -108,7 +108,6 @@ class Run:
         decision = decider.apply(state, tested.activations)
         nearest = np.array(self.labels)[decision.nearest]
         given = np.where(decision.unknown, UNKNOWN, nearest)
-        nearest = np.array(self.labels)[decision.nearest]
         answers = given, decision.score, nearest
         return Evaluation("paper", decider.name, self.labels, tested.truth, *answers)
 

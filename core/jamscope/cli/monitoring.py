@@ -7,7 +7,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-import attrs
 import typer
 
 from jamscope.cli import options as opt
@@ -83,7 +82,7 @@ def monitor(
     """Watch a receiver for weeks, and keep its events and their evidence."""
     if serve_name and not serve:
         raise JamscopeError("--serve-name is for the page: pass --serve PORT too")
-    options = attrs.evolve(ReadOptions(rate, format, channel), centre=centre, start=start)
+    options = ReadOptions(rate, format, channel, centre=centre, start=start)
     with Monitor(
         source,
         out,

@@ -68,7 +68,7 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
         pull=_pull_text(event),
         start_utc=_utc_text(event, timeline),
         id=str(event.id or ""),
-        same_as="" if event.same_as in (None, event.id) else str(event.same_as),
+        same_as=str(event.same_as) if event.is_repeat else "",
         windows=_votes_text(event),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 
 from jamscope.engine.signature import PERIOD_RATIO
-from jamscope.model.site_signals import BASELINE, is_among, lies_within, with_only
+from jamscope.model.site_signals import BASELINE, lies_within, without_carriers
 from jamscope.model.stages import signal_fields
 from jamscope.types.event import Event
 from jamscope.types.labels import CLEAR
@@ -39,9 +39,9 @@ class Mark:
         return cls(place, {event.label, *usual}, event.period_s)
 
     def claims(self, signal: Signal, drift_hz: float) -> bool:
-        if (signal.carriers and self.place.carriers) or not lies_within(
-            signal, self.place, drift_hz
-        ):
+        if signal.carriers and self.place.carriers:
+            return False  # these are compared one by one
+        if not lies_within(signal, self.place, drift_hz):
             return False
         is_alike = signal.label in self.labels and self._has_period_of(signal)
         self.likeness += (is_alike - self.likeness) / MEMORY_WINDOWS
@@ -74,8 +74,4 @@ class NormalSignals:
     def _new_part(self, signal: Signal) -> Signal | None:
         if any(mark.claims(signal, self._drift_hz) for mark in self._marks):
             return None
-        own = self._carriers
-        new = [carrier for carrier in signal.carriers if not is_among(carrier, own, self._drift_hz)]
-        if len(new) == len(signal.carriers):
-            return signal
-        return with_only(signal, new) if new else None
+        return without_carriers(signal, self._carriers, self._drift_hz)

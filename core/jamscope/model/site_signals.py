@@ -78,10 +78,15 @@ def _new_part(signal: Signal, baseline: Baseline) -> Signal | None:
             own_carriers += own.carriers
         elif lies_within(signal, own, drift_hz):
             return None
-    new = [carrier for carrier in signal.carriers if not is_among(carrier, own_carriers, drift_hz)]
+    return without_carriers(signal, own_carriers, drift_hz)
+
+
+def without_carriers(signal: Signal, own: list[Carrier], drift_hz: float) -> Signal | None:
+    """None if it has carriers, and all of them are among the site's `own`."""
+    new = [carrier for carrier in signal.carriers if not _is_among(carrier, own, drift_hz)]
     if len(new) == len(signal.carriers):
         return signal
-    return with_only(signal, new) if new else None
+    return _with_only(signal, new) if new else None
 
 
 def lies_within(signal: Signal, own: Signal, drift_hz: float) -> bool:
@@ -92,14 +97,14 @@ def lies_within(signal: Signal, own: Signal, drift_hz: float) -> bool:
     return is_inside and _level(signal) <= _level(own) + LEVEL_MARGIN_DB
 
 
-def is_among(carrier: Carrier, own_carriers: list[Carrier], drift_hz: float) -> bool:
+def _is_among(carrier: Carrier, own_carriers: list[Carrier], drift_hz: float) -> bool:
     return any(
         abs(carrier.hz - own.hz) <= drift_hz and carrier.level_db <= own.level_db + LEVEL_MARGIN_DB
         for own in own_carriers
     )
 
 
-def with_only(signal: Signal, carriers: list[Carrier]) -> Signal:
+def _with_only(signal: Signal, carriers: list[Carrier]) -> Signal:
     """Each edge of the band moves in as far as the outermost carrier on its side."""
     before = [carrier.hz for carrier in signal.carriers]
     after = [carrier.hz for carrier in carriers]

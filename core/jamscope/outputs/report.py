@@ -27,6 +27,12 @@ GALLERY_SIZE = 8  # examples of a group: two rows on a laptop
 MOST_SECTIONS, FEWEST_SECTIONS = 1000, 12
 
 
+def check_two_files(events: Path | None, report: Path | None) -> None:
+    """Raises if the report would replace the table of events."""
+    if events and report and Path(events).resolve() == Path(report).resolve():
+        raise JamscopeError(f"{report} is named for the events and the report: name two files")
+
+
 class FileLine(NamedTuple):
     """What the top of a page says of each of several files."""
 

@@ -12,7 +12,7 @@ from jamscope.engine.scan import Listener, Scan
 from jamscope.io.files import is_stream
 from jamscope.outputs.annotations import NO_SAMPLES, Annotator
 from jamscope.outputs.event_table import EventTable
-from jamscope.outputs.report import ScanReport
+from jamscope.outputs.report import ScanReport, check_two_files
 from jamscope.outputs.terminal import print_json, print_line, print_table
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
@@ -42,8 +42,7 @@ class ScanOutputs:
         self._has_stream = any(map(is_stream, files))
         if annotate and self._has_stream:
             raise JamscopeError(NO_SAMPLES)
-        if events and report and Path(events).resolve() == Path(report).resolve():
-            raise JamscopeError(f"{report} is named for the events and the report: name two files")
+        check_two_files(events, report)
         self._json = json
         self._table = None
         if events:

@@ -53,10 +53,9 @@ class Worth(enum.IntEnum):
 
 
 def worth_of(event: Event) -> Worth:
-    is_repeat = event.same_as not in (None, event.id)
     if event.label == UNKNOWN:
-        return Worth.UNKNOWN_REPEAT if is_repeat else Worth.UNKNOWN
-    if is_repeat:
+        return Worth.UNKNOWN_REPEAT if event.is_repeat else Worth.UNKNOWN
+    if event.is_repeat:
         return Worth.REPEAT
     return Worth.FIRST_OF_SIGNATURE if event.same_as else Worth.WITHOUT_SIGNATURE
 

@@ -29,9 +29,6 @@ class Period(NamedTuple):
     def seconds(self) -> float:
         return (self.end - self.start).total_seconds()
 
-    def overlap_s(self, other: "Period") -> float:
-        return max(Period(max(self.start, other.start), min(self.end, other.end)).seconds, 0)
-
 
 ALL_TIME = Period(datetime(1900, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC))
 

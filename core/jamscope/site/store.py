@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import attrs
-import numpy as np
 
 from jamscope.site import schema
 from jamscope.site.records import (
@@ -18,7 +17,6 @@ from jamscope.site.records import (
     Period,
     Run,
     StoredEvent,
-    Watch,
 )
 from jamscope.types.errors import JamscopeError
 from jamscope.types.labels import ECHO
@@ -149,12 +147,6 @@ class Store:
         levels, pull = (list(map(tuple, json.loads(curves[name]))) for name in ("levels", "pull"))
         return attrs.evolve(found[0], event=attrs.evolve(found[0].event, levels=levels, pull=pull))
 
-    def watches(self, period: Period = ALL_TIME) -> Iterator[Watch]:
-        """Those that overlap it, by their start."""
-        where, values = EventFilter(period).where()
-        rows = self.query(f"SELECT * FROM watches WHERE {where} ORDER BY start", values)
-        return map(_watch_from, rows)
-
     def coverage(self, period: Period) -> Coverage:
         """A watch that the period cuts counts in proportion."""
         where, values = EventFilter(period).where()
@@ -214,9 +206,3 @@ def connect(path: Path, options: str) -> sqlite3.Connection:
 def clip_from(row: Mapping[str, Any]) -> Clip:
     samples = range(row["first_sample"], row["first_sample"] + row["sample_count"])
     return Clip(int(row["event"]), row["kind"], samples, row["size"])
-
-
-def _watch_from(row: Mapping[str, Any]) -> Watch:
-    period = Period(schema.as_time(row["start"]), schema.as_time(row["end"]))
-    background = row["background_db"] and np.array(json.loads(row["background_db"]))
-    return Watch(row["run"], period, row["watched_s"], row["examined_s"], background)

@@ -71,6 +71,11 @@ class Event:
         return self.label != ECHO
 
     @property
+    def is_repeat(self) -> bool:
+        """Whether an earlier event had its signature."""
+        return self.same_as not in (None, self.id)
+
+    @property
     def windows(self) -> int:
         return sum(self.votes.values())
 

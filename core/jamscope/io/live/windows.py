@@ -37,7 +37,7 @@ class LiveWindows:
         return Piece(partial(iter, windows), len(span))
 
     def powers_db(self, span: range) -> np.ndarray:
-        """(windows,), in the stream's own units. This costs a fiftieth of detection."""
+        """(windows,), in the stream's own units. It costs far less than detection."""
         iq = self.intake.recording.iq(span.start, len(span))
         values = iq.reshape(len(span) // self.length, -1).astype(np.float32, copy=False)
         if iq.dtype.kind == "u":

@@ -115,7 +115,7 @@ def _plain_event(stored: StoredEvent, news: str) -> str:
     facts = words.stored_facts(stored)
     parts = [facts["label"]]
     parts += [f"{name} {facts[name]}" for name in SHOWN_FACTS if name in facts]
-    if stored.event.same_as not in (None, stored.id):
+    if stored.event.is_repeat:
         parts.append(f"the same as {stored.event.same_as}")
     return printable(f"{news}: {', '.join(parts)}")
 

@@ -11,7 +11,7 @@ from jamscope.outputs import units
 from jamscope.outputs.event_table import EventTable
 from jamscope.outputs.plots.event_charts import Figure
 from jamscope.outputs.plots.overview import lay_out_lanes
-from jamscope.outputs.report import REPORT, render, save_page
+from jamscope.outputs.report import REPORT, check_two_files, render, save_page
 from jamscope.outputs.report_events import WORST_COUNT, Entry
 from jamscope.outputs.report_facts import Facts, tally
 from jamscope.outputs.site import words
@@ -22,7 +22,6 @@ from jamscope.site.normal import baseline_names
 from jamscope.site.records import StoredEvent
 from jamscope.site.store import EventFilter, Store
 from jamscope.site.summary import SiteSummary, Visitor
-from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
 from jamscope.types.timeline import Timeline
 
@@ -45,8 +44,7 @@ def report_site(
     report: Path | None = None,
 ) -> SiteSummary:
     """Prints the events that overlap the period. The rest is as the flags of the same names."""
-    if events and report and Path(events).resolve() == Path(report).resolve():
-        raise JamscopeError(f"{report} is named for the events and the report: name two files")
+    check_two_files(events, report)
     if report:
         check_output(Path(report), REPORT)
     table = EventTable(events) if events else None
@@ -84,11 +82,11 @@ class SiteReport:
     def __init__(self, store: Store, summary: SiteSummary) -> None:
         self._store = store
         self.summary = summary
-        self.length = max(round(summary.period.seconds * TICKS_PER_S), 1)
+        length = max(round(summary.period.seconds * TICKS_PER_S), 1)
         self.timeline = Timeline(TICKS_PER_S, (0, 0), clock=[(0, summary.period.start)])
         outlines = list(self._outlines())
         self.total, self.by_label = tally(outlines)
-        self.lanes = lay_out_lanes(outlines, self.timeline, self.length)
+        self.lanes = lay_out_lanes(outlines, self.timeline, length)
         self.visitors = [(visitor.first.id, visitor_cells(visitor)) for visitor in summary.visitors]
         longest = sorted(summary.breaks, key=lambda period: -period.seconds)[:MOST_BREAKS]
         self.breaks = sorted(longest)
@@ -181,6 +179,6 @@ def _print_events(events: list[StoredEvent]) -> None:
     rows = []
     for stored in events:
         facts = words.stored_facts(stored) | {"start": words.moment(stored.start)}
-        same_as = "" if stored.event.same_as in (None, stored.id) else stored.event.same_as
+        same_as = stored.event.same_as if stored.event.is_repeat else ""
         rows.append([stored.id, *(facts.get(name, "") for name in EVENT_COLUMNS), same_as])
     print_table(("id", *EVENT_COLUMNS, "same as"), rows)

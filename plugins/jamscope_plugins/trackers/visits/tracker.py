@@ -84,7 +84,9 @@ class VisitTracks:
 
     def ongoing(self) -> list[Event]:
         for track in self._tracks:
-            if self._is_outdated(track) if track in self._announced else self._has_begun(track):
+            is_announced = track in self._announced
+            is_due = self._is_outdated(track) if is_announced else self._has_begun(track)
+            if is_due:
                 self._announced[track] = self._ongoing_event(track)
         return list(self._announced.values())
 
