@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import jamscope
-from jamscope.plugin import Batch, Dataset
+from jamscope.plugin import Batch, Dataset, IQRecording
 from jamscope_plugins.backbones import LSTM, MLP, ResNet
 from jamscope_plugins.backends import Jax, Torch
 
@@ -81,7 +81,7 @@ def backends_imported_by(*command_lines):
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_network_trained_on_either_runs_on_both(name, backend):
     backbone, shape = NETWORKS[name]
-    weights = fit(backbone, shape, backend)
+    weights = fit(backbone, shape, backend.on("auto"))
     fresh = two_gaussians(shape, 64, seed=1)
     on_torch = activate(backbone, weights, fresh.features, Torch())
     on_jax = activate(backbone, weights, fresh.features, Jax())
@@ -165,14 +165,48 @@ def test_a_missing_gpu_is_an_error_and_never_a_fall_back(monkeypatch, backend):
         backend.on("cuda")
 
 
-@pytest.mark.slow
-@on_each_backend
-@pytest.mark.parametrize("name", ["radar", "gnss"])
-def test_a_gpu_gives_the_cpus_verdicts(name, backend, examples, config):
+@pytest.fixture
+def gpu(backend):
     if backend.on("auto").device == "cpu":
         pytest.skip("needs a GPU")
+    return backend.on("cuda")
+
+
+@pytest.mark.slow
+@on_each_backend
+@pytest.mark.parametrize("name", ["radar", "gnss", "pulses"])
+def test_a_gpu_gives_the_cpus_verdicts(name, backend, gpu, examples, config):
     model = jamscope.load(name, config)
-    windows = examples(name, " ".join(model.labels), 10)
-    on_cpu = judge(model, windows, backend.on("cpu"))
-    on_gpu = judge(model, windows, backend.on("cuda"))
+    known = examples(name, " ".join(model.labels), 10)
+    on_cpu = judge(model, known, backend)
+    on_gpu = judge(model, known, gpu)
     assert [verdict.nearest for verdict in on_cpu] == [verdict.nearest for verdict in on_gpu]
+    assert [verdict.label for verdict in on_cpu] == [verdict.label for verdict in on_gpu]
+    cpu_scores = [verdict.score for verdict in on_cpu]
+    gpu_scores = [verdict.score for verdict in on_gpu]
+    assert cpu_scores == pytest.approx(gpu_scores, abs=0.02)
+
+
+@pytest.mark.slow
+@on_each_backend
+@pytest.mark.parametrize("name", ["paper", "paper_lstm", "paper_mlp"])
+def test_a_gpu_gives_the_cpus_features(name, backend, gpu, config, examples):
+    pipeline = config.pipeline(name)
+    known = examples(name, pipeline.taught[0].name, 3)
+    for transform in pipeline.transforms:
+        on_cpu = features_of(transform, known, backend)
+        on_gpu = features_of(transform, known, gpu)
+        np.testing.assert_allclose(on_cpu, on_gpu, atol=5e-3, rtol=1e-3)
+
+
+@pytest.mark.slow
+@on_each_backend
+def test_a_gpu_is_as_exact_in_a_workers_process(backend, gpu, config, examples):
+    model = attrs.evolve(jamscope.load("gnss", config), backend=gpu)
+    samples = np.concatenate([window.samples for window in examples("gnss", "sweep", 16)])
+    piece = next(model.pipeline.segmenter.pieces(IQRecording.of(samples, 10e6)))
+    [here] = jamscope.Workers().map(model.judge_piece, [piece])
+    [there, _] = jamscope.Workers(2).map(model.judge_piece, [piece, piece])
+    scores = [[verdict.score for verdict in result.verdicts] for result in (here, there)]
+    assert any(scores[0])
+    assert scores[0] == pytest.approx(scores[1], abs=1e-5)

@@ -40,10 +40,18 @@ class Jax:
                 'engine.device is "cuda", but JAX finds no GPU: '
                 'install "jax[cuda12]", or set it to "auto" or "cpu"'
             )
-        return Jax("cuda" if has_gpu and device != "cpu" else "cpu")
+        backend = Jax("cuda" if has_gpu and device != "cpu" else "cpu")
+        backend._keep_float32()
+        return backend
 
     def init_thread(self) -> None:
         """JAX queues the work of all threads on a pool of its own."""
+        self._keep_float32()  # a worker's process gets the backend ready made
+
+    def _keep_float32(self) -> None:
+        """A GPU's default, TF32, would move the features and the embedding."""
+        if self.device == "cuda":
+            _jax().config.update("jax_default_matmul_precision", "highest")
 
     def padded(self, count: int) -> int:
         """The next power of two, because JAX compiles anew for each shape."""
@@ -136,14 +144,7 @@ class Jax:
         return _jax().nn.log_softmax(x)
 
     def jit(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        jax = _jax()
-
-        def in_float32(*arrays: Array) -> Any:
-            # A GPU's default, TF32, would move the embedding that deciders measure.
-            with jax.default_matmul_precision("highest"):
-                return function(*arrays)
-
-        return jax.jit(in_float32)
+        return _jax().jit(function)
 
     def optimiser(
         self, method: Method, loss: Loss, weights: Arrays, clip: float | None

@@ -34,10 +34,9 @@ class Torch:
             raise JamscopeError(
                 'engine.device is "cuda", but PyTorch finds no GPU: set it to "auto" or "cpu"'
             )
-        if has_gpu:
-            # TF32 would move the embedding that deciders measure.
-            self.xp.backends.cudnn.allow_tf32 = False
-        return Torch("cuda" if has_gpu else "cpu")
+        backend = Torch("cuda" if has_gpu else "cpu")
+        backend._keep_float32()
+        return backend
 
     def init_thread(self) -> None:
         import threadpoolctl
@@ -48,6 +47,12 @@ class Torch:
         if self.device == "cuda":
             # On a stream of its own, this thread's transfers overlap the others' kernels.
             self.xp.cuda.set_stream(self.xp.cuda.Stream())
+        self._keep_float32()  # a worker's process gets the backend ready made
+
+    def _keep_float32(self) -> None:
+        """A GPU's default, TF32, would move the embedding that deciders measure."""
+        if self.device == "cuda":
+            self.xp.backends.cudnn.allow_tf32 = False
 
     def padded(self, count: int) -> int:
         return count
