@@ -24,6 +24,7 @@ class Choice(NamedTuple):
 
     span: range
     run: range
+    is_late: bool  # its first samples are due, or soon will be
 
 
 class RunChooser:
@@ -57,7 +58,7 @@ class RunChooser:
         self._last_run = range(start, min(start + self._run_length, ready))
         self._intervals_s.append(time.monotonic() - self._last_time)
         self._last_time = time.monotonic()
-        return Choice(range(unseen, self._last_run.stop), self._last_run)
+        return Choice(range(unseen, self._last_run.stop), self._last_run, intake.is_late(unseen))
 
     def note_cost(self, run: range, cost_s: float) -> None:
         affordable = round(len(run) / self._windows.length * RUN_S / max(cost_s, 1e-6))

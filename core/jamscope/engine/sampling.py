@@ -16,6 +16,7 @@ from jamscope.engine.run_choice import Choice, RunChooser
 from jamscope.io.live.windows import LiveWindows, rehearsal
 from jamscope.model.model import Model
 from jamscope.model.pieces import PieceResult
+from jamscope.model.steady import Sparing
 from jamscope.parallel.pools import InTurn, Processes
 from jamscope.parallel.workers import Pool
 from jamscope.types.errors import JamscopeError
@@ -61,7 +62,9 @@ class Sampler:
                 choice = self._chooser.choose(may_be_short=has_waited or has_ended)
                 has_waited = False
                 if choice:
-                    pending.append((choice, self._pool.submit(self._windows.piece(choice.run))))
+                    sparing = Sparing.HURRIED if choice.is_late else Sparing.STEADY
+                    task = (self._windows.piece(choice.run), sparing)
+                    pending.append((choice, self._pool.submit(task)))
                     intake.release(choice.run.start)
                 if pending and (not choice or len(pending) >= self._pool.width):
                     judged, result = pending.popleft()
@@ -79,7 +82,7 @@ class Sampler:
         recording = rehearsal(self._windows.intake.recording.rate)
         piece = next(filter(None, self._model.pipeline.segmenter.pieces(recording)))
         try:
-            for result in [workers.submit(piece) for _ in range(workers.width)]:
+            for result in [workers.submit((piece, Sparing.STEADY)) for _ in range(workers.width)]:
                 result()
         except RuntimeError:
             return  # the stream has ended meanwhile, and they were closed
@@ -91,7 +94,7 @@ class Sampler:
     def _step(self, choice: Choice, result: PieceResult, cost_s: float) -> Step:
         if result.failure:
             raise result.failure
-        span, run = choice
+        span, run = choice.span, choice.run
         self._chooser.note_cost(run, cost_s)
         skipped = run.start - self._examined
         self._examined += len(run)
@@ -101,6 +104,7 @@ class Sampler:
         return Step(span, verdicts, result.notices, unusable)
 
 
-def _timed_judgement(model: Model, piece: Piece) -> tuple[PieceResult, float]:
+def _timed_judgement(model: Model, task: tuple[Piece, Sparing]) -> tuple[PieceResult, float]:
+    piece, sparing = task
     began = time.perf_counter()
-    return model.judge_piece(piece, sparing=True), time.perf_counter() - began
+    return model.judge_piece(piece, sparing=sparing), time.perf_counter() - began

@@ -24,6 +24,7 @@ from jamscope.model import stages, steady
 from jamscope.model.gates import apply_gates
 from jamscope.model.pieces import PieceResult, verdicts_in
 from jamscope.model.site_signals import BASELINE, bin_width, joined, new_signals
+from jamscope.model.steady import Naming, Sparing
 from jamscope.parallel.workers import Workers
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Arrays
@@ -175,7 +176,7 @@ class Model:
         return Workers().map(partial(self.judge_piece, file=file), pieces)
 
     def judge_piece(
-        self, piece: Piece, file: str | None = None, *, sparing: bool = False
+        self, piece: Piece, file: str | None = None, *, sparing: Sparing = Sparing.NONE
     ) -> PieceResult:
         """One worker's task."""
         result = PieceResult(piece.size)
@@ -195,7 +196,11 @@ class Model:
         return result
 
     def judge(
-        self, examples: Iterable[Example], file: str | None = None, *, sparing: bool = False
+        self,
+        examples: Iterable[Example],
+        file: str | None = None,
+        *,
+        sparing: Sparing = Sparing.NONE,
     ) -> Iterator[Verdict]:
         """A verdict for each example, in order.
 
@@ -205,9 +210,13 @@ class Model:
         for batch in stages.padded_batches(examples, self.backend, self.baseline):
             verdicts = stages.run_detector(self.pipeline.detector, batch, **origin)
             verdicts = stages.run_inspectors(self._before, batch, verdicts)
-            if sparing:
-                verdicts = self._classify_steady(batch, verdicts)
-            verdicts = self._classify(batch, verdicts, _unlabelled(verdicts))
+            namings = {} if sparing is Sparing.NONE else self._name_few(batch, verdicts, sparing)
+            unnamed = [row for row in _unlabelled(verdicts) if row not in namings]
+            namings |= self._name(batch, verdicts, unnamed)
+            verdicts = [
+                verdict.adding(self._fields(namings[row])) if row in namings else verdict
+                for row, verdict in enumerate(verdicts)
+            ]
             yield from stages.run_inspectors(self._after, batch, verdicts)
 
     def decide(self, activations: Activations) -> Decision:
@@ -241,47 +250,54 @@ class Model:
                 _thread.is_ready = True
                 self.backend.init_thread()
 
-    def _classify_steady(self, batch: Batch, verdicts: list[Verdict]) -> list[Verdict]:
+    def _name_few(
+        self, batch: Batch, verdicts: list[Verdict], sparing: Sparing
+    ) -> dict[int, Naming]:
         """Names a few examples, and all whose signals are like theirs."""
-        sampled = steady.sample_rows(_unlabelled(verdicts))
-        verdicts = self._classify(batch, verdicts, sampled)
-        samples = [verdicts[row] for row in sampled]
-        return [
-            verdict if verdict.label else verdict.adding(steady.inherited_fields(verdict, samples))
-            for verdict in verdicts
-        ]
+        rows = _unlabelled(verdicts)
+        sampled = steady.sample_rows(rows)
+        overlap = steady.least_overlap(verdicts, sparing)
+        namings = self._name(batch, verdicts, sampled)
+        for row in set(rows) - set(sampled):
+            samples = [namings[other] for other in steady.rows_to_follow(row, sampled, sparing)]
+            if naming := steady.inherited(verdicts[row].signals, samples, overlap):
+                namings[row] = naming
+        return namings
 
-    def _classify(self, batch: Batch, verdicts: list[Verdict], which: list[int]) -> list[Verdict]:
+    def _name(self, batch: Batch, verdicts: list[Verdict], which: list[int]) -> dict[int, Naming]:
         """Names every signal of the examples in these rows."""
         unlabelled = {row: verdicts[row].signals for row in which}
         if not unlabelled:
-            return verdicts
+            return {}
         rows = [row for row, signals in unlabelled.items() for _ in signals]
         selected = batch.select(rows, [signal for found in unlabelled.values() for signal in found])
         features = stages.run_transforms(self.pipeline.transforms, selected)
         activations = apply_gates(self.gates, stages.run_network(self.network, features, selected))
-        namings = self._namings(activations)
-        verdicts = list(verdicts)
+        names = self._names(activations)
+        namings = {}
         first = 0  # the row of this example's strongest signal
         for row, signals in unlabelled.items():
             named = [
-                attrs.evolve(signal, **namings[index])
-                for index, signal in enumerate(signals, first)
+                attrs.evolve(signal, **names[index]) for index, signal in enumerate(signals, first)
             ]
-            new = new_signals(named, self.baseline) if self.baseline else list(enumerate(named))
-            if new:
-                strongest = first + new[0][0]
-                own = activations[strongest : strongest + 1]
-                fields = self._other_targets(own) | namings[strongest]
-                fields |= {"source": self.pipeline.decider.name, "activations": own}
-            else:
-                fields = {"label": CLEAR, "source": BASELINE}
-            fields |= stages.signal_fields([signal for _, signal in new])
-            verdicts[row] = verdicts[row].adding(fields)
+            namings[row] = Naming(named, activations[first : first + len(signals)])
             first += len(signals)
-        return verdicts
+        return namings
 
-    def _namings(self, activations: Activations) -> list[dict[str, Any]]:
+    def _fields(self, naming: Naming) -> dict[str, Any]:
+        """A verdict's, from its strongest signal that is not the site's own."""
+        named = naming.signals
+        new = new_signals(named, self.baseline) if self.baseline else list(enumerate(named))
+        fields = stages.signal_fields([signal for _, signal in new])
+        if not new:
+            return fields | {"label": CLEAR, "source": BASELINE}
+        row = new[0][0]
+        strongest, own = named[row], naming.activations[row : row + 1]
+        fields |= {"label": strongest.label, "nearest": strongest.nearest, "score": strongest.score}
+        fields |= {"source": self.pipeline.decider.name, "activations": own}
+        return self._other_targets(own) | fields
+
+    def _names(self, activations: Activations) -> list[dict[str, Any]]:
         decision = self.decide(activations)
         labels = self.labels_of(decision).tolist()
         return [

@@ -1,16 +1,34 @@
 """Sparing the network: a window whose signals are like those around it takes their names."""
 
 from collections.abc import Sequence
-from typing import Any
+from enum import Enum
+from typing import NamedTuple
 
 import attrs
+import numpy as np
 
-from jamscope.model.stages import signal_fields
+from jamscope.types.activations import Activations
 from jamscope.types.signal import Signal
 from jamscope.types.verdict import Verdict
 
 SAME_BAND = 0.7  # two bands' overlap, as a share of what both cover
+ANY_BAND = -1.0  # bands that lie apart have a negative overlap, but never less than this
 SAME_LEVEL_DB = 3.0  # twice the power may be a second emitter
+
+
+class Naming(NamedTuple):
+    """One example's signals with their names, a site's own among them, and a row for each."""
+
+    signals: list[Signal]
+    activations: Activations
+
+
+class Sparing(Enum):
+    """Which windows take their names from others, and so spare the network."""
+
+    NONE = "none"
+    STEADY = "those like all the named ones, which agree"
+    HURRIED = "those like the nearest named one, though labels flicker or a lone signal moves"
 
 
 def sample_rows(rows: Sequence[int]) -> list[int]:
@@ -18,29 +36,42 @@ def sample_rows(rows: Sequence[int]) -> list[int]:
     return sorted({rows[0], rows[len(rows) // 2], rows[-1]}) if rows else []
 
 
-def inherited_fields(verdict: Verdict, samples: Sequence[Verdict]) -> dict[str, Any]:
-    """The naming that all the named `samples` agree on for its signals; or else nothing."""
-    signals = []
-    for signal in verdict.signals:
-        names = {_name_for(signal, sample) for sample in samples}
-        name = names.pop()
-        if names or name is None:
-            return {}
-        label, nearest = name
-        signals.append(attrs.evolve(signal, label=label, nearest=nearest, is_inherited=True))
-    if signals[0].label != samples[0].label:  # whose activations it is given
-        return {}
-    fields: dict[str, Any] = {"label": signals[0].label, "nearest": signals[0].nearest}
-    fields |= {"source": samples[0].source, "activations": samples[0].activations}
-    return fields | signal_fields(signals)
+def least_overlap(detected: Sequence[Verdict], sparing: Sparing) -> float:
+    """For two signals to be alike. Where there are several, only their bands tell them apart."""
+    is_lone = all(len(verdict.signals) <= 1 for verdict in detected)
+    return ANY_BAND if is_lone and sparing is Sparing.HURRIED else SAME_BAND
 
 
-def _name_for(signal: Signal, sample: Verdict) -> tuple[str | None, str | None] | None:
-    alike = (named for named in sample.found if _are_alike(signal, named))
-    return next(((named.label, named.nearest) for named in alike), None)
+def rows_to_follow(row: int, sampled: Sequence[int], sparing: Sparing) -> Sequence[int]:
+    if sparing is Sparing.HURRIED:
+        return [min(sampled, key=lambda other: abs(other - row))]
+    return sampled
 
 
-def _are_alike(first: Signal, second: Signal) -> bool:
+def inherited(
+    signals: Sequence[Signal], samples: Sequence[Naming], overlap: float
+) -> Naming | None:
+    """The names that all the `samples` agree on for these signals, with the first's activations."""
+    named, rows = [], []
+    for signal in signals:
+        alike = [_alike_in(sample, signal, overlap) for sample in samples]
+        if not all(alike):
+            return None
+        models = [sample.signals[own[0]] for sample, own in zip(samples, alike, strict=True)]
+        names = {(model.label, model.nearest) for model in models}
+        if len(names) > 1:
+            return None
+        label, nearest = names.pop()
+        named.append(attrs.evolve(signal, label=label, nearest=nearest, is_inherited=True))
+        rows.append(alike[0][0])
+    return Naming(named, samples[0].activations[np.array(rows)])
+
+
+def _alike_in(sample: Naming, signal: Signal, overlap: float) -> list[int]:
+    return [row for row, named in enumerate(sample.signals) if _are_alike(signal, named, overlap)]
+
+
+def _are_alike(first: Signal, second: Signal, overlap: float) -> bool:
     if first.low_hz is None or first.high_hz is None or first.level_db is None:
         return False
     if second.low_hz is None or second.high_hz is None or second.level_db is None:
@@ -48,7 +79,7 @@ def _are_alike(first: Signal, second: Signal) -> bool:
     overlap_hz = min(first.high_hz, second.high_hz) - max(first.low_hz, second.low_hz)
     both_hz = max(first.high_hz, second.high_hz) - min(first.low_hz, second.low_hz)
     return (
-        overlap_hz >= SAME_BAND * both_hz
+        overlap_hz >= overlap * both_hz
         and abs(first.level_db - second.level_db) < SAME_LEVEL_DB
         and len(first.carriers) == len(second.carriers)
     )

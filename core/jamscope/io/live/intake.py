@@ -87,6 +87,13 @@ class Intake:
         with self._changed:
             return self._pace.due(time.monotonic())
 
+    def is_late(self, sample: int) -> bool:
+        """Whether it is due, or soon will be."""
+        if self.has_ended or not self._source.live:
+            return False
+        with self._changed:
+            return self._pace.is_late(sample, time.monotonic())
+
     def release(self, sample: int) -> None:
         """Those before it have been dealt with."""
         with self._changed:

@@ -3,6 +3,7 @@
 from collections import deque
 
 PATIENCE_S = 0.1  # a sample that has waited so long is passed over, so that news stays fresh
+LATE_S = 0.07  # a little sooner, so that there is time to catch up by naming less
 FASTEST_RADIO = 1.05  # over its stated rate. A crystal is far truer, but a rate may be rounded
 LONGEST_HOLD_UP_S = 10.0  # after which a radio's samples may come all at once
 
@@ -39,6 +40,13 @@ class Pace:
         if self.is_replay(now):
             return min(self._overdue, self._count - round(self._lead_at(now) * self._rate))
         return self._overdue
+
+    def is_late(self, sample: int, now: float) -> bool:
+        """Whether it is due, or a radio's that soon will be."""
+        if sample < self.due(now):
+            return True
+        came = next((time for time, count in self._arrivals if count > sample), now)
+        return now - came >= LATE_S and not self.is_replay(now)
 
     def _lead_at(self, now: float) -> float:
         if self._last_time is None:
