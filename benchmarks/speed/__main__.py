@@ -3,6 +3,7 @@
 import argparse
 import logging
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.speed import growth, many_parts, races
@@ -15,10 +16,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--only", choices=list(PARTS))
     parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
+    parser.add_argument("--rounds", type=int, default=races.ROUNDS, help="of each race")
     options = parser.parse_args()
+    parts = PARTS | {"races": partial(races.sections, rounds=options.rounds)}
     logging.getLogger("jamscope").setLevel(logging.ERROR)  # the simulated receivers clip
     with tempfile.TemporaryDirectory() as scratch:
-        for name, sections in PARTS.items():
+        for name, sections in parts.items():
             if options.only in (None, name):
                 for section in sections(Path(scratch), options.device):
                     print(section, end="\n\n", flush=True)

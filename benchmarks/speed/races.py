@@ -57,18 +57,18 @@ class Input:
             yield read_ci16(self.path, index * self.window_samples, self.window_samples)
 
 
-def race(contenders: dict[str, Contender]) -> dict[str, float]:
+def race(contenders: dict[str, Contender], rounds: int = ROUNDS) -> dict[str, float]:
     """Each one's median milliseconds a window."""
     for contender in contenders.values():
         _milliseconds(contender)  # compiles, and fills the caches
     times = defaultdict(list)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, contender in contenders.items():
             times[name].append(_milliseconds(contender))
     return {name: float(np.median(by_round)) for name, by_round in times.items()}
 
 
-def sections(folder: Path, device: str) -> Iterator[str]:
+def sections(folder: Path, device: str, rounds: int) -> Iterator[str]:
     models = {name: _load(name, folder, device) for name in FILE_WINDOWS}
     resnet = baselines.resnet_18()
     inputs = {}
@@ -79,11 +79,11 @@ def sections(folder: Path, device: str) -> Iterator[str]:
             source = _write_input(folder, name, state)
             inputs[name, state] = source
             rivals = _resnet_contenders(resnet, source) if name == "radar" else {}
-            times = race(_recognize_contenders(by_backend, source) | rivals)
+            times = race(_recognize_contenders(by_backend, source) | rivals, rounds)
             real_time_rows.append(_real_time_row(f"`{name}`, {state}", source, times))
             if rivals:
                 baseline_rows.append(_baseline_row(f"`recognize`, {state}", rivals, times))
-    baseline_rows.append(_race_kernels(models["radar"], inputs["radar", "quiet"]))
+    baseline_rows.append(_race_kernels(models["radar"], inputs["radar", "quiet"], rounds))
 
     yield f"On {models['radar']['torch'].backend.device}."
     yield table(["ms a window", "baseline", *BACKENDS, "slower backend / faster"], baseline_rows)
@@ -134,7 +134,7 @@ def _resnet_contenders(resnet: torch.nn.Module, source: Input) -> dict[str, Cont
     return contenders
 
 
-def _race_kernels(models: ByBackend, source: Input) -> Row:
+def _race_kernels(models: ByBackend, source: Input, rounds: int) -> Row:
     """The power STFT alone, once all contenders are seen to give the same cells."""
     windows = np.tile(source.distinct, (2, 1))
     examples = [Window(samples, source.rate) for samples in windows]
@@ -149,7 +149,7 @@ def _race_kernels(models: ByBackend, source: Input) -> Row:
     for run in runs.values():
         # The tolerances are empirical: they allow for float32, and catch a wrong scale or order.
         np.testing.assert_allclose(next(run()).tolist(), expected, rtol=1e-2, atol=1e-3)
-    times = race({name: Contender(run, len(windows)) for name, run in runs.items()})
+    times = race({name: Contender(run, len(windows)) for name, run in runs.items()}, rounds)
     return _baseline_row("the `stft` kernel", rivals, times)
 
 
