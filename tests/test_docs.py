@@ -45,6 +45,29 @@ def test_the_decider_tutorial(run, write):
     assert re.search(r"margin +9\d\.\d", follow("docs/tutorials/decider.md", run)[-1].out)
 
 
+def lines_of_code(text):
+    return sum(bool(line.strip()) for line in text.splitlines())
+
+
+@pytest.mark.slow
+def test_the_network_tutorial(run, write):
+    page = "docs/tutorials/network.md"
+    [code] = blocks(page, "python")
+    assert lines_of_code(code) <= 10
+    write("small.py", code)
+    assert re.search(r"small +\d+\.\d", follow(page, run)[-1].out)
+    write("engine.toml", blocks(page, "ini")[0])
+    assert jamscope.Config(plugins=["small.py"]).pipeline("gnss").backbone.epochs == 20
+
+
+@pytest.mark.slow
+def test_the_scikit_learn_example(run, write):
+    code = blocks("docs/deciders.md", "python")[0]
+    assert lines_of_code(code) <= 10
+    write("forest.py", code)
+    assert re.search(r"forest +\d+\.\d", follow("docs/deciders.md", run)[-1].out)
+
+
 @pytest.mark.slow
 def test_the_tracker_tutorial(run, write):
     page = "docs/tutorials/tracker.md"

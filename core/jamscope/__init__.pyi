@@ -1,4 +1,7 @@
 from . import plugin as plugin
+from .adapters.backbone import TorchBackbone as TorchBackbone
+from .adapters.deciders import OODDecider as OODDecider
+from .adapters.deciders import SklearnDecider as SklearnDecider
 from .config.config import Config as Config
 from .contracts.batch import Batch as Batch
 from .contracts.hookspecs import hookimpl as hookimpl

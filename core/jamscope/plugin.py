@@ -3,6 +3,8 @@
 The shipped plugins import nothing else from core.
 """
 
+from jamscope.adapters.backbone import TorchBackbone
+from jamscope.adapters.deciders import OODDecider, SklearnDecider
 from jamscope.contracts.backend import Backend, Loss, Method, Optimiser
 from jamscope.contracts.batch import Batch
 from jamscope.contracts.data import Example, Piece, Reader, Recording, Segmenter, Writer
@@ -109,6 +111,7 @@ __all__ = [
     "Network",
     "NotARecording",
     "Notice",
+    "OODDecider",
     "Optimiser",
     "Piece",
     "Pipe",
@@ -131,9 +134,11 @@ __all__ = [
     "SigMFWriter",
     "Signal",
     "SignalType",
+    "SklearnDecider",
     "Split",
     "Timeline",
     "Timing",
+    "TorchBackbone",
     "Tracker",
     "Tracks",
     "TrainedModel",

@@ -1,14 +1,19 @@
 """The conformance kit passes what we ship, and catches each fault that it names."""
 
 import os
+import struct
 import subprocess
 import sys
+from pathlib import Path
+from typing import ClassVar
 
 import attrs
 import numpy as np
 import pytest
 
 import jamscope
+from jamscope.contracts.kinds import KINDS
+from jamscope_plugins.backbones import MLP
 from jamscope_plugins.deciders import Energy
 from jamscope_plugins.generators import Tone
 from jamscope_plugins.transforms import Statistics
@@ -55,11 +60,28 @@ class DependsOnTheBatch(Energy):
 
 
 @attrs.frozen
-class Unstorable(Energy):
+class Unstorable(MLP):
     """Learns something that is no array."""
 
+    def fit(self, *given):
+        return super().fit(*given) | {"model": object()}
+
+    def bind(self, weights, backend):
+        return super().bind({name: weights[name] for name in weights.keys() - {"model"}}, backend)
+
+
+@attrs.frozen
+class RemembersElsewhere(Energy):
+    """Keeps what it learns outside of its state."""
+
+    memory: ClassVar = {}
+
     def learn(self, fitting):
-        return {"model": object()}
+        self.memory["mean"] = fitting.logits.max(axis=1).mean()
+        return {}
+
+    def score(self, state, activations):
+        return self.memory["mean"] - activations.logits.max(axis=1)
 
 
 @attrs.frozen
@@ -103,7 +125,8 @@ def test_every_shipped_component_passes(run):
         ("seed", "generator", Unseeded),
         ("inputs", "generator", ChangesItsInput),
         ("batch", "decider", DependsOnTheBatch),
-        ("storage", "decider", Unstorable),
+        ("storage", "decider", RemembersElsewhere),
+        pytest.param("storage", "backbone", Unstorable, marks=pytest.mark.slow),
         ("direction", "decider", Reversed),
         pytest.param("backends", "transform", DependsOnTheBackend, marks=pytest.mark.slow),
     ],
@@ -120,13 +143,24 @@ def test_a_plugin_that_does_not_load_fails_the_check(run, write):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["generator", "detector", "decider", "tracker"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_new_package_installs_is_listed_and_passes_its_own_test(kind, run, refused):
     assert run(f"plugins new my-own --kind {kind}").status == 0
     refused(f"plugins new my-own --kind {kind}", "exists already")
     python_module("pip install --no-deps --no-build-isolation --no-index --target site ./my-own")
     assert f"{kind} my_own (from jamscope_my_own)" in python_module("jamscope plugins")
     assert "1 passed" in python_module("pytest my-own")
+
+
+@pytest.mark.slow
+def test_a_new_reader_reads_its_format(run, noise):
+    run("plugins new mine --kind reader")
+    samples = 100 * (noise(8192) + 5 * np.exp(1j * np.arange(8192))).astype(np.complex64)
+    content = struct.pack("<4sd", b"MYIQ", 2e6) + samples.view("f4").astype("<i2").tobytes()
+    Path("x.mine").write_bytes(content)
+    rows = run("recognize x.mine --plugin mine/jamscope_mine.py --json").rows
+    assert [row["label"] for row in rows] == ["tone", "tone"]
+    assert rows[0]["low_hz"] < 2e6 / (2 * np.pi) < rows[0]["high_hz"]
 
 
 def test_the_list_shows_settings_with_their_defaults(run):

@@ -13,11 +13,12 @@ import typer
 from jamscope.cli import options as opt
 from jamscope.cli.messages import show_notes
 from jamscope.config.config import Config
+from jamscope.contracts.kinds import KINDS
 from jamscope.io.text import printable
 from jamscope.outputs.terminal import print_json, print_line
 from jamscope.testing import conformance
 from jamscope.testing.preview import preview as draw_preview
-from jamscope.testing.scaffold import TEMPLATE_KINDS, new_plugin
+from jamscope.testing.scaffold import new_plugin
 from jamscope.types.errors import JamscopeError
 from jamscope.workflows.init import init as write_config
 
@@ -48,7 +49,7 @@ def listing(
 @plugins.command()
 def new(
     name: Annotated[str, typer.Argument(help="The component's name, and the new folder's.")],
-    kind: Annotated[str, typer.Option(help=f"{', '.join(TEMPLATE_KINDS)}.")] = "generator",
+    kind: Annotated[str, typer.Option(help=f"{', '.join(KINDS)}.")] = "generator",
     config: opt.ConfigFile = None,
     plugin: opt.Plugins = None,
 ) -> None:

@@ -5,7 +5,7 @@ protocol has `backends`, that names those that the component runs on; it is empt
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from jamscope.types.timeline import Timeline
 from jamscope.types.verdict import Verdict
 
 Network = Callable[[Array], Activations]  # a trained backbone, as a function of features
+DeciderState = dict[str, Any]  # it is never stored, so it may hold more than arrays
 
 
 class Detector(Protocol):
@@ -56,10 +57,10 @@ class Backbone(Protocol):
 class Decider(Protocol):
     name: str
 
-    def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
+    def fit(self, fitting: Activations, calibration: Activations) -> DeciderState:
         """Learns from two disjoint sets of known examples."""
 
-    def apply(self, state: Arrays, activations: Activations) -> Decision: ...
+    def apply(self, state: DeciderState, activations: Activations) -> Decision: ...
 
 
 class Tracks(Protocol):

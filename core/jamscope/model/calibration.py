@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from jamscope.contracts.settings import setting
+from jamscope.contracts.stages import DeciderState
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Arrays
 from jamscope.types.errors import JamscopeError
@@ -30,15 +31,15 @@ class Calibrated:
 
     false_reject: float = setting(0.02, above=0, below=1)
 
-    def learn(self, fitting: Activations) -> Arrays:
+    def learn(self, fitting: Activations) -> DeciderState:
         """The `state` that `score` is given."""
         return {}
 
-    def score(self, state: Arrays, activations: Activations) -> np.ndarray:
+    def score(self, state: DeciderState, activations: Activations) -> np.ndarray:
         """(N,), higher for the more unknown."""
         raise NotImplementedError
 
-    def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
+    def fit(self, fitting: Activations, calibration: Activations) -> DeciderState:
         needed = math.ceil(1 / self.false_reject - 1 - ROUNDING)
         has_few = len(calibration) < needed
         if has_few:
@@ -55,7 +56,7 @@ class Calibrated:
         rank_from_top = int(self.false_reject * (len(scores) + 1) + ROUNDING)
         return state | {THRESHOLD: np.asarray(np.sort(scores)[-rank_from_top])}
 
-    def apply(self, state: Arrays, activations: Activations) -> Decision:
+    def apply(self, state: DeciderState, activations: Activations) -> Decision:
         scores = _standardise(state, self.score(state, activations), activations)
         return Decision(scores, scores > state[THRESHOLD], activations.nearest)
 
@@ -101,6 +102,6 @@ def _score_scales(scores: np.ndarray, known: Activations) -> Arrays:
     return {CENTRE: median, SPREAD: shrunk + 1e-12}
 
 
-def _standardise(state: Arrays, scores: np.ndarray, activations: Activations) -> np.ndarray:
+def _standardise(state: DeciderState, scores: np.ndarray, activations: Activations) -> np.ndarray:
     nearest = activations.nearest
     return (scores - state[CENTRE][nearest]) / state[SPREAD][nearest]

@@ -16,7 +16,7 @@ from jamscope.contracts.batch import Batch
 from jamscope.contracts.data import Example, Piece, Recording
 from jamscope.contracts.pipeline import Inspector, Pipeline
 from jamscope.contracts.settings import settings_of
-from jamscope.contracts.stages import Network
+from jamscope.contracts.stages import DeciderState, Network
 from jamscope.io.baseline import QuietWindows, check_fit, open_baseline, sample_type_of
 from jamscope.io.files import open_recording
 from jamscope.io.notices import Notices
@@ -100,7 +100,7 @@ class Model:
         return self.pipeline.backbone.bind(self.weights, self.backend)
 
     @cached_property
-    def decider_state(self) -> Arrays:
+    def decider_state(self) -> DeciderState:
         decider = self.pipeline.decider
         state = decider.fit(self.fitting, self.calibration)
         trial = self.calibration[:: len(self.calibration) // TRIAL_EXAMPLES + 1]

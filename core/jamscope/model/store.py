@@ -187,6 +187,12 @@ def _take(arrays: Arrays, prefix: str) -> Arrays:
     return {name.removeprefix(prefix): arrays.pop(name) for name in names}
 
 
+def as_stored(model: Model) -> Model:
+    """With its activations rounded as `save` does, so that it gives the saved model's verdicts."""
+    fitting, calibration = map(_as_activations, map(_as_arrays, (model.fitting, model.calibration)))
+    return attrs.evolve(model, fitting=fitting, calibration=calibration)
+
+
 def _as_arrays(activations: Activations) -> Arrays:
     """Half precision is ample for deciders, unless a backbone's values are past its range."""
     fits_half = np.abs(activations.embedding).max() < np.finfo(np.float16).max

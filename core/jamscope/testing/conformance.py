@@ -26,8 +26,8 @@ FIXES = {
     "state between calls",
     "inputs": "work on a copy, and leave what it is given as it was",
     "batch": "use only an example's own values, never a mean or a maximum over the batch",
-    "storage": "return a flat dictionary of numeric NumPy arrays from fitting, and keep nothing "
-    "anywhere else",
+    "storage": "return all that it learns from fitting, and keep nothing anywhere else; but for a "
+    "decider, that is a flat dictionary of numeric NumPy arrays",
     "direction": "make the score higher for the more unknown, and flag the high scores: negate it",
     "memory": "forget each event once it is returned, and keep sums or a bounded history in place "
     "of all verdicts",

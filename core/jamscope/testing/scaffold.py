@@ -9,11 +9,11 @@ from pathlib import Path
 from string import Template
 
 from jamscope.config.config import Config
+from jamscope.contracts.kinds import KINDS
 from jamscope.io.writing import creating, staging
 from jamscope.types.errors import JamscopeError, suggest
 from jamscope.types.labels import CLEAR, UNKNOWN
 
-TEMPLATE_KINDS = ("generator", "detector", "decider", "tracker")
 NAME_PATTERN = r"[a-z][a-z0-9]*(_[a-z0-9]+)*"
 
 
@@ -22,8 +22,8 @@ def new_plugin(
 ) -> Path:
     """Writes the package in the new folder `parent`/`name`, and returns that."""
     component = name.replace("-", "_").lower()
-    if kind not in TEMPLATE_KINDS:
-        raise JamscopeError(f"--kind cannot be {kind}; {suggest(kind, TEMPLATE_KINDS)}")
+    if kind not in KINDS:
+        raise JamscopeError(f"--kind cannot be {kind}; {suggest(kind, KINDS)}")
     if not re.fullmatch(NAME_PATTERN, component):
         raise JamscopeError(
             f"{name!r} cannot name a plugin: use letters, digits and _, such as my_jammer"

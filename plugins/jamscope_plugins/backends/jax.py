@@ -40,7 +40,7 @@ class Jax:
                 'engine.device is "cuda", but JAX finds no GPU: '
                 'install "jax[cuda12]", or set it to "auto" or "cpu"'
             )
-        backend = Jax("cuda" if has_gpu and device != "cpu" else "cpu")
+        backend = attrs.evolve(self, device="cuda" if has_gpu and device != "cpu" else "cpu")
         backend._keep_float32()
         return backend
 

@@ -34,7 +34,7 @@ class Torch:
             raise JamscopeError(
                 'engine.device is "cuda", but PyTorch finds no GPU: set it to "auto" or "cpu"'
             )
-        backend = Torch("cuda" if has_gpu else "cpu")
+        backend = attrs.evolve(self, device="cuda" if has_gpu else "cpu")
         backend._keep_float32()
         return backend
 

@@ -81,7 +81,8 @@ def decider(instance: Decider, materials: Materials) -> Subject:
 
     def run(given: list[Activations], variant: Variant) -> Outputs:
         fitting, calibration, tested = given
-        reopened, state = variant.reopened(instance, instance.fit(fitting, calibration))
+        state = instance.fit(fitting, calibration)
+        reopened, _ = variant.reopened(instance, {})  # a model stores no decider's state
         if variant.stored:  # another fit overwrites whatever it keeps outside its state
             instance.fit(made_up_activations(4, unknown=True), made_up_activations(5, unknown=True))
         decision = reopened.apply(state, tested[variant.rows])

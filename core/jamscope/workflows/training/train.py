@@ -14,7 +14,7 @@ from jamscope.io.labelled import find_labelled
 from jamscope.io.progress import track
 from jamscope.model.model import Model
 from jamscope.model.stages import in_blocks
-from jamscope.model.store import check_free, save
+from jamscope.model.store import as_stored, check_free, save
 from jamscope.types.activations import Activations
 from jamscope.types.dataset import Dataset
 from jamscope.types.read_options import ReadOptions
@@ -49,7 +49,8 @@ def train(
         spans = find_labelled(data, chosen.segmenter, options, config.registry, predictions=True)
         sets = recorded_sets(chosen, spans, backend, seed, config.held_out(pipeline))
     _try_decider(chosen, sets)
-    model = attrs.evolve(fit_model(chosen, sets, config, seed), name=str(out or pipeline))
+    model = as_stored(fit_model(chosen, sets, config, seed))
+    model = attrs.evolve(model, name=str(out or pipeline))
     model.prepare()  # a model whose decider cannot be fitted must not replace one that works
     if data is None:
         model = attrs.evolve(_with_studies(model), caveat=chosen.scenario.caveat())

@@ -1,0 +1,1 @@
+"""Base classes that make other libraries' networks and detectors into components."""
