@@ -26,7 +26,7 @@ lowest: .venv-lowest/installed
 .venv-lowest/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-lowest
 	grep -oE '[]a-z0-9[-]+>=[0-9.]+' pyproject.toml | sed -E 's/\[.*\]//; s/>=/==/' > $@.txt
-	.venv-lowest/bin/python -m pip install --quiet --constraint $@.txt --editable ".[dask,dev,jax,serve]"
+	.venv-lowest/bin/python -m pip install --quiet --constraint $@.txt --editable ".[dask,dev,jax,onnx,serve]"
 	.venv-lowest/bin/python -m pip install --quiet --constraint constraints.txt --no-deps pytorch-ood
 	touch $@
 
@@ -40,7 +40,7 @@ lowest: .venv-lowest/installed
 # does not build at all: its test is then skipped, except in CI. pytorch-ood's detectors are tested
 # without torchvision, which only its data sets and models need.
 .venv/installed-dev: .venv/installed
-	$(INSTALL) --editable ".[dask,dev,jax,serve]"
+	$(INSTALL) --editable ".[dask,dev,jax,onnx,serve]"
 	$(INSTALL) --no-deps pytorch-ood
 	$(INSTALL) --no-build-isolation libmr || test -z "$$CI"
 	touch $@

@@ -141,3 +141,9 @@ def test_the_pulse_list_examples(run, write):
     small = 'scenario = { use = "emitters", support = 2000, copies = 2 }'
     write("engine.toml", f"[pipelines.pulses]\n{small}")
     assert "16 lists" in follow("docs/pulse-lists.md", run)[-1].out
+
+
+@pytest.mark.slow
+def test_the_arrays_example_prints_what_its_page_shows(write, capsys):
+    runpy.run_path(str(write("example.py", blocks("docs/arrays.md", "python")[0])))
+    assert capsys.readouterr().out == blocks("docs/arrays.md", "text")[0]

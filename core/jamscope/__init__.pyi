@@ -2,6 +2,7 @@ from . import plugin as plugin
 from .adapters.backbone import TorchBackbone as TorchBackbone
 from .adapters.deciders import OODDecider as OODDecider
 from .adapters.deciders import SklearnDecider as SklearnDecider
+from .adapters.onnx import export as export
 from .config.config import Config as Config
 from .contracts.batch import Batch as Batch
 from .contracts.hookspecs import hookimpl as hookimpl
@@ -34,6 +35,7 @@ from .types.arrays import Arrays as Arrays
 from .types.errors import JamscopeError as JamscopeError
 from .types.errors import Unfit as Unfit
 from .types.event import Event as Event
+from .types.examples import Examples as Examples
 from .types.labels import CLEAR as CLEAR
 from .types.labels import UNKNOWN as UNKNOWN
 from .types.read_options import ReadOptions as ReadOptions
@@ -52,6 +54,7 @@ from .workflows.evaluate import evaluate_on as evaluate_on
 from .workflows.init import init as init
 from .workflows.monitor.listener import MonitorListener as MonitorListener
 from .workflows.monitor.monitor import Monitor as Monitor
+from .workflows.simulate import dataset as dataset
 from .workflows.simulate import simulate as simulate
 from .workflows.training.descent import Descent as Descent
 from .workflows.training.train import train as train

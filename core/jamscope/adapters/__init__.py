@@ -1,1 +1,1 @@
-"""Base classes that make other libraries' networks and detectors into components."""
+"""To and from other libraries: their networks and detectors as components, and ours as ONNX."""

@@ -53,7 +53,7 @@ class TorchBackbone(Descent):
         tensors = {name: backend.asarray(array) for name, array in weights.items()}
         module = self.module(tuple(weights[SHAPE].tolist())).to(backend.device)
         _load(module, _under(MODULE, tensors), type(self).__name__)
-        module.eval()
+        module.eval().requires_grad_(False)
 
         @backend.jit
         def activate(features: Array) -> Activations:

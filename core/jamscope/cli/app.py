@@ -32,6 +32,7 @@ for command in (
     learning.simulate,
     learning.train,
     learning.evaluate,
+    learning.export,
     bench.bench,
     catalogue.init,
 ):

@@ -1,4 +1,4 @@
-"""`simulate`, `train` and `evaluate`."""
+"""`simulate`, `train`, `evaluate` and `export`."""
 
 import logging
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from jamscope.adapters.onnx import export as export_model
 from jamscope.cli import options as opt
 from jamscope.cli.messages import Failures
 from jamscope.config.config import Config
@@ -15,6 +16,7 @@ from jamscope.outputs.report import REPORT, write_report
 from jamscope.outputs.terminal import print_json, print_table
 from jamscope.parallel.workers import Workers
 from jamscope.workflows.evaluate import evaluate as evaluate_model
+from jamscope.workflows.metrics import GROUP_HEADINGS
 from jamscope.workflows.simulate import simulate as write_examples
 from jamscope.workflows.training.train import train as train_model
 
@@ -24,6 +26,10 @@ PipelineName = Annotated[
 ]
 Types = Annotated[
     str, typer.Option(help="Such as rgpo,rgpo+noise_fm,clear. Default: the known types.")
+]
+By = Annotated[
+    list[str] | None,
+    typer.Option(help="Also give the accuracy against this parameter, such as jnr_db."),
 ]
 
 
@@ -78,6 +84,7 @@ def evaluate(
     data: opt.Data = None,
     count: opt.OptionalCount = None,
     seed: opt.Seed = None,
+    by: By = None,
     rate: opt.Rate = None,
     format: opt.Format = None,
     channel: opt.Channel = None,
@@ -94,7 +101,9 @@ def evaluate(
     loaded = load(model, Config(config, plugin or ()))
     failures = Failures()
     options = opt.read_options(rate, format, channel, columns, variable, failures)
-    evaluation = evaluate_model(loaded, data=data, options=options, count=count, seed=seed)
+    evaluation = evaluate_model(
+        loaded, data=data, options=options, count=count, seed=seed, by=by or ()
+    )
     if evaluation.caveat:
         log.info("%s", evaluation.caveat)
     if json:
@@ -103,7 +112,21 @@ def evaluate(
         print_table(["measure", "result"], evaluation.summary())
         print()
         print_table(["type", "right"], evaluation.by_type().items())
+        for name in evaluation.groups:
+            print()
+            print_table([name, *GROUP_HEADINGS], evaluation.by(name))
     if report:
         write_report(evaluation, report)
         log.info("the report is %s", report)
     failures.exit()
+
+
+def export(
+    model: opt.ModelName,
+    out: Annotated[Path, typer.Option(help="The file to write, such as radar.onnx.")],
+    config: opt.ConfigFile = None,
+    plugin: opt.Plugins = None,
+) -> None:
+    """Write a model's network as ONNX, for other runtimes."""
+    export_model(load(model, Config(config, plugin or ())), out)
+    log.info("the network is in %s", out)

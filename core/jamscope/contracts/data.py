@@ -23,6 +23,10 @@ class Example(Protocol):
         """Its true `label`, and any other named targets; empty where nobody knows them."""
 
     @property
+    def parameters(self) -> Mapping[str, float]:
+        """The numbers that are known of it, such as those that a scenario drew for it."""
+
+    @property
     def layout(self) -> Hashable:
         """Examples whose layouts are equal can share a batch."""
 

@@ -219,6 +219,18 @@ class Model:
             ]
             yield from stages.run_inspectors(self._after, batch, verdicts)
 
+    def features(self, examples: Iterable[Example]) -> np.ndarray:
+        """float32 (N, ...): what the network sees of each one's strongest signal, if it has any."""
+        parts = [
+            stages.features_of(self.pipeline.transforms, batch)
+            for batch in self._strongest_signals(examples)
+        ]
+        return np.concatenate(parts, dtype=np.float32)
+
+    def activations(self, examples: Iterable[Example]) -> Activations:
+        """The embedding and the logits for those features, as the decider gets them."""
+        return Activations.join(list(map(self._activate, self._strongest_signals(examples))))
+
     def decide(self, activations: Activations) -> Decision:
         """The activations must have passed the gates, as those in verdicts have."""
         decider = self.pipeline.decider
@@ -250,6 +262,16 @@ class Model:
                 _thread.is_ready = True
                 self.backend.init_thread()
 
+    def _strongest_signals(self, examples: Iterable[Example]) -> Iterator[Batch]:
+        for batch in stages.padded_batches(examples, self.backend, self.baseline):
+            verdicts = stages.run_detector(self.pipeline.detector, batch)
+            signals = [verdict.signals[0] if verdict.signals else Signal() for verdict in verdicts]
+            yield batch.select(range(batch.size), signals)
+
+    def _activate(self, batch: Batch) -> Activations:
+        features = stages.run_transforms(self.pipeline.transforms, batch)
+        return apply_gates(self.gates, stages.run_network(self.network, features, batch))
+
     def _name_few(
         self, batch: Batch, verdicts: list[Verdict], sparing: Sparing
     ) -> dict[int, Naming]:
@@ -271,8 +293,7 @@ class Model:
             return {}
         rows = [row for row, signals in unlabelled.items() for _ in signals]
         selected = batch.select(rows, [signal for found in unlabelled.values() for signal in found])
-        features = stages.run_transforms(self.pipeline.transforms, selected)
-        activations = apply_gates(self.gates, stages.run_network(self.network, features, selected))
+        activations = self._activate(selected)
         names = self._names(activations)
         namings = {}
         first = 0  # the row of this example's strongest signal

@@ -11,12 +11,17 @@ from jamscope.io.spool import Spool
 from jamscope.io.text import counted
 from jamscope.io.writing import FileKind, check_output, writing
 from jamscope.outputs import units
-from jamscope.outputs.plots.evaluation import confusion_picture, curves_picture, scores_picture
+from jamscope.outputs.plots.evaluation import (
+    confusion_picture,
+    curves_picture,
+    scores_picture,
+    trend_picture,
+)
 from jamscope.outputs.plots.examples import thumbnail
 from jamscope.outputs.report_events import EventReport
 from jamscope.types.errors import JamscopeError, describe
 from jamscope.workflows.discover import Discovery
-from jamscope.workflows.metrics import Evaluation
+from jamscope.workflows.metrics import GROUP_HEADINGS, Evaluation
 
 log = logging.getLogger(__name__)
 REPORT = FileKind("report", (".html", ".htm"), rb"<title>jamscope: ")
@@ -88,8 +93,12 @@ def write_report(result: Evaluation | Discovery | Sequence[Scan], path: str | Pa
             "matrix": confusion_picture(result),
             "histogram": scores_picture(result),
             "curves": curves_picture(result),
+            "trends": {name: trend_picture(result, name) for name in result.groups},
         }
-        save_page(Path(path), render("evaluation.html", evaluation=result, **pictures))
+        page = render(
+            "evaluation.html", evaluation=result, group_headings=GROUP_HEADINGS, **pictures
+        )
+        save_page(Path(path), page)
     elif isinstance(result, Discovery):
         rows = [group.cells() for group in result.groups]
         values = {"discovery": result, "thumbnail": thumbnail, "gallery_size": GALLERY_SIZE}

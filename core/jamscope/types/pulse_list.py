@@ -20,6 +20,7 @@ class PulseList:
 
     A pulse's PRI is the time to the next one. `start` is set where this is a part of a longer list.
     `tags` say what is known of it and is not to be learnt, such as its emitter's `type`.
+    A simulated list has its emitter's `parameters`.
     """
 
     id: str
@@ -27,6 +28,7 @@ class PulseList:
     targets: Mapping[str, str] = attrs.field(factory=dict)
     tags: Mapping[str, str] = attrs.field(factory=dict)
     start: int | None = None
+    parameters: Mapping[str, float] = attrs.field(factory=dict, kw_only=True)
 
     def __len__(self) -> int:
         return int(self.values.shape[1])

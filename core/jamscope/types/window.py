@@ -22,6 +22,7 @@ class Window:
 
     `surroundings` is a longer window that holds this one, where the segmenter keeps a margin. A
     detector may look there for the rest of a pulse that the window's edge cuts.
+    A simulated window has the values that its scenario has `drawn`, such as `jnr_db`.
     """
 
     _samples: np.ndarray
@@ -33,6 +34,7 @@ class Window:
     real: bool = False
     values: np.ndarray | None = None
     surroundings: "Window | None" = None
+    drawn: Mapping[str, float] = attrs.field(factory=dict, kw_only=True)
 
     @classmethod
     def of_real(cls, values: np.ndarray, rate: float, **fields: Any) -> "Window":
@@ -74,6 +76,10 @@ class Window:
             return 0
         lead = self.start - self.surroundings.start
         return lead // 2 if self.real else lead
+
+    @property
+    def parameters(self) -> Mapping[str, float]:
+        return {"rate": self.rate, **self.drawn}
 
     @property
     def layout(self) -> Hashable:

@@ -3,7 +3,7 @@
 import itertools
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from jamscope.types.errors import JamscopeError
 from jamscope.types.labels import CLEAR, UNKNOWN
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.verdict import Verdict
+from jamscope.workflows.grouping import Value, groups_of, value_of
 from jamscope.workflows.metrics import Evaluation, Proportion
 from jamscope.workflows.simulate import draw
 from jamscope.workflows.users_simulation import with_users_simulation
@@ -33,14 +34,18 @@ def evaluate(
     options: ReadOptions = ReadOptions(),
     count: int | None = None,
     seed: int | None = None,
+    by: Sequence[str] = (),
 ) -> Evaluation:
-    """On the recordings at `data`, or on `count` examples of each known and unknown type."""
+    """On the recordings at `data`, or on `count` examples of each known and unknown type.
+
+    The accuracy is also given against each parameter or target that `by` names.
+    """
     if data is None:
         note_unread(options)
         seed = model.seed if seed is None else seed
         tested = with_users_simulation(model)
         plan = tested.pipeline.scenario.plan("test", simulated_types(tested), seed, count)
-        return evaluate_on(model, draw(plan, "evaluating"))
+        return evaluate_on(model, draw(plan, "evaluating"), by=by)
     if count is not None or seed is not None:
         log.warning("--count and --seed are for simulation, and are not used with --data")
     segmenter = model.pipeline.segmenter
@@ -48,7 +53,7 @@ def evaluate(
     if new := sorted({span.label for span in spans} - {*model.labels, CLEAR, UNKNOWN}):
         message = "the model has no label %s, so there the right answer is unknown"
         log.info(message, ", ".join(new[:MOST_NAMED]))
-    return evaluate_on(model, read_all(spans, segmenter))
+    return evaluate_on(model, read_all(spans, segmenter), by=by)
 
 
 def simulated_types(model: Model) -> list[SignalType]:
@@ -72,9 +77,12 @@ def evaluate_on(
     model: Model,
     examples: Iterable[Example],
     on_verdict: Callable[[Verdict], None] = lambda _: None,
+    *,
+    by: Sequence[str] = (),
 ) -> Evaluation:
     """On examples that carry their true labels."""
     truth, given, scores, nearest = [], [], [], []
+    values: dict[str, list[Value]] = {name: [] for name in by}
     hits = Counter[str]()
     counts = Counter[str]()
     to_compare, to_judge = itertools.tee(examples)
@@ -84,6 +92,8 @@ def evaluate_on(
         given.append(verdict.label)
         scores.append(verdict.score)
         nearest.append(verdict.nearest)
+        for name, own in values.items():
+            own.append(value_of(example, name))
         for name, holds in example.outcomes(verdict).items():
             hits[name] += holds
             counts[name] += 1
@@ -102,4 +112,5 @@ def evaluate_on(
         nearest=np.array(nearest),
         further={name: Proportion(hits[name], counts[name]) for name in sorted(counts)},
         caveat=model.caveat,
+        groups={name: groups_of(own) for name, own in values.items()},
     )

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from jamscope.types.labels import CLEAR, UNKNOWN
+from jamscope.workflows.grouping import Group
 from jamscope.workflows.ranking import Estimate, Ranking
 
 MEANINGS = {
@@ -25,6 +26,8 @@ MEANINGS = {
     "fpr95": "FPR95, unknown accepted at 95% of known",
     "aupr": "AUPR, for unknown",
 }
+GROUP_MEASURES = ("known_accuracy", "unknown_rejected")
+GROUP_HEADINGS = [MEANINGS[key] for key in GROUP_MEASURES]
 
 
 @attrs.frozen
@@ -62,7 +65,7 @@ class Evaluation:
     """For each example: its true type, the label given, the decider's score and its `nearest`.
 
     The score is NaN for an example that never reached the decider. `further` has the counts that
-    are particular to the kind of example.
+    are particular to the kind of example, and `groups` sorts the examples by some parameters.
     """
 
     model: str
@@ -74,6 +77,7 @@ class Evaluation:
     nearest: np.ndarray
     further: dict[str, Proportion] = attrs.field(factory=dict)
     caveat: str | None = None
+    groups: dict[str, list[Group]] = attrs.field(factory=dict)
 
     @property
     def wanted(self) -> np.ndarray:
@@ -143,6 +147,16 @@ class Evaluation:
         is_right = self.given == self.wanted
         return {name: Proportion.of(is_right[self.truth == name]) for name in self._types()}
 
+    def by(self, parameter: str) -> list[tuple[Group, Proportion, Proportion]]:
+        """Each of its groups, with the known types right, and the others called unknown."""
+        is_right = self.given == self.wanted
+        kinds = (self.known, self.wanted == UNKNOWN)
+        results = []
+        for group in self.groups[parameter]:
+            known, others = (is_right[group.rows][kind[group.rows]] for kind in kinds)
+            results.append((group, Proportion.of(known), Proportion.of(others)))
+        return results
+
     def confusion(self) -> dict[str, dict[str, int]]:
         """For each true type, how often each label was given."""
         pairs = Counter(zip(self.truth.tolist(), self.given.tolist(), strict=True))
@@ -179,6 +193,7 @@ class Evaluation:
             "counts": {key: share.count for key, share in shares.items()},
             "types": types,
             "confusion": self.confusion(),
+            "by": {name: [_group_dict(*row) for row in self.by(name)] for name in self.groups},
         }
 
     def _types(self) -> list[str]:
@@ -187,3 +202,13 @@ class Evaluation:
         others = [name for name in present if name != CLEAR]
         order = dict.fromkeys([*self.labels, *others, CLEAR])
         return [name for name in order if name in present]
+
+
+def _group_dict(group: Group, *proportions: Proportion) -> dict[str, Any]:
+    shares = dict(zip(GROUP_MEASURES, proportions, strict=True))
+    return {
+        "low": group.low,
+        "high": group.high,
+        **{key: share.value for key, share in shares.items()},
+        "counts": {key: share.count for key, share in shares.items()},
+    }

@@ -5,13 +5,15 @@ import logging
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from jamscope.config.config import Config
 from jamscope.contracts.data import Example, Writer
-from jamscope.contracts.simulation import Plan
+from jamscope.contracts.simulation import Plan, Scenario, SignalType
 from jamscope.io.progress import track
 from jamscope.io.writing import check_absent, staging
 from jamscope.parallel.workers import Workers
+from jamscope.types.examples import Examples
 
 log = logging.getLogger(__name__)
 # So many of a plan's functions are run at a time, and are one worker's task. Both bound the memory.
@@ -21,6 +23,20 @@ CHUNK_SIZE, TASK_SIZE = 32, 4
 def draw(plan: Plan, title: str) -> Iterator[Example]:
     """The plan's examples, in order. Each function has its own seed, so threads change nothing."""
     return itertools.chain.from_iterable(track(_run_in_chunks(plan), title, len(plan)))
+
+
+def dataset(
+    pipeline: str,
+    *,
+    types: Sequence[str] = (),
+    count: int = 10,
+    seed: int | None = None,
+    config: Config | None = None,
+) -> Examples:
+    """The examples that `simulate` would write, in memory."""
+    scenario, signals, seed = _chosen(pipeline, types, seed, config)
+    examples: list[Any] = list(draw(scenario.plan("export", signals, seed, count), "simulating"))
+    return Examples(examples)
 
 
 def simulate(
@@ -37,22 +53,19 @@ def simulate(
 
     Returns how many it wrote.
     """
-    config = config or Config()
-    chosen = config.pipeline(pipeline, simulated=not types)
-    signals = config.types(types, chosen) if types else chosen.taught
-    seed = config.engine.seed if seed is None else seed
-    plan = chosen.scenario.plan("export", signals, seed, count)
+    scenario, signals, seed = _chosen(pipeline, types, seed, config)
+    plan = scenario.plan("export", signals, seed, count)
     for signal in signals:
         check_absent(Path(out, signal.name))
     tasks = [plan[start : start + TASK_SIZE] for start in range(0, len(plan), TASK_SIZE)]
     results = track(workers.map(run_plan, tasks), "simulating", len(tasks))
-    writer = chosen.scenario.writer
+    writer = scenario.writer
     numbers = itertools.count()
     with staging(Path(out)) as draft:
         for path, examples in by_file(itertools.chain.from_iterable(results), writer, numbers):
             check_absent(out / path)
             writer.write(examples, draft / path)
-    if caveat := chosen.scenario.caveat():
+    if caveat := scenario.caveat():
         log.info("%s", caveat)
     return next(numbers)
 
@@ -67,6 +80,16 @@ def by_file(
 ) -> Iterator[tuple[Path, Iterator[Example]]]:
     """Each file of a data set, with its examples. Each example takes one of the `numbers`."""
     return itertools.groupby(examples, lambda example: writer.path_for(example, next(numbers)))
+
+
+def _chosen(
+    pipeline: str, types: Sequence[str], seed: int | None, config: Config | None
+) -> tuple[Scenario, Sequence[SignalType], int]:
+    """With the defaults filled in: the pipeline's known types, and the engine's seed."""
+    config = config or Config()
+    chosen = config.pipeline(pipeline, simulated=not types)
+    signals = config.types(types, chosen) if types else chosen.taught
+    return chosen.scenario, signals, config.engine.seed if seed is None else seed
 
 
 def _run_in_chunks(plan: Plan) -> Iterator[Sequence[Example]]:

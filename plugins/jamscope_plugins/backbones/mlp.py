@@ -26,7 +26,7 @@ class MLP(Standardised):
             raise Unfit("mlp needs a row of values or a sequence, not pictures")
         xp = layers.backend.xp
         activate = layers.backend.relu if self.activation == "relu" else xp.tanh
-        inputs = xp.reshape(x, (len(x), -1))
+        inputs = xp.reshape(x, (x.shape[0], -1))  # a trace would take len(x) for a constant
 
         x = inputs
         for depth, width in enumerate(self.widths):

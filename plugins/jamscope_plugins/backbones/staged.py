@@ -57,18 +57,20 @@ class Staged(MLP):
         return modulation_weights | add_prefix(LABEL_PREFIX, label_weights)
 
     def bind(self, weights: Arrays, backend: Backend) -> Callable[[Array], Activations]:
+        xp = backend.xp
         label_weights, modulation_weights = split_by_prefix(LABEL_PREFIX, weights)
-        low, high = label_weights.pop("range")
+        low, high = map(backend.asarray, label_weights.pop("range"))
         modulation_network = self._modulation_mlp.bind(modulation_weights, backend)
         label_network = self._label_mlp.bind(label_weights, backend)
 
         def activate(features: Array) -> Activations:
             modulations = modulation_network(features)
             label_inputs = self._label_inputs(features, modulations, backend)
-            labels = label_network(backend.asarray(label_inputs))
+            labels = label_network(label_inputs)
             direct_values = label_inputs[:, : self.direct]
-            overshoot = direct_values - np.clip(direct_values, low, high)
-            embedding = np.hstack([modulations.embedding, overshoot])
+            overshoot = direct_values - xp.minimum(xp.maximum(direct_values, low), high)
+            parts = [backend.asarray(modulations.embedding), overshoot]
+            embedding = backend.numpy(xp.concat(parts, axis=1))
             return Activations(embedding, modulations.heads | labels.heads)
 
         return activate
@@ -97,19 +99,19 @@ class Staged(MLP):
         inputs = []
         for rows in np.array_split(labelled.features, len(labelled) // BATCH + 1):
             features = backend.asarray(rows)
-            inputs.append(self._label_inputs(features, modulation_network(features), backend))
+            label_inputs = self._label_inputs(features, modulation_network(features), backend)
+            inputs.append(backend.numpy(label_inputs))
         return Dataset(np.concatenate(inputs), {"label": labelled.targets["label"]})
 
-    def _label_inputs(
-        self, features: Array, modulations: Activations, backend: Backend
-    ) -> np.ndarray:
+    def _label_inputs(self, features: Array, modulations: Activations, backend: Backend) -> Array:
         """(N, direct + classes): the direct values, then each modulation's probability."""
-        from scipy.special import softmax
-
-        direct_values = backend.numpy(features[:, : self.direct])
-        heads = modulations.heads
-        probabilities = [softmax(heads[target], axis=1) for target in sorted(heads)]
-        return np.hstack([direct_values, *probabilities])
+        xp = backend.xp
+        direct_values = xp.astype(features[:, : self.direct], xp.float32)
+        logits = [
+            backend.asarray(modulations.heads[target]) for target in sorted(modulations.heads)
+        ]
+        probabilities = [xp.exp(backend.log_softmax(each)) for each in logits]
+        return xp.concat([direct_values, *probabilities], axis=1)
 
     def _familiar_range(self, features: np.ndarray) -> np.ndarray:
         """(2, direct): the lowest and the highest that each direct value may be."""

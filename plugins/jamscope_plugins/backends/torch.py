@@ -108,7 +108,7 @@ class Torch:
 
     def lstm(self, x: Array, kernel: Array, recurrent: Array, bias: Array) -> Array:
         width = recurrent.shape[1]
-        zero_state = x.new_zeros(1, len(x), width)
+        zero_state = x.new_zeros(1, x.shape[0], width)  # a trace would take len(x) for a constant
         # PyTorch adds two biases to the gates, where one is enough.
         second_bias = self.xp.zeros_like(bias)
         outputs, _last_output, _last_cell = self.xp.lstm(

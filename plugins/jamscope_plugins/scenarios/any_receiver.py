@@ -104,10 +104,12 @@ class Receivers(WindowScenario):
     ) -> Window:
         """`rng` draws the signal, and `noise` the receiver. A bystander is one of `company`."""
         tuner = self.receiver.draw(log_uniform(noise, self.true_rate), noise)
+        drawn = {"true_rate": tuner.rate, "bits": tuner.bits}
         if signal.parts:
             carriers = [self._carrier(tuner, rng) for _ in signal.parts]
             waveform = self._filtered(signal, carriers, tuner, rng)
-            jnr = 10 ** (rng.uniform(*self.jnr_db) / 10)
+            drawn |= {"jnr_db": rng.uniform(*self.jnr_db), "carrier_hz": carriers[0]}
+            jnr = 10 ** (drawn["jnr_db"] / 10)
             waveform *= (jnr / power_while_on(waveform)) ** 0.5
             if company:
                 waveform += self._bystander(waveform, company, tuner, rng)
@@ -116,7 +118,8 @@ class Receivers(WindowScenario):
             values = tuner.receive(waveform[margin:-margin])
         else:
             values = tuner.quiet(self.samples * tuner.oversampling)
-        return attrs.evolve(tuner.window(values), rate=self.rate, targets={"label": signal.name})
+        targets = {"label": signal.name}
+        return attrs.evolve(tuner.window(values), rate=self.rate, targets=targets, drawn=drawn)
 
     def live_demo(self, seed: int) -> IQRecording:
         return roadside(seed)

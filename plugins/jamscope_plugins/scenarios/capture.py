@@ -51,13 +51,16 @@ class Capture(WindowScenario):
         rate, carriers = self._tune(len(signal.parts), rng)
         length = self.segmenter.length(rate)
         samples = noise.standard_normal(2 * length, np.float32).view(np.complex64) * 0.5**0.5
+        drawn = {}
         if signal.parts:
             waveform = self._waveform(signal, rate, length, carriers, rng)
+            drawn = {"jnr_db": rng.uniform(*self.jnr_db), "carrier_hz": carriers[0]}
             # The noise has unit power at any rate, so a narrower band means a higher ratio.
-            jnr = 10 ** (rng.uniform(*self.jnr_db) / 10) * self.rate / rate
+            jnr = 10 ** (drawn["jnr_db"] / 10) * self.rate / rate
             power = power_while_on(waveform) if len(carriers) > 1 else 1
             samples += waveform * (jnr / power) ** 0.5
-        return Window(self.receiver.receive(samples, noise), rate, targets={"label": signal.name})
+        received = self.receiver.receive(samples, noise)
+        return Window(received, rate, targets={"label": signal.name}, drawn=drawn)
 
     def _ideal(self) -> Self:
         rate = min(self.rates, default=self.rate)

@@ -64,7 +64,12 @@ class Emitter:
         targets["rf_modulation"] = self.rf.modulation.name
         targets["pri_modulation"] = self.pri.modulation.name
         measured = self._measure(count, pulses, rng)
-        return [PulseList(self.tags["type"], values, targets, self.tags) for values in measured]
+        drawn = {"rf_mhz": self.rf.centre, "pri_us": self.pri.centre, "pw_us": self.pw_us}
+        drawn |= {"rf_swing": self.rf.swing, "pri_swing": self.pri.swing}
+        return [
+            PulseList(self.tags["type"], values, targets, self.tags, parameters=drawn)
+            for values in measured
+        ]
 
     def _measure(self, count: int, pulses: int, rng: np.random.Generator) -> np.ndarray:
         """The true values plus Gaussian errors, float64 (count, 5, pulses)."""

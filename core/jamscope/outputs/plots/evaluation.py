@@ -1,20 +1,22 @@
-"""The plots of `evaluate`: the confusion matrix, the scores, and their curves."""
+"""The plots of `evaluate`: confusion, the scores, their curves, and accuracy by a parameter."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from jamscope.outputs.plots.figures import embed, figure
 from jamscope.types.labels import UNKNOWN
-from jamscope.workflows.metrics import Evaluation
+from jamscope.workflows.metrics import GROUP_HEADINGS, Evaluation, Proportion
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 HISTOGRAM_BINS = 80
 SHARE_AXIS = (-0.02, 1.02)  # so that a curve along an edge shows
+LOG_RATIO = 20  # values that are further apart than this get a logarithmic axis
 
 
 def confusion_picture(evaluation: Evaluation) -> str:
@@ -59,6 +61,34 @@ def curves_picture(evaluation: Evaluation) -> str | None:
             axes.set(xlabel="unknown accepted", ylabel=meaning, xlim=SHARE_AXIS, ylim=SHARE_AXIS)
             axes.legend(frameon=False, loc="lower right")
         return embed(canvas)
+
+
+def trend_picture(evaluation: Evaluation, parameter: str) -> str | None:
+    """Accuracy against a number, at the middle of each range."""
+    rows = evaluation.by(parameter)
+    if not rows or isinstance(rows[0][0].low, str):
+        return None
+    groups, *measures = zip(*rows, strict=True)
+    middles = np.array([(group.low + group.high) / 2 for group in groups])
+    is_logarithmic = 0 < LOG_RATIO * middles[0] < middles[-1] and not parameter.endswith("_db")
+    with figure(8, 3.2) as canvas:
+        axes = canvas.subplots()
+        for heading, shares in zip(GROUP_HEADINGS, measures, strict=True):
+            _draw_shares(axes, middles, shares, heading)
+        axes.set(xlabel=parameter, ylabel="share, with its 95% interval", ylim=SHARE_AXIS)
+        axes.set_xscale("log" if is_logarithmic else "linear")
+        if axes.lines:
+            axes.legend(frameon=False)
+        return embed(canvas)
+
+
+def _draw_shares(axes: Axes, places: np.ndarray, shares: Sequence[Proportion], label: str) -> None:
+    pairs = zip(places, shares, strict=True)
+    points = [(place, share.value, *share.interval) for place, share in pairs if share.interval]
+    if points:
+        x, value, low, high = np.array(points).T
+        axes.plot(x, value, "o-", label=label)
+        axes.fill_between(x, low, high, alpha=0.2)
 
 
 def scores_picture(evaluation: Evaluation) -> str:

@@ -31,6 +31,17 @@ class Look(NamedTuple):
     length: int
     tail: int | None = None
 
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The `pulses` are those that start within it."""
+        starts = self.radar.starts
+        return {
+            "width_s": self.radar.width,
+            "bandwidth_hz": self.radar.bandwidth,
+            "interval_s": float(starts[1] - starts[0]) if len(starts) > 1 else np.nan,
+            "pulses": int(np.sum(starts >= 0)),
+        }
+
 
 @attrs.frozen
 class AnyRadar:

@@ -106,14 +106,17 @@ class Radars(SeededWindows):
     ) -> Window:
         look = self._look(signal, rng)
         receiver = Receiver() if happens(noise, self.ideal) else self.receiver
+        drawn = {}
         if signal.parts:
             baseband, band = self._baseband(signal, look, part_spread, rng)
             samples = _tuned(baseband, band, bool(receiver.roll_off), rng)
-            samples *= (10 ** (rng.uniform(*self.jnr_db) / 10) * band) ** 0.5
+            drawn = {"jnr_db": rng.uniform(*self.jnr_db), **look.parameters}
+            samples *= (10 ** (drawn["jnr_db"] / 10) * band) ** 0.5
         else:
             samples = np.zeros(_kept_length(look, look.length // 4), np.complex64)
         samples += noise.standard_normal(2 * len(samples), np.float32).view(np.complex64) * 0.5**0.5
-        return Window(receiver.receive(samples, noise), look.rate, targets={"label": signal.name})
+        received = receiver.receive(samples, noise)
+        return Window(received, look.rate, targets={"label": signal.name}, drawn=drawn)
 
     def _at_rate(self, rate: Range | None) -> "Radars":
         return attrs.evolve(self, radar=attrs.evolve(self.radar, rate=rate or self.radar.rate))
