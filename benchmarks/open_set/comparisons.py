@@ -79,8 +79,6 @@ def against_peers(study: Study) -> Iterator[str]:
         "and fails with fewer examples than the embedding has values."
     )
     yield table(["detector", "three sums", "five unknown types"], rows)
-    if not peers.is_installed():
-        yield "pytorch-ood is not installed: `pip install --no-deps pytorch-ood` adds its rows."
 
 
 def choice_of_default(study: Study) -> Iterator[str]:
@@ -116,9 +114,8 @@ def _mean_aurocs(runs: Sequence[Run]) -> dict[str, float]:
     for run in runs:
         evaluation = run.evaluate(OURS)
         scores_by_title = {OUR_TITLE: evaluation.scores}
-        if peers.is_installed():
-            for name, scores in peers.scores(run.fitting, run.tests["test"].activations).items():
-                scores_by_title[f"pytorch-ood {name}"] = scores
+        for name, scores in peers.scores(run.fitting, run.tests["test"].activations).items():
+            scores_by_title[f"pytorch-ood {name}"] = scores
         for title, scores in scores_by_title.items():
             aurocs[title].append(roc_auc_score(~evaluation.known, scores))
     return {title: np.mean(by_seed) for title, by_seed in aurocs.items()}

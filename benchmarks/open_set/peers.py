@@ -1,8 +1,10 @@
-"""pytorch-ood's detectors, on the same activations as ours: `pip install --no-deps pytorch-ood`."""
+"""pytorch-ood's detectors, on the same activations as ours."""
 
 import importlib.util
 import sys
 from functools import cache
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,23 +17,12 @@ from jamscope import Activations
 COMPONENTS = 128
 
 
-@cache
-def is_installed() -> bool:
-    return importlib.util.find_spec("pytorch_ood") is not None
-
-
 def scores(fitting: Activations, tested: Activations) -> dict[str, np.ndarray]:
     """Each detector's scores (tested,) with its default settings, by name."""
-    _skip_package_imports()
-    from pytorch_ood.detector.knn import KNN
-    from pytorch_ood.detector.mahalanobis import Mahalanobis
-    from pytorch_ood.detector.openmax import OpenMax
-
+    ood = detectors()
     labels = torch.from_numpy(fitting.labels)
 
-    def by_features(
-        detector: KNN | Mahalanobis, fitted_on: np.ndarray, tested_on: np.ndarray
-    ) -> np.ndarray:
+    def by_features(detector: Any, fitted_on: np.ndarray, tested_on: np.ndarray) -> np.ndarray:
         detector.fit_features(torch.from_numpy(fitted_on), labels)
         return detector.predict_features(torch.from_numpy(tested_on)).numpy()
 
@@ -39,20 +30,20 @@ def scores(fitting: Activations, tested: Activations) -> dict[str, np.ndarray]:
     whole = (fitting.embedding, tested.embedding)
     pca = PCA(COMPONENTS, svd_solver="full").fit(fitting.embedding)
     reduced = [pca.transform(embedding) for embedding in whole]
-    openmax = OpenMax(None, alpha=fitting.logits.shape[1])
+    openmax = ood.OpenMax(None, alpha=fitting.logits.shape[1])
     openmax.fit_logits(torch.from_numpy(fitting.logits), labels)
     return {
-        "Mahalanobis": by_features(Mahalanobis(None), *whole),
-        "kNN": by_features(KNN(None), *whole),
-        "kNN, k = 1": by_features(KNN(None, k=1), *whole),
-        f"Mahalanobis, {COMPONENTS} components": by_features(Mahalanobis(None), *reduced),
+        "Mahalanobis": by_features(ood.Mahalanobis(None), *whole),
+        "kNN": by_features(ood.KNN(None), *whole),
+        "kNN, k = 1": by_features(ood.KNN(None, k=1), *whole),
+        f"Mahalanobis, {COMPONENTS} components": by_features(ood.Mahalanobis(None), *reduced),
         "OpenMax": openmax.predict_logits(torch.from_numpy(tested.logits)).numpy(),
     }
 
 
 @cache
-def _skip_package_imports() -> None:
-    """Its __init__ files import torchvision, for data sets that the three detectors do not need."""
-    for package in ("pytorch_ood", "pytorch_ood.detector"):
-        spec = importlib.util.find_spec(package)
-        sys.modules[package] = importlib.util.module_from_spec(spec)
+def detectors() -> ModuleType:
+    """The package's own __init__ is skipped: it imports torchvision, for its data sets."""
+    spec = importlib.util.find_spec("pytorch_ood")
+    sys.modules["pytorch_ood"] = importlib.util.module_from_spec(spec)
+    return importlib.import_module("pytorch_ood.detector")

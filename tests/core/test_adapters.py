@@ -1,13 +1,9 @@
 """Other libraries' networks and detectors, as components."""
 
-import importlib
-import importlib.util
-import sys
-import types
-
 import numpy as np
 import pytest
 import torch
+from benchmarks.open_set import peers
 from scipy.special import logsumexp
 from sklearn.ensemble import IsolationForest
 from sklearn.neighbors import LocalOutlierFactor
@@ -124,12 +120,8 @@ def test_a_classifier_is_no_outlier_detector():
 
 
 @pytest.fixture
-def ood(monkeypatch):
-    """pytorch-ood's detectors, without its data sets and models, which need torchvision."""
-    package = types.ModuleType("pytorch_ood")
-    package.__path__ = importlib.util.find_spec("pytorch_ood").submodule_search_locations
-    monkeypatch.setitem(sys.modules, "pytorch_ood", package)
-    return importlib.import_module("pytorch_ood.detector")
+def ood():
+    return peers.detectors()
 
 
 def test_pytorch_oods_energy_is_the_formulas(ood):

@@ -76,7 +76,7 @@ class Torch:
         return squares[..., 0] + squares[..., 1]
 
     def conv(self, x: Array, kernel: Array, bias: Array | None, stride: int) -> Array:
-        size = kernel.shape[-1]
+        size = int(kernel.shape[-1])  # in a trace it would be a tensor
         if size == 1:
             # With AVX-512, PyTorch 2.13's gradient of a strided 1×1 kernel on few channels
             # corrupts memory. Slicing first gives the same result without a stride.
