@@ -106,6 +106,12 @@ def test_in_a_hurry_a_signal_that_moves_or_flickers_is_named_three_times(model, 
     assert [verdict.label for verdict in hurried] == ["tone", "sweep"] * 16
 
 
+def test_a_faint_signal_is_not_hurried(model, scene):
+    hops = [partial(carrier, share=share, level_db=0) for share in np.linspace(0.05, 0.4, 32)]
+    values = scene(32 * WINDOW / RATE, *in_windows(*hops))
+    assert count_named(judged(model, values, Sparing.HURRIED)) == 32
+
+
 def test_in_a_hurry_a_signal_that_joins_or_is_stronger_is_still_named(model, scene):
     burst = (partial(chirp, level_db=25), 5 * WINDOW / RATE, 6 * WINDOW / RATE)
     values = scene(32 * WINDOW / RATE, (TONE, 0, 1), burst)

@@ -278,6 +278,7 @@ class Model:
         """Names a few examples, and all whose signals are like theirs."""
         rows = _unlabelled(verdicts)
         sampled = steady.sample_rows(rows)
+        sparing = steady.safe_sparing(verdicts, sparing)
         overlap = steady.least_overlap(verdicts, sparing)
         namings = self._name(batch, verdicts, sampled)
         for row in set(rows) - set(sampled):

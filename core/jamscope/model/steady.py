@@ -14,6 +14,7 @@ from jamscope.types.verdict import Verdict
 SAME_BAND = 0.7  # two bands' overlap, as a share of what both cover
 ANY_BAND = -1.0  # bands that lie apart have a negative overlap, but never less than this
 SAME_LEVEL_DB = 3.0  # twice the power may be a second emitter
+FAINT_DB = 7.0  # over the noise in the whole band. Under it, single windows are often misnamed
 
 
 class Naming(NamedTuple):
@@ -34,6 +35,12 @@ class Sparing(Enum):
 def sample_rows(rows: Sequence[int]) -> list[int]:
     """The first, the middle and the last. If these get one name, nothing has changed between."""
     return sorted({rows[0], rows[len(rows) // 2], rows[-1]}) if rows else []
+
+
+def safe_sparing(detected: Sequence[Verdict], sparing: Sparing) -> Sparing:
+    """A faint signal is not hurried: one wrong name, lent to many, would split its event."""
+    levels_db = [signal.level_db or 0 for verdict in detected for signal in verdict.signals]
+    return Sparing.STEADY if min(levels_db, default=FAINT_DB) < FAINT_DB else sparing
 
 
 def least_overlap(detected: Sequence[Verdict], sparing: Sparing) -> float:
