@@ -90,6 +90,16 @@ def test_the_detector_tutorial(run, write):
     assert jamscope.load("gnss", config).pipeline.detector.margin_db == 8
 
 
+@pytest.mark.slow
+def test_the_bench_examples(run, write, capsys):
+    [result] = follow("docs/bench.md", run)
+    assert re.search(r"openmax +\d+\.\d% \(", result.out)
+    assert Path("paper/deciders_curves.pdf").read_bytes().startswith(b"%PDF")
+    runpy.run_path(str(write("example.py", blocks("docs/bench.md", "python")[0])))
+    assert re.fullmatch(r"mahalanobis 0\.\d+\n", capsys.readouterr().out)
+    assert "energy" in Path("paper/deciders_measures.tex").read_text()
+
+
 def test_the_docs_show_every_name_that_jamscope_exports():
     text = "".join(page.read_text("utf-8") for page in PAGES)
     hidden = [name for name in jamscope.__all__ if not re.search(rf"(`|jamscope\.){name}\b", text)]

@@ -15,9 +15,10 @@ from .model.model import Model as Model
 from .model.store import load as load
 from .model.store import save as save
 from .outputs.annotations import Annotator as Annotator
-from .outputs.bench_table import write_scores as write_scores
 from .outputs.event_table import EventTable as EventTable
 from .outputs.report import write_report as write_report
+from .outputs.results.folder import write_results as write_results
+from .outputs.results.scores import write_scores as write_scores
 from .outputs.scan_outputs import ScanOutputs as ScanOutputs
 from .outputs.site.lines import MonitorLines as MonitorLines
 from .outputs.site.page import MonitorPage as MonitorPage

@@ -1,84 +1,11 @@
-"""Metrics, and `bench`."""
-
-import csv
-from pathlib import Path
+"""The measures of an evaluation."""
 
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from jamscope.workflows.metrics import Evaluation
-from jamscope.workflows.ranking import Ranking
-
-# Three deciders, of which one spoils its input and fails and one scores nothing, and a backbone.
-CANDIDATES = """
-import attrs
-import numpy as np
-
-import jamscope
-from jamscope.plugin import fit_head
-
-
-@attrs.frozen
-class Margin(jamscope.Calibrated):
-    name = "=margin"  # a spreadsheet would take this for a formula
-
-    def score(self, state, activations):
-        return -np.ptp(activations.logits, axis=1)
-
-
-@attrs.frozen
-class Vandal:
-    name = "vandal"
-
-    def fit(self, fitting, calibration):
-        fitting.embedding[:] = 0
-        fitting.logits[:] = 0
-        raise RuntimeError("sorry")
-
-
-@attrs.frozen
-class Blank(jamscope.Calibrated):
-    name = "blank"
-
-    def score(self, state, activations):
-        return np.full(len(activations), np.nan)
-
-
-@attrs.frozen
-class Linear:
-    name = "linear"
-    backends = ()
-
-    def fit(self, train, validation, backend, rng):
-        return fit_head(self.pool(train.features), train.labels)
-
-    def bind(self, weights, backend):
-        def network(features):
-            embedding = self.pool(backend.numpy(features))
-            logits = embedding @ weights["kernel"] + weights["bias"]
-            return jamscope.Activations(embedding, {"label": logits})
-
-        return network
-
-    def pool(self, pictures):
-        spread_over_time = pictures[:, 0].astype(float).std(axis=2)
-        return np.sort(spread_over_time)
-
-
-@jamscope.hookimpl
-def jamscope_deciders():
-    return [Vandal, Blank, Margin]
-
-
-@jamscope.hookimpl
-def jamscope_backbones():
-    return [Linear]
-"""
-
-
-def by_name(rows):
-    return {row["name"]: row for row in rows}
+from jamscope.workflows.ranking import Ranking, mean_curve
 
 
 def test_the_figures_of_a_worked_example():
@@ -121,78 +48,6 @@ def test_auroc_is_scikit_learns_and_its_interval_covers_the_truth():
     assert 0.91 < np.mean(is_covered) < 0.98
 
 
-def test_every_decider_gets_a_row_on_the_same_terms_and_a_failure_says_so(run, write, tiny):
-    write("candidates.py", CANDIDATES)
-    command = f"bench deciders --model {tiny} --plugin candidates.py --count 30"
-    rows = by_name(run(f"{command} --json --scores s.csv").rows)
-    assert {name for name, row in rows.items() if row["error"]} == {"vandal", "blank"}
-    assert rows["vandal"]["error"].startswith("RuntimeError: sorry, in the plugin vandal")
-    assert rows["vandal"]["auroc"] is None
-    for name in ("mahalanobis", "knn", "=margin"):
-        assert rows[name]["false_reject"] == 0.05
-    assert rows["=margin"]["known_accuracy"] > 0.8
-    assert rows["closed"]["false_reject"] is None
-    assert rows["closed"]["unknown_rejected"] == 0
-
-    with Path("s.csv").open(newline="") as file:
-        table = list(csv.DictReader(file))
-    scored = [row for row in table if row["name"] == "knn" and row["score"]]
-    is_unknown = [row["truth"] == "sweep" for row in scored]
-    scores = [float(row["score"]) for row in scored]
-    assert rows["knn"]["auroc"] == pytest.approx(roc_auc_score(is_unknown, scores))
-    assert table[-1]["name"] == "'=margin"
-
-    assert "RuntimeError: sorry" in run(command).out
-
-
-def test_a_benchs_row_is_what_evaluate_gives_on_the_same_recordings(run, tiny, tiny_toml):
-    run("simulate tiny --out d --types tone,pulsed,sweep,clear")
-    (evaluation,) = run(f"evaluate --model {tiny} --data d --json").rows
-    rows = run(f"bench deciders --model {tiny} --data d --json").rows
-    (row,) = [row for row in rows if row["name"] == "mahalanobis"]
-    for key in ("known_accuracy", "unknown_rejected", "auroc"):
-        assert row[key] == pytest.approx(evaluation[key])
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("kind", "names"),
-    [
-        ("backbones", ["resnet", "linear"]),
-        ("transforms", ["stft", "zoom", "close_up"]),
-        ("backends", ["torch", "jax"]),
-    ],
-)
-@pytest.mark.parametrize("data", ["", "--data d"], ids=["simulated", "recorded"])
-def test_the_other_kinds(run, write, tiny, tiny_toml, kind, names, data):
-    write("candidates.py", CANDIDATES)
-    if data:
-        run("simulate tiny --out d --count 30")
-    rows = run(f"bench {kind} --model {tiny} --plugin candidates.py --count 15 --json {data}").rows
-    assert [row["name"] for row in rows] == names
-    for row in rows:
-        assert row["error"] is None
-        assert row["known_accuracy"] > 0.5
-        assert row["ms_per_example"] > 0
-
-
-def test_a_generators_row_says_what_the_model_makes_of_it(run, tiny):
-    rows = by_name(run(f"bench generators --model {tiny} --count 10 --json").rows)
-    assert rows["tone"]["commonest_label"] == "tone"
-    assert rows["narrowband"]["commonest_label"] == "narrowband"
-    assert rows["sweep"]["counts"]["unknown_rejected"] == 10
-    assert rows["tone"]["unknown_rejected"] is None
-    assert rows["sweep"]["known_accuracy"] is None
-
-
-def test_a_fault_in_the_request_is_an_error_and_not_a_row(refused, tiny, tiny_toml):
-    refused("bench decider", "did you mean deciders?")
-    refused("bench deciders --data nowhere", "nowhere")
-    Path("d/tone").mkdir(parents=True)
-    np.full(2048, np.nan, np.complex64).tofile("d/tone/x.cf32")
-    refused(f"bench deciders --model {tiny} --data d --rate 1M", "nothing to evaluate", "gap")
-
-
 def test_the_open_set_measures_of_a_worked_example():
     """By score: a, x, b (taken for a), a, x. One more, called clear, has no score."""
     truth = np.array(["a", "x", "b", "a", "x", "a"])
@@ -220,3 +75,13 @@ def test_the_curves_agree_with_scikit_learn_even_with_ties(seed):
     kept = np.append(is_named, [True] * 90)
     area = is_named.mean() * roc_auc_score(is_known[kept], likeness[kept])
     assert ranking.oscr().area == pytest.approx(area)
+
+
+def test_a_mean_curve_has_the_mean_area():
+    rng = np.random.default_rng(0)
+    rankings = [
+        Ranking(rng.normal(0, scale, 50), rng.normal(2, scale, 40), np.ones(50, bool))
+        for scale in (1, 3)
+    ]
+    area = np.mean([ranking.auroc().value for ranking in rankings])
+    assert mean_curve([ranking.roc() for ranking in rankings]).area == pytest.approx(area, abs=1e-3)

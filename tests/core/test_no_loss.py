@@ -108,6 +108,7 @@ def test_the_demo_spares_a_pulse_table_of_the_same_name(run, refused):
         "evaluate --model gnss --count 1 --report out.html",
         "discover x.cf32 --rate 1M --report out.html",
         "bench deciders --model gnss --count 1 --scores out.csv",
+        "bench deciders --model gnss --count 1 --report out.html",
         "plugins preview tone --out out.png",
     ],
 )

@@ -10,56 +10,124 @@ from jamscope.cli import options as opt
 from jamscope.cli.messages import Failures
 from jamscope.config.config import Config
 from jamscope.io.writing import check_output
-from jamscope.model.store import load, shipped_models
-from jamscope.outputs.bench_table import SCORE_TABLE, print_bench, write_scores
-from jamscope.outputs.terminal import print_json
+from jamscope.model.store import load
+from jamscope.outputs.report import REPORT, write_report
+from jamscope.outputs.results.contents import bench_note, bench_tables, by_table, series_of
+from jamscope.outputs.results.folder import write_results
+from jamscope.outputs.results.scores import SCORE_TABLE, write_scores
+from jamscope.outputs.terminal import print_json, print_table
 from jamscope.parallel.workers import Workers
+from jamscope.types.errors import JamscopeError
 from jamscope.workflows.bench.bench import Bench
-from jamscope.workflows.bench.trials import TRIALS
+from jamscope.workflows.bench.candidates import BENCHES
+from jamscope.workflows.bench.row import BenchRow
 
 log = logging.getLogger(__name__)
-Kinds = Annotated[str, typer.Argument(help=", ".join(f"{kind}s" for kind in TRIALS) + ".")]
+MOST_RUNS = 1000  # of seeds, or of folds: any more is a slip of the finger
+Kinds = Annotated[str, typer.Argument(help=", ".join(BENCHES) + ".")]
+Names = Annotated[
+    list[str] | None,
+    typer.Argument(help="Which pipelines, or which plugins. Default: all plugins."),
+]
 FalseReject = Annotated[float | None, typer.Option(help="For every decider. Default: the model's.")]
+Seeds = Annotated[
+    int, typer.Option(min=1, max=MOST_RUNS, metavar="N", help="Give the means over N seeds.")
+]
+Folds = Annotated[
+    int,
+    typer.Option(
+        min=1, max=MOST_RUNS, metavar="N", help="Train N times, each with other labels unknown."
+    ),
+]
+Train = Annotated[
+    int | None,
+    typer.Option(
+        min=1,
+        max=opt.MOST_EXAMPLES,
+        metavar="N",
+        help="Train afresh, on N examples of each type, or N recordings of each label.",
+    ),
+]
 Scores = Annotated[
     Path | None, typer.Option(metavar="X.csv", help="Also write every example's score.")
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="For CSV, LaTeX and PDF, and to resume from after a stop."),
 ]
 
 
 def bench(
     kind: Kinds,
+    names: Names = None,
     model: opt.FirstModel = None,
     data: opt.Data = None,
     count: opt.Count = 50,
     seed: opt.Seed = None,
+    seeds: Seeds = 1,
+    folds: Folds = 1,
+    train: Train = None,
     false_reject: FalseReject = None,
-    scores: Scores = None,
+    by: opt.By = None,
     rate: opt.Rate = None,
     format: opt.Format = None,
     channel: opt.Channel = None,
     variable: opt.Variable = None,
     columns: opt.Columns = None,
     json: opt.Json = False,
+    scores: Scores = None,
+    report: opt.Report = None,
+    out: Out = None,
     jobs: opt.Jobs = 1,
     scheduler: opt.Scheduler = None,
     config: opt.ConfigFile = None,
     plugin: opt.Plugins = None,
 ) -> None:
-    """Compare every installed plugin of a kind, on the same examples."""
+    """Compare the plugins of a kind, or whole pipelines, on the same examples."""
+    if scores and report and scores.resolve() == report.resolve():
+        raise JamscopeError(f"{report} is named for the scores and the report: name two files")
     if scores:
         check_output(scores, SCORE_TABLE)
-    loaded = load(model or next(iter(shipped_models())), Config(config, plugin or ()))
+    if report:
+        check_output(report, REPORT)
+    settings = Config(config, plugin or ())
     failures = Failures()
-    options = opt.read_options(rate, format, channel, columns, variable, failures)
-    comparison = Bench(loaded, data, options, count, seed, false_reject)
+    comparison = Bench(
+        load(model, settings) if model else None,
+        data,
+        opt.read_options(rate, format, channel, columns, variable, failures),
+        count,
+        seed,
+        false_reject,
+        seeds=seeds,
+        folds=folds,
+        train=train,
+        by=by or (),
+        out=out,
+        config=settings,
+    )
     rows = []
-    for row in comparison.run(kind, Workers(jobs, scheduler)):
+    for row in comparison.run(kind, Workers(jobs, scheduler), names=names or ()):
         rows.append(row)
         if json:
             print_json(row.as_dict())
     if not json:
-        print_bench(rows)
-        tested = max((row.count for row in rows), default=0)
-        log.info("model %s, %d examples a row, 95%% intervals in brackets", loaded.name, tested)
+        _print_tables(rows, by or [])
     if scores:
         write_scores(rows, scores)
+    if report:
+        write_report(rows, report)
+        log.info("the report is %s", report)
+    if out:
+        log.info("wrote %d tables and plots in %s", len(write_results(rows, out)), out)
     failures.exit()
+
+
+def _print_tables(rows: list[BenchRow], by: list[str]) -> None:
+    tables = bench_tables(rows)
+    if series := series_of(rows):
+        tables += [by_table(parameter, series) for parameter in by]
+    for table in tables:
+        print_table(table.headings, table.text_rows())
+        print()
+    log.info("%s", bench_note(rows))

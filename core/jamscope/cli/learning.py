@@ -10,9 +10,10 @@ from jamscope.adapters.onnx import export as export_model
 from jamscope.cli import options as opt
 from jamscope.cli.messages import Failures
 from jamscope.config.config import Config
-from jamscope.io.writing import check_output
+from jamscope.io.writing import check_output, check_writable
 from jamscope.model.store import load
 from jamscope.outputs.report import REPORT, write_report
+from jamscope.outputs.results.folder import write_results
 from jamscope.outputs.terminal import print_json, print_table
 from jamscope.parallel.workers import Workers
 from jamscope.workflows.evaluate import evaluate as evaluate_model
@@ -27,9 +28,8 @@ PipelineName = Annotated[
 Types = Annotated[
     str, typer.Option(help="Such as rgpo,rgpo+noise_fm,clear. Default: the known types.")
 ]
-By = Annotated[
-    list[str] | None,
-    typer.Option(help="Also give the accuracy against this parameter, such as jnr_db."),
+ResultsFolder = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Also write tables (CSV, LaTeX) and plots (PDF).")
 ]
 
 
@@ -84,7 +84,7 @@ def evaluate(
     data: opt.Data = None,
     count: opt.OptionalCount = None,
     seed: opt.Seed = None,
-    by: By = None,
+    by: opt.By = None,
     rate: opt.Rate = None,
     format: opt.Format = None,
     channel: opt.Channel = None,
@@ -92,12 +92,15 @@ def evaluate(
     columns: opt.Columns = None,
     json: opt.Json = False,
     report: opt.Report = None,
+    out: ResultsFolder = None,
     config: opt.ConfigFile = None,
     plugin: opt.Plugins = None,
 ) -> None:
     """Measure a model, on fresh simulation or on your recordings."""
     if report:
         check_output(report, REPORT)
+    if out:
+        check_writable(out)
     loaded = load(model, Config(config, plugin or ()))
     failures = Failures()
     options = opt.read_options(rate, format, channel, columns, variable, failures)
@@ -112,12 +115,14 @@ def evaluate(
         print_table(["measure", "result"], evaluation.summary())
         print()
         print_table(["type", "right"], evaluation.by_type().items())
-        for name in evaluation.groups:
+        for name in by or ():
             print()
             print_table([name, *GROUP_HEADINGS], evaluation.by(name))
     if report:
         write_report(evaluation, report)
         log.info("the report is %s", report)
+    if out:
+        log.info("wrote %d tables and plots in %s", len(write_results(evaluation, out)), out)
     failures.exit()
 
 

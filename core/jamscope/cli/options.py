@@ -157,6 +157,9 @@ Scheduler = Annotated[
 ]
 
 # Where results go.
+By = Annotated[
+    list[str] | None, Option(help="Also give the accuracy against this parameter, such as jnr_db.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines instead of a table.")]
 Events = Annotated[Path | None, Option(metavar="X.csv", help="Also write the events as a table.")]
 Report = Annotated[

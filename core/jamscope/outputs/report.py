@@ -1,5 +1,6 @@
 """Self-contained HTML reports."""
 
+import itertools
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -11,17 +12,15 @@ from jamscope.io.spool import Spool
 from jamscope.io.text import counted
 from jamscope.io.writing import FileKind, check_output, writing
 from jamscope.outputs import units
-from jamscope.outputs.plots.evaluation import (
-    confusion_picture,
-    curves_picture,
-    scores_picture,
-    trend_picture,
-)
 from jamscope.outputs.plots.examples import thumbnail
+from jamscope.outputs.plots.figures import embed, figure
 from jamscope.outputs.report_events import EventReport
+from jamscope.outputs.results.contents import document_of
+from jamscope.outputs.results.document import Document, Plot
 from jamscope.types.errors import JamscopeError, describe
+from jamscope.workflows.bench.row import BenchRow
 from jamscope.workflows.discover import Discovery
-from jamscope.workflows.metrics import GROUP_HEADINGS, Evaluation
+from jamscope.workflows.metrics import Evaluation
 
 log = logging.getLogger(__name__)
 REPORT = FileKind("report", (".html", ".htm"), rb"<title>jamscope: ")
@@ -86,28 +85,40 @@ class ScanReport:
         save_page(self.path, render("scans.html", **values))
 
 
-def write_report(result: Evaluation | Discovery | Sequence[Scan], path: str | Path) -> None:
-    """One page for an evaluation, a discovery, or finished scans."""
+def write_report(
+    result: Evaluation | Discovery | Sequence[BenchRow] | Sequence[Scan], path: str | Path
+) -> None:
+    """One page for an evaluation, a discovery, the rows of a bench, or finished scans."""
     if isinstance(result, Evaluation):
-        pictures = {
-            "matrix": confusion_picture(result),
-            "histogram": scores_picture(result),
-            "curves": curves_picture(result),
-            "trends": {name: trend_picture(result, name) for name in result.groups},
-        }
-        page = render(
-            "evaluation.html", evaluation=result, group_headings=GROUP_HEADINGS, **pictures
-        )
-        save_page(Path(path), page)
+        save_page(Path(path), _render_results(document_of(result)))
     elif isinstance(result, Discovery):
         rows = [group.cells() for group in result.groups]
         values = {"discovery": result, "thumbnail": thumbnail, "gallery_size": GALLERY_SIZE}
         save_page(Path(path), render("discovery.html", rows=rows, **values))
     else:
-        report = ScanReport(path)
-        for scan in result:
-            report.add(scan)
-        report.save()
+        _write_parts(iter(result), Path(path))
+
+
+def _write_parts(parts: Iterator[Any], path: Path) -> None:
+    """Scans are taken one at a time, so that each can be let go once it is drawn."""
+    first = list(itertools.islice(parts, 1))
+    if first and isinstance(first[0], BenchRow):
+        save_page(path, _render_results(document_of([*first, *parts])))
+        return
+    report = ScanReport(path)
+    for scan in itertools.chain(first, parts):
+        report.add(scan)
+    report.save()
+
+
+def _render_results(document: Document) -> Iterator[str]:
+    images = {}
+    for number, part in enumerate(document.parts):
+        if isinstance(part, Plot):
+            with figure(*part.size) as canvas:
+                part.draw(canvas)
+                images[number] = embed(canvas)
+    return render("results.html", document=document, images=images)
 
 
 def _render_lists(scan: Scan, number: int) -> Iterator[str]:

@@ -1,14 +1,16 @@
 """Testing a model on fresh simulation, or on the user's recordings."""
 
+import heapq
 import itertools
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+import attrs
 import numpy as np
 
-from jamscope.config.parser import missing_generators
+from jamscope.config.parser import as_table, missing_generators
 from jamscope.contracts.data import Example
 from jamscope.contracts.simulation import SignalType
 from jamscope.io.files import note_unread
@@ -18,13 +20,15 @@ from jamscope.types.errors import JamscopeError
 from jamscope.types.labels import CLEAR, UNKNOWN
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.verdict import Verdict
-from jamscope.workflows.grouping import Value, groups_of, value_of
-from jamscope.workflows.metrics import Evaluation, Proportion
+from jamscope.workflows.grouping import JNR, Value, value_of
+from jamscope.workflows.metrics import Embeddings, Evaluation, Proportion
+from jamscope.workflows.provenance import Provenance, command_line, versions
 from jamscope.workflows.simulate import draw
 from jamscope.workflows.users_simulation import with_users_simulation
 
 log = logging.getLogger(__name__)
 MOST_NAMED = 20  # labels in one note
+MOST_EMBEDDED = 1000  # examples: as many dots as a plot can show, and t-SNE can place in seconds
 
 
 def evaluate(
@@ -38,22 +42,40 @@ def evaluate(
 ) -> Evaluation:
     """On the recordings at `data`, or on `count` examples of each known and unknown type.
 
-    The accuracy is also given against each parameter or target that `by` names.
+    The accuracy is also given against each parameter or target that `by` names, and against the
+    JNR where that is known.
     """
     if data is None:
         note_unread(options)
         seed = model.seed if seed is None else seed
         tested = with_users_simulation(model)
         plan = tested.pipeline.scenario.plan("test", simulated_types(tested), seed, count)
-        return evaluate_on(model, draw(plan, "evaluating"), by=by)
-    if count is not None or seed is not None:
-        log.warning("--count and --seed are for simulation, and are not used with --data")
+        examples = draw(plan, "evaluating")
+    else:
+        if count is not None or seed is not None:
+            log.warning("--count and --seed are for simulation, and are not used with --data")
+        tested, count, seed = model, None, None
+        examples = _recorded(model, data, options)
+    flags = {"model": model.name, "data": data, "count": count, "seed": seed, "by": list(by)}
+    provenance = Provenance(
+        command=command_line(["evaluate"], flags, options, model.config),
+        seeds=[] if seed is None else [seed],
+        versions=versions(model.config, model),
+        settings={
+            "engine": attrs.asdict(model.config.engine),
+            "pipelines": {tested.pipeline.name: as_table(tested.pipeline)},
+        },
+    )
+    return attrs.evolve(evaluate_on(model, examples, by=by), provenance=provenance)
+
+
+def _recorded(model: Model, data: str | Path, options: ReadOptions) -> Iterator[Example]:
     segmenter = model.pipeline.segmenter
     spans = find_labelled(data, segmenter, options, model.config.registry)
     if new := sorted({span.label for span in spans} - {*model.labels, CLEAR, UNKNOWN}):
         message = "the model has no label %s, so there the right answer is unknown"
         log.info(message, ", ".join(new[:MOST_NAMED]))
-    return evaluate_on(model, read_all(spans, segmenter), by=by)
+    return read_all(spans, segmenter)
 
 
 def simulated_types(model: Model) -> list[SignalType]:
@@ -81,19 +103,25 @@ def evaluate_on(
     by: Sequence[str] = (),
 ) -> Evaluation:
     """On examples that carry their true labels."""
-    truth, given, scores, nearest = [], [], [], []
+    truth: list[str] = []
+    given, scores, nearest = [], [], []
     values: dict[str, list[Value]] = {name: [] for name in by}
+    jnr_db: list[Value] = []
+    sample = _EmbeddingSample()
     hits = Counter[str]()
     counts = Counter[str]()
     to_compare, to_judge = itertools.tee(examples)
     for example, verdict in zip(to_compare, model.judge(to_judge), strict=True):
         on_verdict(verdict)
+        if verdict.activations:
+            sample.offer(len(truth), verdict.activations.embedding[0])
         truth.append(example.targets["label"])
         given.append(verdict.label)
         scores.append(verdict.score)
         nearest.append(verdict.nearest)
         for name, own in values.items():
             own.append(value_of(example, name))
+        jnr_db.append(example.parameters.get(JNR, np.nan))
         for name, holds in example.outcomes(verdict).items():
             hits[name] += holds
             counts[name] += 1
@@ -102,6 +130,8 @@ def evaluate_on(
             "there is nothing to evaluate: every labelled span is a gap, "
             "or shorter than one example"
         )
+    if not np.isnan(jnr_db).all():
+        values.setdefault(JNR, jnr_db)
     return Evaluation(
         model=model.name,
         decider=model.pipeline.decider.name,
@@ -112,5 +142,25 @@ def evaluate_on(
         nearest=np.array(nearest),
         further={name: Proportion(hits[name], counts[name]) for name in sorted(counts)},
         caveat=model.caveat,
-        groups={name: groups_of(own) for name, own in values.items()},
+        values=values,
+        embeddings=sample.embeddings(),
     )
+
+
+class _EmbeddingSample:
+    """Keeps `MOST_EMBEDDED` of those that it is offered, each with the same chance."""
+
+    def __init__(self) -> None:
+        self._rng = np.random.default_rng(0)
+        self._luckiest: list[tuple[float, int, np.ndarray]] = []
+
+    def offer(self, row: int, embedding: np.ndarray) -> None:
+        heapq.heappush(self._luckiest, (self._rng.random(), row, embedding.astype(np.float32)))
+        if len(self._luckiest) > MOST_EMBEDDED:
+            heapq.heappop(self._luckiest)
+
+    def embeddings(self) -> Embeddings | None:
+        if not self._luckiest:
+            return None
+        _, rows, vectors = zip(*self._luckiest, strict=True)
+        return Embeddings(np.array(rows), np.array(vectors))

@@ -14,6 +14,7 @@ from jamscope.types.labels import CLEAR
 # Numbers with more values than the first go in so many ranges, which hold equal counts: many
 # parameters are drawn evenly in their logarithm.
 MOST_VALUES, RANGES = 32, 8
+JNR = "jnr_db"  # accuracy is always given against this parameter, if examples have it
 Value = float | str
 
 

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from jamscope.types.labels import CLEAR, UNKNOWN
-from jamscope.workflows.grouping import Group
+from jamscope.workflows.grouping import Group, Value, groups_of
+from jamscope.workflows.provenance import Provenance
 from jamscope.workflows.ranking import Estimate, Ranking
 
 MEANINGS = {
@@ -28,6 +29,15 @@ MEANINGS = {
 }
 GROUP_MEASURES = ("known_accuracy", "unknown_rejected")
 GROUP_HEADINGS = [MEANINGS[key] for key in GROUP_MEASURES]
+
+
+@attrs.frozen
+class Result:
+    """A figure from 0 to 1, with its 95% interval. A share has the `count` that it is of."""
+
+    value: float | None = None
+    interval: tuple[float, float] | None = None
+    count: int | None = None
 
 
 @attrs.frozen
@@ -54,10 +64,28 @@ class Proportion:
             return None
         return tuple(binomtest(self.hits, self.count).proportion_ci(method="wilson"))
 
+    def as_result(self) -> Result:
+        return Result(self.value, self.interval, self.count)
+
     def __str__(self) -> str:
         if not self.count:
             return "no examples"
         return f"{self.value:.1%} ({self.hits:,} of {self.count:,})"
+
+
+class Embeddings(NamedTuple):
+    """The `vectors` (N, D) of the examples in these `rows` (N,) of an evaluation."""
+
+    rows: np.ndarray
+    vectors: np.ndarray
+
+
+class GroupResult(NamedTuple):
+    """Within a group: the known types that are right, and the others that are called unknown."""
+
+    group: Group
+    known_accuracy: Proportion
+    unknown_rejected: Proportion
 
 
 @attrs.frozen(eq=False)
@@ -65,7 +93,8 @@ class Evaluation:
     """For each example: its true type, the label given, the decider's score and its `nearest`.
 
     The score is NaN for an example that never reached the decider. `further` has the counts that
-    are particular to the kind of example, and `groups` sorts the examples by some parameters.
+    are particular to the kind of example, and `values` each example's value of some parameters.
+    `embeddings` are those of a random sample.
     """
 
     model: str
@@ -77,7 +106,9 @@ class Evaluation:
     nearest: np.ndarray
     further: dict[str, Proportion] = attrs.field(factory=dict)
     caveat: str | None = None
-    groups: dict[str, list[Group]] = attrs.field(factory=dict)
+    values: dict[str, list[Value]] = attrs.field(factory=dict)
+    embeddings: Embeddings | None = None
+    provenance: Provenance | None = None
 
     @property
     def wanted(self) -> np.ndarray:
@@ -129,6 +160,13 @@ class Evaluation:
             "aupr": ranking.aupr() if ranking else None,
         }
 
+    def average_results(self) -> dict[str, Result]:
+        """The `averages`, of which only AUROC has an interval."""
+        results = {key: Result(average) for key, average in self.averages().items()}
+        if auroc := self.auroc():
+            results["auroc"] = Result(*auroc)
+        return results
+
     def ranking(self) -> Ranking | None:
         """Of the examples that have a score, if they are of both known and unknown types."""
         has_score = ~np.isnan(self.scores)
@@ -147,15 +185,8 @@ class Evaluation:
         is_right = self.given == self.wanted
         return {name: Proportion.of(is_right[self.truth == name]) for name in self._types()}
 
-    def by(self, parameter: str) -> list[tuple[Group, Proportion, Proportion]]:
-        """Each of its groups, with the known types right, and the others called unknown."""
-        is_right = self.given == self.wanted
-        kinds = (self.known, self.wanted == UNKNOWN)
-        results = []
-        for group in self.groups[parameter]:
-            known, others = (is_right[group.rows][kind[group.rows]] for kind in kinds)
-            results.append((group, Proportion.of(known), Proportion.of(others)))
-        return results
+    def by(self, parameter: str) -> list[GroupResult]:
+        return accuracy_by(parameter, [self])
 
     def confusion(self) -> dict[str, dict[str, int]]:
         """For each true type, how often each label was given."""
@@ -163,18 +194,24 @@ class Evaluation:
         columns = dict.fromkeys([*self.labels, UNKNOWN, CLEAR, *self.given.tolist()])
         return {name: {label: pairs[name, label] for label in columns} for name in self._types()}
 
+    def figures(self) -> dict[str, Proportion | Result]:
+        """Those that apply to these examples, by their meaning."""
+        shares = self.shares()
+        if not (shares["noise_clear"].count or CLEAR in self.given):
+            del shares["jamming_clear"]
+        figures: dict[str, Proportion | Result] = {**shares, **self.average_results()}
+        return {
+            MEANINGS.get(key, key.replace("_", " ")): figure
+            for key, figure in figures.items()
+            if figure.value is not None
+        }
+
     def summary(self) -> list[list[str]]:
         """The figures as people read them."""
-        shares = {key: share for key, share in self.shares().items() if share.count}
-        if not ("noise_clear" in shares or CLEAR in self.given):
-            del shares["jamming_clear"]
-        rows = []
-        for key, share in shares.items():
-            rows.append([MEANINGS.get(key, key.replace("_", " ")), str(share)])
-        for key, average in self.averages().items():
-            if average is not None:
-                rows.append([MEANINGS[key], f"{average:.3f}"])
-        return rows
+        return [
+            [meaning, str(figure) if isinstance(figure, Proportion) else f"{figure.value:.3f}"]
+            for meaning, figure in self.figures().items()
+        ]
 
     def as_dict(self) -> dict[str, Any]:
         """The line that `--json` prints."""
@@ -193,7 +230,7 @@ class Evaluation:
             "counts": {key: share.count for key, share in shares.items()},
             "types": types,
             "confusion": self.confusion(),
-            "by": {name: [_group_dict(*row) for row in self.by(name)] for name in self.groups},
+            "by": {name: list(map(group_dict, self.by(name))) for name in self.values},
         }
 
     def _types(self) -> list[str]:
@@ -204,7 +241,30 @@ class Evaluation:
         return [name for name in order if name in present]
 
 
-def _group_dict(group: Group, *proportions: Proportion) -> dict[str, Any]:
+def accuracy_by(parameter: str, evaluations: Sequence[Evaluation]) -> list[GroupResult]:
+    """Over the examples of all the evaluations, which need not know the same types."""
+    values = [value for evaluation in evaluations for value in evaluation.values[parameter]]
+    flags = [
+        [evaluation.given == evaluation.wanted, evaluation.known, evaluation.wanted == UNKNOWN]
+        for evaluation in evaluations
+    ]
+    is_right, is_known, is_other = np.concatenate(flags, axis=1)
+    results = []
+    for group in groups_of(values):
+        known = is_right[group.rows][is_known[group.rows]]
+        others = is_right[group.rows][is_other[group.rows]]
+        results.append(GroupResult(group, Proportion.of(known), Proportion.of(others)))
+    return results
+
+
+def shared_parameters(evaluations: Sequence[Evaluation]) -> list[str]:
+    """Those whose values all of the evaluations have."""
+    names = dict.fromkeys(name for evaluation in evaluations for name in evaluation.values)
+    return [name for name in names if all(name in other.values for other in evaluations)]
+
+
+def group_dict(result: GroupResult) -> dict[str, Any]:
+    group, proportions = result.group, (result.known_accuracy, result.unknown_rejected)
     shares = dict(zip(GROUP_MEASURES, proportions, strict=True))
     return {
         "low": group.low,

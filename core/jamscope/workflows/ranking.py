@@ -4,6 +4,7 @@ An example is accepted if its score is at most the threshold. Each curve runs ov
 against the false positive rate: the share of the unknown examples that are accepted.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import attrs
@@ -11,6 +12,7 @@ import numpy as np
 
 Z_95 = 1.96  # 95% of a Gaussian lies within so many standard deviations
 KNOWN_ACCEPTED = 0.95  # for `fpr95`
+CURVE_POINTS = 1001  # of a mean curve: finer than any plot
 
 
 class Estimate(NamedTuple):
@@ -74,6 +76,15 @@ class Ranking:
         unknown = np.searchsorted(np.sort(self.unknown), thresholds, "right")
         known = np.searchsorted(np.sort(counted), thresholds, "right")
         return Curve(unknown / len(self.unknown), known / len(self.known))
+
+
+def mean_curve(curves: Sequence[Curve]) -> Curve:
+    """At equal false positive rates, since the scores of two models have different scales."""
+    if len(curves) == 1:
+        return curves[0]
+    unknown = np.linspace(0, 1, CURVE_POINTS)
+    known = np.mean([np.interp(unknown, curve.unknown, curve.known) for curve in curves], axis=0)
+    return Curve(np.append(0, unknown), np.append(0, known))
 
 
 def _placements(scores: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ DOTS_PER_INCH = 130
 STYLE: Any = {
     "text.parse_math": False,  # labels are users' text, and never a formula
     "font.size": 9,
+    "pdf.fonttype": 42,  # TrueType, since journals refuse Type 3
     "axes.spines.top": False,
     "axes.spines.right": False,
 }

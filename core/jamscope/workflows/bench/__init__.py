@@ -1,1 +1,1 @@
-"""Every installed plugin of one kind, side by side on the same examples."""
+"""Plugins of one kind, or whole pipelines, side by side on the same examples."""

@@ -1,14 +1,26 @@
-"""One plugin's row in a bench."""
+"""One row of a bench: what each run measured, and the means over the runs."""
 
+import statistics
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import attrs
 import numpy as np
 
-from jamscope.contracts.registry import Component
-from jamscope.workflows.metrics import Evaluation, Proportion
+from jamscope.workflows.bench.runs import Run
+from jamscope.workflows.metrics import (
+    Evaluation,
+    Proportion,
+    Result,
+    accuracy_by,
+    group_dict,
+    shared_parameters,
+)
+from jamscope.workflows.provenance import Provenance
 
-SHARES = ("known_accuracy", "known_rejected", "unknown_rejected")
+SHARES = ("known_accuracy", "known_rejected", "unknown_rejected", "accuracy")
+AREAS = ("auroc", "oscr", "fpr95", "aupr", "f_score")
 
 
 @attrs.frozen(eq=False)
@@ -19,70 +31,123 @@ class Measures:
     shares: dict[str, Proportion] = attrs.field(factory=dict)
     facts: dict[str, Any] = attrs.field(factory=dict)
 
+    def results(self) -> dict[str, Result]:
+        shares, areas = self.shares, {}
+        if self.evaluation:
+            evaluated = self.evaluation.shares()
+            shares = {key: evaluated[key] for key in SHARES} | shares
+            averages = self.evaluation.average_results()
+            areas = {key: averages[key] for key in AREAS}
+            if len(set(self.evaluation.wanted)) == 1:  # a mean over one label is no macro F
+                areas["f_score"] = Result()
+        return {key: share.as_result() for key, share in shares.items()} | areas
 
-@attrs.frozen(eq=False)
+
+@attrs.frozen(eq=False, slots=False)
 class BenchRow:
-    """How a plugin did, or else the `error` that stopped it."""
+    """How a plugin or a pipeline did in each of the `runs`, or else the `error` that stopped it."""
 
-    component: Component
-    measures: Measures = Measures()
+    kind: str
+    name: str
+    source: str
+    runs: dict[Run, Measures] = attrs.field(factory=dict)
     error: str | None = None
+    provenance: Provenance | None = None
 
     @property
-    def evaluation(self) -> Evaluation | None:
-        return self.measures.evaluation
+    def evaluations(self) -> dict[Run, Evaluation]:
+        return {run: found.evaluation for run, found in self.runs.items() if found.evaluation}
 
     @property
     def count(self) -> int:
-        """The examples, or for a tracker the incidents, that it was tested on."""
-        if self.evaluation:
-            return len(self.evaluation.truth)
-        return max((share.count for share in self.measures.shares.values()), default=0)
+        """The examples, or for a tracker the incidents, that it was tested on in all runs."""
+        if self.evaluations:
+            return sum(len(evaluation.truth) for evaluation in self.evaluations.values())
+        return max((result.count or 0 for result in self.results.values()), default=0)
+
+    @cached_property
+    def results_by_run(self) -> dict[Run, dict[str, Result]]:
+        return {run: measures.results() for run, measures in self.runs.items()}
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        """Those of the one run, or the means of several."""
+        first, *others = list(self.results_by_run.values()) or [{}]
+        if not others:
+            return first
+        return {
+            key: mean_result({run: results[key] for run, results in self.results_by_run.items()})
+            for key in first
+        }
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """Of each fact that differs between runs, the mean, or the commonest if it is text."""
+        all_facts = [measures.facts for measures in self.runs.values()] or [{}]
+        return {key: _typical([facts[key] for facts in all_facts]) for key in all_facts[0]}
 
     def as_dict(self) -> dict[str, Any]:
-        """The line that `--json` prints. Intervals are at 95%."""
-        shares = self._shares()
-        auroc = self.evaluation.auroc() if self.evaluation else None
+        """The line that `--json` prints."""
         row: dict[str, Any] = {
-            "kind": self.component.kind,
-            "name": self.component.name,
-            "source": self.component.source,
+            "kind": self.kind,
+            "name": self.name,
+            "source": self.source,
             "error": self.error,
-            **dict.fromkeys(SHARES),
-            **{key: share.value for key, share in shares.items()},
-            "auroc": auroc.value if auroc else None,
+            **dict.fromkeys([*SHARES, *AREAS]),
+            **_values(self.results),
         }
-        if shares:
-            row["intervals"] = {key: share.interval for key, share in shares.items()}
-            row["intervals"]["auroc"] = auroc.interval if auroc else None
-            row["counts"] = {key: share.count for key, share in shares.items()}
-        return row | self.measures.facts
-
-    def cells(self) -> dict[str, str]:
-        """The row as people read it, by heading."""
-        cells = {"name": self.component.name}
-        for key, share in self._shares().items():
-            if share.value is not None and share.interval:
-                low, high = share.interval
-                text = f"{100 * share.value:.1f} ({100 * low:.1f}–{100 * high:.1f})"
-                cells[f"{key.replace('_', ' ')} %"] = text
-        if self.evaluation and (auroc := self.evaluation.auroc()):
-            low, high = auroc.interval
-            cells["auroc"] = f"{auroc.value:.3f} ({low:.3f}–{high:.3f})"
-        for key, fact in {**self.measures.facts, "failed": self.error}.items():
-            if fact is not None:
-                cells[key.replace("_", " ")] = _fact_text(fact)
-        return cells
-
-    def _shares(self) -> dict[str, Proportion]:
-        if self.evaluation is None:
-            return self.measures.shares
-        evaluated = self.evaluation.shares()
-        return {key: evaluated[key] for key in SHARES} | self.measures.shares
+        if self.results:
+            row["intervals"] = dict.fromkeys(AREAS)
+            row["intervals"] |= {key: result.interval for key, result in self.results.items()}
+            row["counts"] = {
+                key: result.count for key, result in self.results.items() if key not in AREAS
+            }
+            row["runs"] = [
+                {"seed": run.seed, "held_out": run.held_out, **_values(results)}
+                for run, results in self.results_by_run.items()
+            ]
+        if evaluations := list(self.evaluations.values()):
+            row["by"] = {
+                parameter: list(map(group_dict, accuracy_by(parameter, evaluations)))
+                for parameter in shared_parameters(evaluations)
+            }
+        return row | self.facts
 
 
-def _fact_text(fact: object) -> str:
-    """A number gets three significant digits, and no exponent."""
-    if isinstance(fact, float):
-        return np.format_float_positional(round(fact, 4), 3, fractional=False, trim="-")
-    return str(fact)
+def mean_result(results: dict[Run, Result]) -> Result:
+    """The mean of the runs that have the figure, with Student's interval.
+
+    Folds are not drawn at random, so with several seeds the interval is over each seed's mean.
+    A few runs may agree by chance, so a share's is never narrower than that of all its examples.
+    """
+    from scipy.stats import t as student
+
+    by_seed: dict[int, list[float]] = {}
+    for run, result in results.items():
+        if result.value is not None:
+            by_seed.setdefault(run.seed, []).append(result.value)
+    counts = [result.count for result in results.values() if result.count is not None]
+    count = sum(counts) if counts else None
+    if not by_seed:
+        return Result(count=count)
+    groups = list(by_seed.values())
+    samples = np.array([np.mean(folds) for folds in groups] if len(groups) > 1 else groups[0])
+    mean = float(samples.mean())
+    if len(samples) == 1:
+        return Result(mean, count=count)
+    standard_error = samples.std(ddof=1) / np.sqrt(len(samples))
+    margin = float(student.ppf(0.975, len(samples) - 1) * standard_error)
+    low, high = max(mean - margin, 0.0), min(mean + margin, 1.0)
+    if count and (pooled := Proportion(round(mean * count), count).interval):
+        low, high = min(low, pooled[0]), max(high, pooled[1])
+    return Result(mean, (low, high), count)
+
+
+def _values(results: dict[str, Result]) -> dict[str, float | None]:
+    return {key: result.value for key, result in results.items()}
+
+
+def _typical(facts: Sequence[Any]) -> Any:
+    if len(set(facts)) == 1 or isinstance(facts[0], str):
+        return statistics.mode(facts)
+    return statistics.fmean(facts)

@@ -1,13 +1,15 @@
-"""What all rows of a bench share: the examples, and whatever is made of them only once."""
+"""What all rows of one run share: the examples, and whatever is made of them only once."""
 
+import logging
+import math
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import attrs
 import numpy as np
 
+from jamscope.config.parser import missing_generators
 from jamscope.contracts.data import Example
 from jamscope.contracts.pipeline import Pipeline
 from jamscope.contracts.simulation import SignalType
@@ -19,17 +21,25 @@ from jamscope.types.arrays import Arrays
 from jamscope.types.errors import JamscopeError
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.verdict import Verdict
+from jamscope.workflows.bench.halves import Halves, halves_of
 from jamscope.workflows.bench.incidents import JudgedRecording, judge_recordings
+from jamscope.workflows.bench.journal import shipped_model
+from jamscope.workflows.bench.runs import Run
+from jamscope.workflows.bench.terms import Recipe, Terms
 from jamscope.workflows.demo import write_demo
 from jamscope.workflows.evaluate import evaluate_on, simulated_types
+from jamscope.workflows.grouping import value_of
 from jamscope.workflows.metrics import Evaluation
 from jamscope.workflows.simulate import draw
 from jamscope.workflows.training.sets import Sets, recorded_sets, simulated_sets
+from jamscope.workflows.training.train import train_on
 
-# A row that must train gets so many examples of each type in each of the three sets, which keeps
-# it to seconds.
-TRAINING_EXAMPLES = 40
-MOST_TRAINING_ORIGINS = 3 * TRAINING_EXAMPLES
+log = logging.getLogger(__name__)
+# A quick trial trains on so many examples of each type in each of the three sets, which keeps it
+# to seconds.
+QUICK_EXAMPLES = 40
+MOST_QUICK_ORIGINS = 3 * QUICK_EXAMPLES
+QUICK_KINDS = ("backbone", "transform")
 
 
 @attrs.frozen
@@ -48,41 +58,91 @@ class _AcceptAll:
 
 @attrs.define(eq=False, slots=False)  # without slots, what is cached travels to the workers
 class Setup:
-    model: Model
-    data: str | Path | None
-    options: ReadOptions
-    count: int
-    seed: int
-    false_reject: float | None
+    """For the trials of one `kind` of candidate."""
 
-    def check(self, kind: str) -> None:
+    kind: str
+    terms: Terms
+    run: Run
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether each row trains, on a small budget."""
+        return self.kind in QUICK_KINDS and self.terms.training_count is None
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return self.run.adapt(self.terms.recipe.pipeline)
+
+    @cached_property
+    def model(self) -> Model:
+        return self.terms.model or self.trained(self.terms.recipe)
+
+    def check(self) -> None:
         """A fault in the examples is the user's to hear about, and no plugin's failure."""
-        if kind == "tracker":
+        if self.kind == "tracker":
             _ = self.judged_recordings
-        elif kind != "generator":
+            return
+        first = next(self.examples(), None)
+        if first is None:
+            raise JamscopeError(
+                "there is nothing to evaluate: every labelled span is trained on, a gap, "
+                "or shorter than one example"
+            )
+        for name in self.terms.by:
+            value_of(first, name)
+        if self.kind == "decider":
             _ = self.undecided
+        elif self.kind == "backbone":
+            _ = self.training_sets
+        elif self.kind not in ("transform", "pipeline"):
+            self.model.prepare()
 
     def simulated(self, types: Sequence[SignalType]) -> Iterator[Example]:
-        plan = self.model.pipeline.scenario.plan("bench", types, self.seed, self.count)
+        plan = self.pipeline.scenario.plan("bench", types, self.run.seed, self.terms.count)
         return draw(plan, "testing")
 
-    def examples(self, *, untrained_on: bool = False) -> Iterator[Example]:
-        """All test examples, or only those that `training_sets` leaves out."""
-        if not self.data:
+    def examples(self, pipeline: Pipeline | None = None) -> Iterator[Example]:
+        """Those to test on. Recordings are cut as the `pipeline` cuts them, if one is given."""
+        if self.terms.spans is None:
             return self.simulated(self._types)
-        _, test_half = self._halves if untrained_on else ((), self._spans)
-        return read_all(test_half, self.model.pipeline.segmenter)
+        return read_all(self._test_spans, (pipeline or self.pipeline).segmenter)
+
+    def evaluate(self, model: Model, examples: Iterable[Example]) -> Evaluation:
+        return evaluate_on(model, examples, by=self.terms.by)
 
     def sets_for(self, pipeline: Pipeline) -> Sets:
-        backend = self.model.backend
-        if not self.data:
-            return simulated_sets(pipeline, backend, self.seed, TRAINING_EXAMPLES)
-        training_half, _ = self._halves
-        return recorded_sets(pipeline, training_half, backend, self.seed)
+        backend = self.terms.config.backend(pipeline)
+        if self.terms.spans is None:
+            count = QUICK_EXAMPLES if self.is_quick else self.terms.training_count
+            return simulated_sets(pipeline, backend, self.run.seed, count)
+        for span in self.terms.spans:
+            pipeline.segmenter.check(span.recording)
+        training = self._halves.training
+        return recorded_sets(pipeline, training, backend, self.run.seed, self.run.held_out)
+
+    def trained(self, recipe: Recipe) -> Model:
+        """In full, unless the journal has that model, or jamscope ships it."""
+        terms, config, seed = self.terms, self.terms.config, self.run.seed
+        pipeline = self.run.adapt(recipe.pipeline)
+        key = terms.model_key(recipe, self.run)
+        is_simulated = terms.spans is None
+        is_as_shipped = is_simulated and not terms.training_count
+        if is_as_shipped and (shipped := shipped_model(pipeline, config, seed)):
+            log.info(
+                "using the shipped model, which is %s trained with seed %d", shipped.name, seed
+            )
+            return shipped
+        if kept := terms.journal.model(key, pipeline, config):
+            return kept
+        log.info("training %s: %s", pipeline.name, self.run)
+        sets = self.sets_for(pipeline)
+        model = train_on(pipeline, sets, config, seed, name=pipeline.name, simulated=is_simulated)
+        terms.journal.keep_model(key, model)
+        return model
 
     @cached_property
     def training_sets(self) -> Sets:
-        return self.sets_for(self.model.pipeline)
+        return self.sets_for(self.pipeline)
 
     @cached_property
     def undecided(self) -> tuple[Evaluation, Activations]:
@@ -93,7 +153,8 @@ class Setup:
             if verdict.activations:
                 activations.append(verdict.activations)
 
-        evaluation = evaluate_on(self.model.using(decider=_AcceptAll()), self.examples(), keep)
+        model = self.model.using(decider=_AcceptAll())
+        evaluation = evaluate_on(model, self.examples(), keep, by=self.terms.by)
         if not activations:
             raise JamscopeError("every example is clear, so no decider has anything to judge")
         return evaluation, Activations.join(activations)
@@ -101,44 +162,41 @@ class Setup:
     @cached_property
     def judged_recordings(self) -> list[JudgedRecording]:
         """The user's, or `count` simulated ones in which each type visits once."""
-        if self.data:
-            return judge_recordings(self.model, self._spans)
+        if self.terms.spans is not None:
+            return judge_recordings(self.model, self._test_spans)
         judged = []
-        for number in track(range(self.count), "simulating", self.count):
+        count, registry = self.terms.count, self.terms.config.registry
+        for number in track(range(count), "simulating", count):
             with tempfile.TemporaryDirectory() as folder:
-                seed = self.seed * self.count + number
-                path = write_demo(self.model.pipeline.scenario, self._types, seed, folder)
-                judged += judge_recordings(self.model, self._labelled(path, ReadOptions()))
+                seed = self.run.seed * count + number
+                path = write_demo(self.pipeline.scenario, self._types, seed, folder)
+                spans = find_labelled(path, self.pipeline.segmenter, ReadOptions(), registry)
+                judged += judge_recordings(self.model, spans)
         return judged
 
     @cached_property
     def _types(self) -> list[SignalType]:
-        return simulated_types(self.model)
+        if self.terms.model:
+            return simulated_types(self.terms.model)
+        types = [*self.pipeline.taught, *self.pipeline.unknown]
+        missing_generators(types).report()
+        return types
+
+    @property
+    def _test_spans(self) -> list[LabelledSpan]:
+        assert self.terms.spans
+        trains_nothing = self.terms.model and self.kind not in QUICK_KINDS
+        return self.terms.spans if trains_nothing else self._halves.test
 
     @cached_property
-    def _spans(self) -> list[LabelledSpan]:
-        assert self.data
-        return self._labelled(self.data, self.options)
+    def _halves(self) -> Halves:
+        """They are the same in every fold."""
+        assert self.terms.spans
+        spans, labels = self.terms.spans, self.terms.labels
+        return halves_of(spans, self.pipeline.segmenter, labels, self._to_train_on, self.run.seed)
 
-    def _labelled(self, data: str | Path, options: ReadOptions) -> list[LabelledSpan]:
-        segmenter = self.model.pipeline.segmenter
-        return find_labelled(data, segmenter, options, self.model.config.registry)
-
-    @cached_property
-    def _halves(self) -> tuple[list[LabelledSpan], list[LabelledSpan]]:
-        """To train on, every other origin of the model's labels; to test on, all the rest."""
-        spans = []
-        for span in self._spans:
-            if first := next(span.examples(self.model.pipeline.segmenter), None):
-                spans.append((span, first.origin))
-        trained_on: set[str] = set()
-        for label in self.model.labels:
-            origins = list(dict.fromkeys(origin for span, origin in spans if span.label == label))
-            trained_on.update(origins[::2][:MOST_TRAINING_ORIGINS])
-        training_half, test_half = [], []
-        for span, origin in spans:
-            if origin not in trained_on:
-                test_half.append(span)
-            elif span.label in self.model.labels:
-                training_half.append(span)
-        return training_half, test_half
+    def _to_train_on(self, origins: int) -> int:
+        if self.terms.training_count:
+            return min(self.terms.training_count, max(origins - 1, 1))
+        half = math.ceil(origins / 2)
+        return min(half, MOST_QUICK_ORIGINS) if self.is_quick else half

@@ -1,4 +1,4 @@
-"""How one plugin of each kind is measured."""
+"""How one plugin of each kind, or one whole pipeline, is measured."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -21,12 +21,12 @@ from jamscope.types.labels import CLEAR
 from jamscope.workflows.bench.incidents import EventScores
 from jamscope.workflows.bench.row import Measures
 from jamscope.workflows.bench.setup import Setup
-from jamscope.workflows.evaluate import evaluate_on
+from jamscope.workflows.bench.terms import Recipe
 from jamscope.workflows.metrics import Proportion
 from jamscope.workflows.training.sets import Sets
 from jamscope.workflows.training.train import fit_model
 
-TRAINING_BUDGET = {"epochs": 1, "min_steps": 150}  # for a backbone that has these settings
+QUICK_BUDGET = {"epochs": 1, "min_steps": 150}  # for a backbone that has these settings
 
 
 @attrs.define
@@ -53,7 +53,7 @@ class Stopwatch:
 def try_generator(component: Component, setup: Setup) -> Measures:
     signal = SignalType(component.name, (_instance(component, setup),))
     simulation = Stopwatch()
-    evaluation = evaluate_on(setup.model, simulation.making(setup.simulated([signal])))
+    evaluation = setup.evaluate(setup.model, simulation.making(setup.simulated([signal])))
     labels, counts = np.unique(evaluation.given, return_counts=True)
     facts = {
         "commonest_label": str(labels[counts.argmax()]),
@@ -69,10 +69,10 @@ def try_detector(component: Component, setup: Setup) -> Measures:
 
     def examples() -> Iterator[Example]:
         yield from setup.examples()
-        if not setup.data:
+        if setup.terms.spans is None:
             yield from setup.simulated([SignalType(CLEAR, ())])
 
-    evaluation = evaluate_on(model, examples())
+    evaluation = setup.evaluate(model, examples())
     detection = Stopwatch()
     for batch in stages.padded_batches(examples(), model.backend):
         with detection.running():
@@ -83,14 +83,14 @@ def try_detector(component: Component, setup: Setup) -> Measures:
 
 
 def try_transform(component: Component, setup: Setup) -> Measures:
-    pipeline = setup.model.pipeline
+    pipeline = setup.pipeline
     transforms = pipeline.find("transform", component.name) or [component.cls()]
     pipeline = attrs.evolve(pipeline, transforms=tuple(transforms))
     return _train_and_test(pipeline, setup.sets_for(pipeline), setup)
 
 
 def try_backbone(component: Component, setup: Setup) -> Measures:
-    pipeline = attrs.evolve(setup.model.pipeline, backbone=_instance(component, setup))
+    pipeline = attrs.evolve(setup.pipeline, backbone=_instance(component, setup))
     return _train_and_test(pipeline, setup.training_sets, setup)
 
 
@@ -98,7 +98,7 @@ def try_decider(component: Component, setup: Setup) -> Measures:
     model = setup.model
     own_rate = settings_of(model.pipeline.decider).get("false_reject", Calibrated().false_reject)
     decider = with_settings(
-        _instance(component, setup), false_reject=setup.false_reject or own_rate
+        _instance(component, setup), false_reject=setup.terms.false_reject or own_rate
     )
     undecided, activations = setup.undecided
     # Each decider gets its own copies, so that none can spoil the next one's row.
@@ -116,8 +116,10 @@ def try_decider(component: Component, setup: Setup) -> Measures:
     given[has_score] = model.labels_of(decision)
     scores = undecided.scores.copy()
     scores[has_score] = decision.score
+    nearest = undecided.nearest.astype(object)
+    nearest[has_score] = np.array(model.classes)[decision.nearest]
     evaluation = attrs.evolve(
-        undecided, decider=decider.name, given=given.astype(str), scores=scores
+        undecided, decider=decider.name, given=given.astype(str), scores=scores, nearest=nearest
     )
     facts = {
         "false_reject": settings_of(decider).get("false_reject"),
@@ -151,11 +153,21 @@ def try_tracker(component: Component, setup: Setup) -> Measures:
 
 def try_backend(component: Component, setup: Setup) -> Measures:
     backend = setup.model.config.backend(setup.model.pipeline, component.name)
-    measures = _test(attrs.evolve(setup.model, backend=backend), setup.examples())
-    reference = evaluate_on(setup.model, setup.examples())
+    measures = _test(attrs.evolve(setup.model, backend=backend), setup)
+    reference = setup.evaluate(setup.model, setup.examples())
     assert measures.evaluation
     agreement = float(np.mean(measures.evaluation.given == reference.given))
     return attrs.evolve(measures, facts=measures.facts | {"agreement": agreement})
+
+
+def try_pipeline(recipe: Recipe, setup: Setup) -> Measures:
+    model = setup.trained(recipe)
+    if false_reject := setup.terms.false_reject:
+        decider = with_settings(model.pipeline.decider, false_reject=false_reject)
+        model = model.using(decider=decider)
+    measures = _test(model, setup)
+    weight_count = sum(array.size for array in model.weights.values())
+    return attrs.evolve(measures, facts={"weights": weight_count} | measures.facts)
 
 
 TRIALS: dict[str, Callable[[Component, Setup], Measures]] = {
@@ -171,23 +183,25 @@ TRIALS: dict[str, Callable[[Component, Setup], Measures]] = {
 
 def _instance(component: Component, setup: Setup) -> Any:
     """With the pipeline's settings if it is in use there, and otherwise its defaults."""
-    in_use = setup.model.pipeline.find(component.kind, component.name)
-    return in_use[0] if in_use else component.cls()
+    in_use = setup.terms.recipe.pipeline.find(component.kind, component.name)
+    return setup.run.reseed(in_use[0] if in_use else component.cls())
 
 
 def _train_and_test(pipeline: Pipeline, sets: Sets, setup: Setup) -> Measures:
-    pipeline = attrs.evolve(pipeline, backbone=with_settings(pipeline.backbone, **TRAINING_BUDGET))
+    if setup.is_quick:
+        backbone = with_settings(pipeline.backbone, **QUICK_BUDGET)
+        pipeline = attrs.evolve(pipeline, backbone=backbone)
     training = Stopwatch()
     with training.running():
-        model = fit_model(pipeline, sets, setup.model.config, setup.seed)
-    measures = _test(model, setup.examples(untrained_on=True))
+        model = fit_model(pipeline, sets, setup.terms.config, setup.run.seed)
+    measures = _test(model, setup)
     return attrs.evolve(measures, facts={"fit_s": training.seconds} | measures.facts)
 
 
-def _test(model: Model, examples: Iterable[Example]) -> Measures:
+def _test(model: Model, setup: Setup) -> Measures:
     model.prepare()
     whole, making = Stopwatch(), Stopwatch()
     with whole.running():
-        evaluation = evaluate_on(model, making.making(examples))
+        evaluation = setup.evaluate(model, making.making(setup.examples(model.pipeline)))
     seconds = whole.seconds - making.seconds
     return Measures(evaluation, facts={"ms_per_example": 1e3 * seconds / len(evaluation.truth)})

@@ -48,14 +48,21 @@ def train(
     else:
         spans = find_labelled(data, chosen.segmenter, options, config.registry, predictions=True)
         sets = recorded_sets(chosen, spans, backend, seed, config.held_out(pipeline))
-    _try_decider(chosen, sets)
-    model = as_stored(fit_model(chosen, sets, config, seed))
-    model = attrs.evolve(model, name=str(out or pipeline))
-    model.prepare()  # a model whose decider cannot be fitted must not replace one that works
-    if data is None:
-        model = attrs.evolve(_with_studies(model), caveat=chosen.scenario.caveat())
+    model = train_on(chosen, sets, config, seed, name=str(out or pipeline), simulated=data is None)
     if out is not None:
         save(model, out, force=force)
+    return model
+
+
+def train_on(
+    pipeline: Pipeline, sets: Sets, config: Config, seed: int, *, name: str, simulated: bool
+) -> Model:
+    """The whole model, ready to use. Inspectors study it only if the sets were `simulated`."""
+    _try_decider(pipeline, sets)
+    model = attrs.evolve(as_stored(fit_model(pipeline, sets, config, seed)), name=name)
+    model.prepare()  # a model whose decider cannot be fitted must not replace one that works
+    if simulated:
+        model = attrs.evolve(_with_studies(model), caveat=pipeline.scenario.caveat())
     return model
 
 

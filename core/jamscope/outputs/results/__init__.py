@@ -1,0 +1,1 @@
+"""What `evaluate` and `bench` found, as tables and plots: for a page, or for a paper."""
