@@ -1,6 +1,7 @@
 """`bench`: its rows, its seeds and folds, and resuming."""
 
 import csv
+import importlib
 import shlex
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from jamscope.workflows.bench.halves import halves_of
 from jamscope.workflows.bench.row import mean_result
 from jamscope.workflows.bench.runs import Run, plan_runs
 from jamscope.workflows.metrics import Result
+from jamscope.workflows.source_code import code_checksum
+from jamscope.workflows.training.sets import recorded_sets
 
 # Three deciders, of which one spoils its input and fails and one scores nothing, and a backbone.
 CANDIDATES = """
@@ -211,6 +214,8 @@ def test_runs_that_agree_by_chance_do_not_make_a_share_certain():
     mean = mean_result({Run(seed, seed): Result(1.0, count=10) for seed in range(2)})
     assert mean.count == 20
     assert mean.interval == pytest.approx((20 / (20 + 1.96**2), 1), abs=1e-4)  # Wilson's
+    of_folds = mean_result({Run(0, 0, fold): Result(1.0, count=10) for fold in range(2)}, repeats=2)
+    assert of_folds.interval == pytest.approx((10 / (10 + 1.96**2), 1), abs=1e-4)
 
 
 @pytest.mark.parametrize(("labels", "folds"), [(3, 3), (4, 2), (8, 3), (9, 9)])
@@ -275,6 +280,19 @@ def test_a_stopped_bench_resumes_and_a_changed_one_does_not(run, write, tiny):
     assert resume()[0].results == knn.results
 
 
+def test_an_edit_to_a_module_that_a_plugin_imports_changes_its_checksum(write, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    write("witness.py", WITNESS + "\ndef later():\n    import helper_of_witness, torch\n")
+    write("helper_of_witness.py", "from helper_of_helper import SIGN")
+    components = jamscope.Config(plugins=["witness.py"]).registry.all("decider")[-1:]
+    checksums = []
+    for name, text in [("helper_of_helper", "1"), ("unused", "1"), ("helper_of_helper", "-1")]:
+        write(f"{name}.py", f"SIGN = {text}")
+        importlib.invalidate_caches()
+        checksums.append(code_checksum(components))
+    assert checksums[0] == checksums[1] != checksums[2]
+
+
 def test_a_changed_recording_is_tested_again(run, tiny, tiny_toml):
     run("simulate tiny --out d --types tone,pulsed --count 4")
 
@@ -313,7 +331,10 @@ def test_a_fold_never_trains_on_the_labels_that_it_holds_out(run, tiny, tiny_tom
 def test_pipelines_are_trained_as_train_does_and_tested_on_the_same_examples(run, tiny, tiny_toml):
     own = tiny_toml.read_text()
     other = own.replace("tiny", "other").replace("jnr_db = [10, 25]", "jnr_db = [20, 30]")
-    tiny_toml.write_text(own + other)
+    tiny_toml.write_text(own + other + own.replace("tiny", "two").replace('"narrowband", ', ""))
+    assert (
+        "two was not taught narrowband" in run("bench pipelines tiny two --count 2 --train 25").err
+    )
     result = run("bench pipelines tiny other --count 10 --json")
     first, second = result.rows
     assert "tested on that of tiny" in result.err
@@ -345,6 +366,32 @@ def test_no_recording_is_both_trained_on_and_tested(run, config, tiny_toml):
     assert draws[0].training != draws[1].training
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_recordings_of_several_labels_are_halved_too(config, examples, seed):
+    pipeline = config.pipeline("tiny")
+    Path("d").mkdir()
+    for number in range(10):
+        windows = examples("tiny", "tone narrowband pulsed", 1, seed=number)
+        pipeline.scenario.writer.write(windows, Path(f"d/{number}.sigmf-meta"))
+    spans = find_labelled("d", pipeline.segmenter, jamscope.ReadOptions(), config.registry)
+    labels = ["tone", "narrowband", "pulsed"]
+    halves = halves_of(spans, pipeline.segmenter, labels, lambda count: count // 2, seed)
+    assert [len({span.recording for span in half}) for half in halves] == [5, 5]
+
+
+@pytest.mark.slow
+def test_simulated_support_has_nothing_of_a_label_that_is_held_out(run, write):
+    write("engine.toml", '[pipelines.pulses]\nscenario = { use = "emitters", support = 100 }')
+    run("simulate pulses --out d --count 8")
+    config = jamscope.Config()
+    pipeline = config.pipeline("pulses")
+    spans = find_labelled("d", pipeline.segmenter, jamscope.ReadOptions(), config.registry)
+    sets = recorded_sets(pipeline, spans, config.backend(pipeline), 0, held_out=["T1", "T5"])
+    taught = {name for names in sets.vocabulary.values() for name in names}
+    assert len(sets.train) > len(spans)
+    assert taught.isdisjoint(["T1", "T5"])
+
+
 def test_the_command_in_a_rows_provenance_repeats_it(run, write, tiny):
     write("my witness.py", WITNESS)
     model = jamscope.load(tiny, jamscope.Config(plugins=["my witness.py"]))
@@ -369,11 +416,19 @@ def test_the_command_in_a_rows_provenance_repeats_it(run, write, tiny):
         ("pipelines tiny --folds 4", "more than the 3 known labels"),
         ("pipelines tiny --folds 2", "fewer than 2"),
         ("pipelines pulses --folds 2", "--data"),
-        ("deciders --data d --seeds 2", "the same recordings"),
+        ("deciders --model gnss --data d --seeds 2", "the same recordings"),
+        ("pipelines tiny --data d --train 2", "nothing to test"),
         ("deciders --scores x --report x", "two files"),
     ],
 )
 def test_a_bench_that_cannot_work_is_refused_before_it_trains(
-    refused, tiny_toml, arguments, phrase
+    run, refused, tiny_toml, arguments, phrase
 ):
+    run("simulate tiny --out d --count 2")
     refused(f"bench {arguments}", phrase)
+
+
+def test_a_bench_in_which_every_row_fails_is_an_error(refused, write, tiny):
+    write("candidates.py", CANDIDATES)
+    refused(f"bench deciders vandal --model {tiny} --plugin candidates.py --out out", "sorry")
+    assert not Path("out").exists()

@@ -94,16 +94,17 @@ def test_latex_takes_no_label_for_a_command(write):
 
 
 @pytest.mark.slow
-def test_results_replace_their_own_files_but_none_that_was_edited():
-    jamscope.write_results(evaluation_of(["a", "b", "c"]), "out")
+def test_results_replace_their_own_files_but_none_that_was_edited(caplog):
+    first = attrs.evolve(evaluation_of(["a", "b", "c"]), values={"site": ["x", "y", "y"]})
+    jamscope.write_results(first, "out")
+    edited = [Path("out/evaluation_types.tex"), Path("out/evaluation_by_site.tex")]
+    for path in [*edited, Path("out/evaluation_notes.tex")]:
+        path.write_text("mine")
     jamscope.write_results(evaluation_of(["x", "y", "z"]), "out")
     assert read_csv("out/evaluation_types.csv")[0]["type"] == "x"
-    with Path("out/evaluation_types.tex").open("a") as file:
-        file.write("% my caption\n")
-    before = {path: path.read_bytes() for path in Path("out").iterdir()}
-    with pytest.raises(jamscope.JamscopeError, match=r"evaluation_types\.tex is not as"):
-        jamscope.write_results(evaluation_of(["a", "b", "c"]), "out")
-    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+    assert not Path("out/evaluation_by_site.csv").exists()
+    assert {path.read_text() for path in [*edited, Path("out/evaluation_notes.tex")]} == {"mine"}
+    assert all(f"{path} is not as jamscope wrote it" in caplog.text for path in edited)
 
 
 def test_the_embeddings_are_those_of_a_sample_from_all_over(tiny, examples, monkeypatch):

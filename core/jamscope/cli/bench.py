@@ -12,13 +12,13 @@ from jamscope.config.config import Config
 from jamscope.io.writing import check_output
 from jamscope.model.store import load
 from jamscope.outputs.report import REPORT, write_report
-from jamscope.outputs.results.contents import bench_note, bench_tables, by_table, series_of
+from jamscope.outputs.results.contents import bench_notes, bench_tables, by_table, trends_of
 from jamscope.outputs.results.folder import write_results
 from jamscope.outputs.results.scores import SCORE_TABLE, write_scores
 from jamscope.outputs.terminal import print_json, print_table
 from jamscope.parallel.workers import Workers
 from jamscope.types.errors import JamscopeError
-from jamscope.workflows.bench.bench import Bench
+from jamscope.workflows.bench.bench import COUNT, Bench
 from jamscope.workflows.bench.candidates import BENCHES
 from jamscope.workflows.bench.row import BenchRow
 
@@ -62,7 +62,7 @@ def bench(
     names: Names = None,
     model: opt.FirstModel = None,
     data: opt.Data = None,
-    count: opt.Count = 50,
+    count: opt.Count = COUNT,
     seed: opt.Seed = None,
     seeds: Seeds = 1,
     folds: Folds = 1,
@@ -93,12 +93,12 @@ def bench(
     settings = Config(config, plugin or ())
     failures = Failures()
     comparison = Bench(
-        load(model, settings) if model else None,
-        data,
-        opt.read_options(rate, format, channel, columns, variable, failures),
-        count,
-        seed,
-        false_reject,
+        model=load(model, settings) if model else None,
+        data=data,
+        options=opt.read_options(rate, format, channel, columns, variable, failures),
+        count=count,
+        seed=seed,
+        false_reject=false_reject,
         seeds=seeds,
         folds=folds,
         train=train,
@@ -124,10 +124,9 @@ def bench(
 
 
 def _print_tables(rows: list[BenchRow], by: list[str]) -> None:
-    tables = bench_tables(rows)
-    if series := series_of(rows):
-        tables += [by_table(parameter, series) for parameter in by]
+    trends = trends_of(rows)
+    tables = [*bench_tables(rows), *(by_table(name, trends[name]) for name in by if name in trends)]
     for table in tables:
         print_table(table.headings, table.text_rows())
         print()
-    log.info("%s", bench_note(rows))
+    log.info("%s", " ".join(bench_notes(rows)))

@@ -10,7 +10,7 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from jamscope.config.parser import as_table, missing_generators
+from jamscope.config.parser import missing_generators
 from jamscope.contracts.data import Example
 from jamscope.contracts.simulation import SignalType
 from jamscope.io.files import note_unread
@@ -22,7 +22,7 @@ from jamscope.types.read_options import ReadOptions
 from jamscope.types.verdict import Verdict
 from jamscope.workflows.grouping import JNR, Value, value_of
 from jamscope.workflows.metrics import Embeddings, Evaluation, Proportion
-from jamscope.workflows.provenance import Provenance, command_line, versions
+from jamscope.workflows.provenance import Provenance, command_line, settings_in, versions
 from jamscope.workflows.simulate import draw
 from jamscope.workflows.users_simulation import with_users_simulation
 
@@ -61,10 +61,7 @@ def evaluate(
         command=command_line(["evaluate"], flags, options, model.config),
         seeds=[] if seed is None else [seed],
         versions=versions(model.config, model),
-        settings={
-            "engine": attrs.asdict(model.config.engine),
-            "pipelines": {tested.pipeline.name: as_table(tested.pipeline)},
-        },
+        settings=settings_in(model.config, tested.pipeline),
     )
     return attrs.evolve(evaluate_on(model, examples, by=by), provenance=provenance)
 

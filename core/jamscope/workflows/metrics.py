@@ -84,8 +84,8 @@ class GroupResult(NamedTuple):
     """Within a group: the known types that are right, and the others that are called unknown."""
 
     group: Group
-    known_accuracy: Proportion
-    unknown_rejected: Proportion
+    known_accuracy: Proportion | Result
+    unknown_rejected: Proportion | Result
 
 
 @attrs.frozen(eq=False)

@@ -12,9 +12,12 @@ from typing import Any
 import attrs
 
 from jamscope.config.config import FILE_NAME, Config
+from jamscope.config.parser import as_table
+from jamscope.contracts.pipeline import Pipeline
 from jamscope.model.model import Model
 from jamscope.model.store import serialise
 from jamscope.types.read_options import ReadOptions
+from jamscope.workflows.source_code import code_checksum
 
 PACKAGES = ("jamscope", "numpy", "scipy", "scikit-learn")  # whose arithmetic is in every figure
 
@@ -23,7 +26,7 @@ PACKAGES = ("jamscope", "numpy", "scipy", "scikit-learn")  # whose arithmetic is
 class Provenance:
     """`settings` are as in engine.toml, with every default filled in.
 
-    A plugin's file and a model have a SHA-256 checksum for their version.
+    Code and a model have a SHA-256 checksum for their version.
     """
 
     command: str
@@ -60,14 +63,20 @@ def read_flags(options: ReadOptions) -> dict[str, Any]:
     }
 
 
+def settings_in(config: Config, pipeline: Pipeline) -> dict[str, Any]:
+    return {"engine": attrs.asdict(config.engine), "pipelines": {pipeline.name: as_table(pipeline)}}
+
+
 def versions(config: Config, model: Model | None = None) -> dict[str, str]:
     """Of Python, the packages that compute, every plugin, and the model."""
     found = package_versions(config)
-    sources = {component.source for component in config.registry.all()}
-    for source in sorted(sources - set(map(str, _plugin_files(config)))):
-        found[source] = version(source)
-    for file in _plugin_files(config):
-        found[_short_name(file)] = hashlib.sha256(file.read_bytes()).hexdigest()
+    components = config.registry.all()
+    for source in sorted({component.source for component in components}):
+        own_code = code_checksum(own for own in components if own.source == source)
+        if Path(source).is_absolute():
+            found[_short_name(Path(source))] = own_code
+        else:
+            found |= {source: version(source), f"{source}'s code": own_code}
     if model:
         found[f"model {model.name}"] = checksum(model)
     return found
@@ -96,5 +105,5 @@ def _plugin_files(config: Config) -> list[Path]:
 
 
 def _short_name(file: Path) -> str:
-    """Results are passed on, so they do not say where the user's folders are."""
+    """The registry has made the path absolute, which would show the user's folders."""
     return str(file.relative_to(Path.cwd())) if file.is_relative_to(Path.cwd()) else file.name

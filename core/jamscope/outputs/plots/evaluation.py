@@ -9,7 +9,7 @@ import numpy as np
 
 from jamscope.io.text import printable
 from jamscope.types.labels import UNKNOWN
-from jamscope.workflows.metrics import GROUP_HEADINGS, Evaluation, GroupResult, Proportion
+from jamscope.workflows.metrics import GROUP_HEADINGS, Evaluation, GroupResult, Proportion, Result
 from jamscope.workflows.ranking import Curve, mean_curve
 
 if TYPE_CHECKING:
@@ -145,7 +145,9 @@ def _draw_curve(axes: Axes, curve: Curve, point: tuple[float, float], number: in
     axes.scatter(*point, color=style["color"], zorder=3)
 
 
-def _draw_shares(axes: Axes, places: np.ndarray, shares: Sequence[Proportion], number: int) -> None:
+def _draw_shares(
+    axes: Axes, places: np.ndarray, shares: Sequence[Proportion | Result], number: int
+) -> None:
     pairs = zip(places, shares, strict=True)
     points = [(place, share.value, *share.interval) for place, share in pairs if share.interval]
     x, value, low, high = np.array(points).reshape(-1, 4).T

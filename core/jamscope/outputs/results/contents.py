@@ -10,7 +10,7 @@ from jamscope.io.text import counted
 from jamscope.outputs.plots import evaluation as plots
 from jamscope.outputs.results.document import Cell, Document, Plot, Table
 from jamscope.workflows.bench.row import AREAS, BenchRow
-from jamscope.workflows.metrics import GROUP_HEADINGS, Evaluation, accuracy_by, shared_parameters
+from jamscope.workflows.metrics import GROUP_HEADINGS, Evaluation, GroupResult
 
 WIDTH = 7.2  # inches: two columns of a journal's page
 HEADINGS = {
@@ -22,6 +22,7 @@ HEADINGS = {
 }
 RIGHT_ANSWER = "For a type that was not taught, the right label is unknown."
 Series = Mapping[str, Sequence[Evaluation]]  # by the name of a row, its runs
+Trend = Mapping[str, Sequence[GroupResult]]  # by the name of a row, its accuracy in each group
 
 
 def document_of(result: Evaluation | Sequence[BenchRow]) -> Document:
@@ -29,50 +30,63 @@ def document_of(result: Evaluation | Sequence[BenchRow]) -> Document:
 
 
 def bench_tables(rows: Sequence[BenchRow]) -> list[Table]:
-    """The shares of the verdicts; then the measures of the score, and the times."""
+    """The shares of the verdicts, the measures of the score, and the times."""
     shares: list[dict[str, Cell]] = []
-    others: list[dict[str, Cell]] = []
+    areas: list[dict[str, Cell]] = []
     for row in rows:
         results = {key: result for key, result in row.results.items() if result.value is not None}
         shares.append({key: results[key] for key in results if key not in AREAS})
         shares[-1]["failed"] = row.error
-        others.append({key: results[key] for key in results if key in AREAS} | row.facts)
+        areas.append({key: results[key] for key in results if key in AREAS})
     names = [row.name for row in rows]
     tables = [
         _table_of("verdicts", "Verdicts", names, shares),
-        _table_of("measures", "Open-set measures and times", names, others),
+        _table_of("measures", "Open-set measures", names, areas),
+        _table_of("times", "Times and other facts", names, [row.facts for row in rows]),
     ]
     return [table for table in tables if len(table.headings) > 1]
 
 
-def bench_note(rows: Sequence[BenchRow]) -> str:
+def bench_notes(rows: Sequence[BenchRow]) -> list[str]:
     """What each figure is of, and what its interval covers."""
     fullest = max(rows, key=lambda row: row.count)
     tested = counted(fullest.count, "incident" if fullest.kind == "tracker" else "example")
     seeds = len({run.seed for run in fullest.runs})
     folds = len({run.fold for run in fullest.runs})
-    if seeds * folds <= 1:
-        return f"{tested} a row; 95% intervals over the examples in brackets"
-    counts = {"seed": seeds, "fold": folds}
-    runs = " and ".join(counted(count, noun) for noun, count in counts.items() if count > 1)
-    spread = "seeds" if seeds > 1 else "folds"
-    return (
-        f"means of {runs}, with {tested} a row in all; 95% intervals over the {spread} in brackets"
-    )
+    notes = [f"Each row has {tested}. Brackets hold 95% intervals."]
+    if seeds * folds > 1:
+        counts = {"seed": seeds, "fold": folds}
+        runs = " and ".join(counted(count, noun) for noun, count in counts.items() if count > 1)
+        notes = [
+            f"Figures are means of {runs}, with {tested} in a run.",
+            f"Brackets hold 95% intervals over the {'seeds' if seeds > 1 else 'folds'}, "
+            "or against a parameter, over the examples.",
+        ]
+    labels = {name: set(runs[0].labels) for name, runs in _series_of(rows).items()}
+    every_label = set().union(*labels.values())
+    for name, own in labels.items():
+        if lacking := ", ".join(sorted(every_label - own)):
+            notes.append(f"The rows' tasks differ: {name} was not taught {lacking}.")
+    return notes
 
 
-def by_table(parameter: str, series: Series) -> Table:
+def trends_of(rows: Sequence[BenchRow]) -> dict[str, Trend]:
+    """By the parameter."""
+    parameters = dict.fromkeys(parameter for row in rows for parameter in row.by)
+    return {name: {row.name: row.by[name] for row in rows if name in row.by} for name in parameters}
+
+
+def by_table(parameter: str, trend: Trend) -> Table:
     rows: list[list[Cell]] = []
-    for name, evaluations in series.items():
-        for group, known, others in accuracy_by(parameter, evaluations):
-            rows.append([name, str(group), known, others])
+    for name, results in trend.items():
+        rows += [[name, str(group), known, others] for group, known, others in results]
     headings = ["name", parameter, *GROUP_HEADINGS]
-    first = 0 if len(series) > 1 else 1
+    first = 0 if len(trend) > 1 else 1
     shown = [row[first:] for row in rows]
     return Table(f"by_{parameter}", f"By {parameter}", headings[first:], shown)
 
 
-def series_of(rows: Sequence[BenchRow]) -> Series:
+def _series_of(rows: Sequence[BenchRow]) -> Series:
     return {row.name: list(row.evaluations.values()) for row in rows if row.evaluations}
 
 
@@ -89,7 +103,7 @@ def _of_evaluation(evaluation: Evaluation) -> Document:
         Plot("scores", "Scores", (WIDTH, 2.8), scores),
         *_curves(series),
         *_embedding(evaluation),
-        *_trends(series),
+        *_trends({name: {evaluation.decider: evaluation.by(name)} for name in evaluation.values}),
     ]
     notes = [
         f"{counted(len(evaluation.truth), 'example')}, decider {evaluation.decider}.",
@@ -101,10 +115,9 @@ def _of_evaluation(evaluation: Evaluation) -> Document:
 
 
 def _of_bench(rows: Sequence[BenchRow]) -> Document:
-    series = series_of(rows)
-    parts = [*bench_tables(rows), *_curves(series), *_trends(series), *_first_runs(series)]
-    note = bench_note(rows)
-    notes = [f"{note[0].upper()}{note[1:]}.", RIGHT_ANSWER]
+    series = _series_of(rows)
+    parts = [*bench_tables(rows), *_curves(series), *_trends(trends_of(rows)), *_first_runs(series)]
+    notes = [*bench_notes(rows), RIGHT_ANSWER]
     if any(len(row.runs) > 1 for row in rows):
         parts.append(_runs_table(rows))
         notes.append("Curves are means of the runs. Confusion and embeddings are of the first run.")
@@ -182,10 +195,9 @@ def _curves(series: Series) -> Iterator[Plot]:
         yield Plot("curves", "ROC and OSCR curves", (WIDTH, 3.4), draw)
 
 
-def _trends(series: Series) -> Iterator[Table | Plot]:
-    for parameter in shared_parameters([run for runs in series.values() for run in runs]):
-        results = {name: accuracy_by(parameter, runs) for name, runs in series.items()}
-        if all(groups and not isinstance(groups[0].group.low, str) for groups in results.values()):
-            draw = partial(plots.draw_trends, parameter=parameter, series=results)
+def _trends(trends: Mapping[str, Trend]) -> Iterator[Table | Plot]:
+    for parameter, trend in trends.items():
+        if all(groups and not isinstance(groups[0].group.low, str) for groups in trend.values()):
+            draw = partial(plots.draw_trends, parameter=parameter, series=trend)
             yield Plot(f"by_{parameter}", f"Accuracy against {parameter}", (WIDTH, 3.2), draw)
-        yield by_table(parameter, series)
+        yield by_table(parameter, trend)

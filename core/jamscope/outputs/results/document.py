@@ -68,4 +68,4 @@ def _result_text(result: Proportion | Result) -> str:
     if result.interval is None:
         return text
     low, high = (f"{scale * end:.{decimals}f}" for end in result.interval)
-    return f"{text} ({low}–{high})"
+    return text if low == high else f"{text} ({low}–{high})"  # as DeLong's is at an AUROC of 1

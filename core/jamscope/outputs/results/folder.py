@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
@@ -10,33 +11,40 @@ from jamscope.io.writing import creating, staging
 from jamscope.outputs.results.contents import document_of
 from jamscope.outputs.results.document import Document, Table
 from jamscope.outputs.results.formats import as_csv, as_latex, as_pdf
-from jamscope.types.errors import JamscopeError
 from jamscope.workflows.bench.row import BenchRow
 from jamscope.workflows.metrics import Evaluation
 
+log = logging.getLogger(__name__)
 CHECKSUMS = ".jamscope-files.json"  # of each file as it was written, by name
 
 
 def write_results(result: Evaluation | Sequence[BenchRow], out: str | Path) -> list[Path]:
-    """Writes all the files or none, and returns them.
+    """Writes a file for each table and plot, in place of earlier ones, and returns them.
 
-    It replaces only what it wrote before and nobody has changed since: people edit their tables.
+    It replaces or removes only what it wrote and nobody has changed: people edit their tables.
     """
     folder = Path(out)
-    files = dict(_files(document_of(result)))
-    earlier = _read_checksums(folder)
-    for name in files:
+    document = document_of(result)
+    files = dict(_files(document))
+    checksums = _read_checksums(folder)
+    earlier = [path.name for path in folder.glob(f"{document.name}_*") if path.name in checksums]
+    outdated = []
+    for name in dict.fromkeys([*files, *earlier]):
         path = folder / name
-        if path.is_file() and _checksum(path.read_bytes()) != earlier.get(name):
-            raise JamscopeError(
-                f"{path} is not as jamscope wrote it, so it is not replaced: "
-                "move it, or choose another --out"
-            )
-    checksums = earlier | {name: _checksum(content) for name, content in files.items()}
+        if not path.is_file():
+            continue
+        if _checksum(path.read_bytes()) != checksums.get(name):
+            log.warning("%s is not as jamscope wrote it, and is kept without the new results", path)
+            files.pop(name, None)
+        elif name not in files:
+            outdated.append(path)
+    checksums |= {name: _checksum(content) for name, content in files.items()}
     with staging(folder, replacing=[*files, CHECKSUMS]) as draft:
         for name, content in {**files, CHECKSUMS: json.dumps(checksums).encode()}.items():
             with creating(draft / name) as file:
                 file.write(content)
+    for path in outdated:
+        path.unlink()
     return [folder / name for name in files]
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import attrs
 
 from jamscope.config.config import Config
-from jamscope.config.parser import as_table
 from jamscope.contracts.pipeline import Pipeline
 from jamscope.io.files import note_unread
 from jamscope.io.labelled import LabelledSpan, find_labelled
@@ -24,13 +23,13 @@ from jamscope.workflows.bench.journal import Journal, data_key
 from jamscope.workflows.bench.row import BenchRow
 from jamscope.workflows.bench.runner import measure_rows
 from jamscope.workflows.bench.runs import FEWEST_KNOWN, Run, plan_runs
-from jamscope.workflows.bench.setup import QUICK_KINDS
 from jamscope.workflows.bench.terms import Recipe, Terms
-from jamscope.workflows.provenance import Provenance, command_line, versions
+from jamscope.workflows.provenance import Provenance, command_line, settings_in, versions
 from jamscope.workflows.users_simulation import with_users_simulation
 
 log = logging.getLogger(__name__)
 JOURNAL_FOLDER = "runs"
+COUNT = 50  # of each type: a share of all known examples is then good to a few points
 
 
 @attrs.frozen(eq=False)
@@ -49,7 +48,7 @@ class Bench:
     model: Model | None = None
     data: str | Path | None = None
     options: ReadOptions = ReadOptions()
-    count: int = 50
+    count: int = COUNT
     seed: int | None = None
     false_reject: float | None = None
     seeds: int = attrs.field(default=1, kw_only=True)
@@ -75,15 +74,20 @@ class Bench:
             model = self._model(config)
             pipeline = model.pipeline
             compared = candidates.plugins(kind, names, pipeline, config)
-        terms = self._terms(pipeline, model, config)
+        terms = self._terms(kind, pipeline, model, config)
+        if self.data and self.seeds > 1 and not terms.trains:
+            raise JamscopeError(
+                "--seeds would test one model on the same recordings again: "
+                "add --train N or --folds N, so that each seed trains its own"
+            )
         seed = config.engine.seed if self.seed is None else self.seed
         runs = plan_runs(seed, self.seeds, self.folds, terms.labels)
         if model:
             log.info("model %s", model.name)
         if self.out is None and (terms.model is None or self.seeds > 1):
             log.info("with --out DIR, a bench that is stopped goes on from where it was")
-        provenance = self._provenance(kind, names, model, terms, runs, compared)
-        for row in measure_rows(kind, compared, terms, runs, workers):
+        provenance = self._provenance(names, model, terms, runs, compared)
+        for row in measure_rows(compared, terms, runs, workers):
             yield attrs.evolve(row, provenance=provenance)
 
     def _check(self, kind: str) -> None:
@@ -97,22 +101,14 @@ class Bench:
                 raise JamscopeError(f"--{flag} must be 1 or more, not {count}")
         if kind == PIPELINE and self.model:
             raise JamscopeError("each pipeline is trained for its row, so leave out --model")
-        trains = kind in (PIPELINE, *QUICK_KINDS) or self._retrains
-        if self.data and self.seeds > 1 and not trains:
-            raise JamscopeError(
-                "--seeds would test one model on the same recordings again: "
-                "add --train N or --folds N, so that each seed trains its own"
-            )
+        if self.data and self.count != COUNT and kind != "generator":
+            log.warning("--count is for simulation, and is not used with --data")
         if self.false_reject is not None and kind not in ("decider", PIPELINE):
             log.warning("--false-reject is for deciders and pipelines, and is not used here")
         if self.by and kind == "tracker":
             log.warning("--by is for examples, and trackers are scored on events: it is not used")
         if self.out is not None:
             check_writable(Path(self.out, JOURNAL_FOLDER))
-
-    @property
-    def _retrains(self) -> bool:
-        return self.folds > 1 or self.train is not None
 
     def _model(self, config: Config) -> Model:
         model = self.model or load(next(iter(shipped_models())), config)
@@ -134,7 +130,7 @@ class Bench:
                 log.warning(message, other.name, first.name)
         return chosen
 
-    def _terms(self, pipeline: Pipeline, model: Model | None, config: Config) -> Terms:
+    def _terms(self, kind: str, pipeline: Pipeline, model: Model | None, config: Config) -> Terms:
         spans = None
         if self.data:
             spans = find_labelled(self.data, pipeline.segmenter, self.options, config.registry)
@@ -147,10 +143,12 @@ class Bench:
                     f"{pipeline.name}'s labels are not generators that a fold can leave out: "
                     "`jamscope simulate` writes examples, which --folds can take as --data"
                 )
+        retrains = self.folds > 1 or self.train is not None
         return Terms(
+            kind=kind,
             config=config,
             recipe=Recipe.of(pipeline, config),
-            model=None if self._retrains else model,
+            model=None if retrains else model,
             labels=labels,
             spans=spans,
             data_key=data_key(spans, self.options) if spans else None,
@@ -163,7 +161,6 @@ class Bench:
 
     def _provenance(
         self,
-        kind: str,
         names: Sequence[str],
         model: Model | None,
         terms: Terms,
@@ -173,7 +170,7 @@ class Bench:
         flags = {
             "model": model and model.name,
             "data": self.data,
-            "count": None if self.data else self.count,
+            "count": None if self.data and self.count == COUNT else self.count,
             "seed": runs[0].seed,
             "seeds": self.seeds if self.seeds > 1 else None,
             "folds": self.folds if self.folds > 1 else None,
@@ -181,14 +178,11 @@ class Bench:
             "false-reject": self.false_reject,
             "by": list(self.by),
         }
-        pipeline = terms.recipe.pipeline
-        settings = {
-            "engine": attrs.asdict(terms.config.engine),
-            "pipelines": {pipeline.name: as_table(pipeline)},
-            f"{kind}s": {candidate.name: candidate.settings for candidate in compared},
-        }
+        kinds = f"{terms.kind}s"
+        settings = settings_in(terms.config, terms.recipe.pipeline)
+        settings[kinds] = {candidate.name: candidate.settings for candidate in compared}
         return Provenance(
-            command=command_line(["bench", f"{kind}s", *names], flags, self.options, terms.config),
+            command=command_line(["bench", kinds, *names], flags, self.options, terms.config),
             seeds=list(dict.fromkeys(run.seed for run in runs)),
             versions=versions(terms.config, terms.model),
             settings=settings,

@@ -11,11 +11,12 @@ from jamscope.config.parser import as_entry, as_table
 from jamscope.contracts.pipeline import Pipeline
 from jamscope.contracts.registry import Component
 from jamscope.types.errors import JamscopeError, suggest
-from jamscope.workflows.bench.journal import code_key, key_of
+from jamscope.workflows.bench.journal import key_of
 from jamscope.workflows.bench.row import Measures
 from jamscope.workflows.bench.setup import Setup
 from jamscope.workflows.bench.terms import Recipe
 from jamscope.workflows.bench.trials import TRIALS, try_pipeline
+from jamscope.workflows.source_code import code_checksum
 
 PIPELINE = "pipeline"
 BENCHES = [f"{kind}s" for kind in (*TRIALS, PIPELINE)]
@@ -62,6 +63,6 @@ def _plugin(component: Component, pipeline: Pipeline) -> Candidate:
         name=component.name,
         source=component.source,
         settings=as_entry(in_use[0]) if in_use else defaults,
-        key=key_of(component.kind, component.name, code_key([component])),
+        key=key_of(component.kind, component.name, code_checksum([component])),
         trial=partial(TRIALS[component.kind], component),
     )

@@ -1,14 +1,13 @@
 """What a bench has finished, kept in a folder so that a long one resumes: models, and rows.
 
-Each is filed under a checksum of all that it depends on, so nothing stale is ever found.
+Each is filed under a checksum of its settings, its examples and its code.
 """
 
 import hashlib
 import json
 import logging
-import sys
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,6 @@ from jamscope.config.config import Config
 from jamscope.config.parser import as_table
 from jamscope.contracts.data import Recording
 from jamscope.contracts.pipeline import Pipeline
-from jamscope.contracts.registry import Component
 from jamscope.io.labelled import LabelledSpan
 from jamscope.io.writing import creating, staging
 from jamscope.model import store
@@ -30,6 +28,7 @@ from jamscope.types.read_options import ReadOptions
 from jamscope.workflows.bench.row import Measures
 from jamscope.workflows.metrics import Embeddings, Evaluation, Proportion
 from jamscope.workflows.provenance import package_versions, read_flags
+from jamscope.workflows.source_code import code_checksum
 
 log = logging.getLogger(__name__)
 KEY_LENGTH = 24  # hexadecimal digits: no two entries share 96 bits by chance
@@ -76,15 +75,6 @@ class Journal:
             file.write(_serialise(measures))
 
 
-def shipped_model(pipeline: Pipeline, config: Config, seed: int) -> Model | None:
-    """The one that training this pipeline on its simulation would give, if that is shipped."""
-    folder = store.shipped_models().get(pipeline.name)
-    if folder is None or json.loads((folder / store.CARD).read_bytes())["seed"] != seed:
-        return None
-    model = store.read(folder, pipeline.name, config.without_pipelines())
-    return attrs.evolve(model, config=config) if model.pipeline == pipeline else None
-
-
 def key_of(*facts: Any) -> str:
     """The facts are plain values, as in JSON."""
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:KEY_LENGTH]
@@ -98,19 +88,7 @@ def pipeline_key(pipeline: Pipeline, config: Config) -> str:
         if component.kind in ALWAYS_USED or pipeline.find(component.kind, component.name)
     ]
     engine = attrs.asdict(config.engine)
-    return key_of(as_table(pipeline), engine, package_versions(config), code_key(used))
-
-
-def code_key(components: Iterable[Component]) -> str:
-    """Of every Python file of their packages or files, and of jamscope's."""
-    names = {component.cls.__module__.partition(".")[0] for component in components}
-    digest = hashlib.sha256()
-    for name in sorted({"jamscope", *names}):
-        module = vars(sys.modules[name])
-        files = [file for top in module.get("__path__", ()) for file in Path(top).rglob("*.py")]
-        for file in sorted(files) or [Path(module["__file__"])]:
-            digest.update(file.read_bytes())
-    return digest.hexdigest()
+    return key_of(as_table(pipeline), engine, package_versions(config), code_checksum(used))
 
 
 def data_key(spans: Sequence[LabelledSpan], options: ReadOptions) -> str:

@@ -1,5 +1,6 @@
 """One row of a bench: what each run measured, and the means over the runs."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 from jamscope.workflows.bench.runs import Run
 from jamscope.workflows.metrics import (
     Evaluation,
+    GroupResult,
     Proportion,
     Result,
     accuracy_by,
@@ -45,7 +47,10 @@ class Measures:
 
 @attrs.frozen(eq=False, slots=False)
 class BenchRow:
-    """How a plugin or a pipeline did in each of the `runs`, or else the `error` that stopped it."""
+    """How a plugin or a pipeline did in each of the `runs`, or else the `error` that stopped it.
+
+    One example may be tested in as many as `repeats` runs, as it is in each fold.
+    """
 
     kind: str
     name: str
@@ -53,6 +58,7 @@ class BenchRow:
     runs: dict[Run, Measures] = attrs.field(factory=dict)
     error: str | None = None
     provenance: Provenance | None = None
+    repeats: int = 1
 
     @property
     def evaluations(self) -> dict[Run, Evaluation]:
@@ -60,10 +66,10 @@ class BenchRow:
 
     @property
     def count(self) -> int:
-        """The examples, or for a tracker the incidents, that it was tested on in all runs."""
-        if self.evaluations:
-            return sum(len(evaluation.truth) for evaluation in self.evaluations.values())
-        return max((result.count or 0 for result in self.results.values()), default=0)
+        """The examples, or for a tracker the incidents, of its largest run."""
+        counts = [len(evaluation.truth) for evaluation in self.evaluations.values()]
+        shares = [share for measures in self.runs.values() for share in measures.shares.values()]
+        return max(counts or [share.count for share in shares], default=0)
 
     @cached_property
     def results_by_run(self) -> dict[Run, dict[str, Result]]:
@@ -75,9 +81,22 @@ class BenchRow:
         first, *others = list(self.results_by_run.values()) or [{}]
         if not others:
             return first
+        means = {}
+        for key in first:
+            by_run = {run: results[key] for run, results in self.results_by_run.items()}
+            means[key] = mean_result(by_run, self.repeats)
+        return means
+
+    @cached_property
+    def by(self) -> dict[str, list[GroupResult]]:
+        """The accuracy against each parameter, over the examples of all runs."""
+        evaluations = list(self.evaluations.values())
         return {
-            key: mean_result({run: results[key] for run, results in self.results_by_run.items()})
-            for key in first
+            parameter: [
+                GroupResult(group, _pooled(known, self.repeats), _pooled(others, self.repeats))
+                for group, known, others in accuracy_by(parameter, evaluations)
+            ]
+            for parameter in shared_parameters(evaluations)
         }
 
     @property
@@ -106,18 +125,14 @@ class BenchRow:
                 {"seed": run.seed, "held_out": run.held_out, **_values(results)}
                 for run, results in self.results_by_run.items()
             ]
-        if evaluations := list(self.evaluations.values()):
-            row["by"] = {
-                parameter: list(map(group_dict, accuracy_by(parameter, evaluations)))
-                for parameter in shared_parameters(evaluations)
-            }
+            row["by"] = {name: list(map(group_dict, own)) for name, own in self.by.items()}
         return row | self.facts
 
 
-def mean_result(results: dict[Run, Result]) -> Result:
+def mean_result(results: dict[Run, Result], repeats: int = 1) -> Result:
     """The mean of the runs that have the figure, with Student's interval.
 
-    Folds are not drawn at random, so with several seeds the interval is over each seed's mean.
+    With several seeds the interval is over each seed's mean, since all seeds have the same folds.
     A few runs may agree by chance, so a share's is never narrower than that of all its examples.
     """
     from scipy.stats import t as student
@@ -138,9 +153,22 @@ def mean_result(results: dict[Run, Result]) -> Result:
     standard_error = samples.std(ddof=1) / np.sqrt(len(samples))
     margin = float(student.ppf(0.975, len(samples) - 1) * standard_error)
     low, high = max(mean - margin, 0.0), min(mean + margin, 1.0)
-    if count and (pooled := Proportion(round(mean * count), count).interval):
+    if count and (pooled := _pooled(Result(mean, count=count), repeats).interval):
         low, high = min(low, pooled[0]), max(high, pooled[1])
-    return Result(mean, (low, high), count)
+    return Result(mean, (low, high) if low < high else None, count)
+
+
+def _pooled(share: Proportion | Result, repeats: int) -> Result:
+    """With Wilson's interval, in which an example that was tested again counts once."""
+    if share.value is None or share.count is None:
+        return Result(count=share.count)
+    distinct = math.ceil(share.count / repeats)
+    hits = round(share.value * distinct, 6)  # so that a whole number stays one
+    fewer, more = (
+        Proportion(own, distinct).interval for own in (math.floor(hits), math.ceil(hits))
+    )
+    assert fewer and more
+    return Result(share.value, (fewer[0], more[1]), share.count)
 
 
 def _values(results: dict[str, Result]) -> dict[str, float | None]:

@@ -8,7 +8,7 @@ import attrs
 
 from jamscope.parallel.workers import Workers
 from jamscope.types.errors import JamscopeError, Unfit, describe
-from jamscope.workflows.bench.candidates import Candidate
+from jamscope.workflows.bench.candidates import PIPELINE, Candidate
 from jamscope.workflows.bench.journal import Journal, key_of
 from jamscope.workflows.bench.row import BenchRow, Measures
 from jamscope.workflows.bench.runs import Run
@@ -25,47 +25,49 @@ class Failed:
 
 
 def measure_rows(
-    kind: str, candidates: Sequence[Candidate], terms: Terms, runs: Sequence[Run], workers: Workers
+    candidates: Sequence[Candidate], terms: Terms, runs: Sequence[Run], workers: Workers
 ) -> Iterator[BenchRow]:
     """Each row comes as soon as it is whole. One that fails in any run has only its error."""
     found: dict[Candidate, dict[Run, Measures]] = {candidate: {} for candidate in candidates}
-    unfit: dict[str, str] = {}
+    failures: dict[str, Failed] = {}
+    draws = 1 if terms.spans else len({run.seed for run in runs})  # of different test examples
     for number, run in enumerate(runs, 1):
         if len(runs) > 1:
             log.info("run %d of %d: %s", number, len(runs), run)
-        for candidate, outcome in _outcomes(list(found), Setup(kind, terms, run), workers):
-            row = partial(BenchRow, kind, candidate.name, candidate.source)
+        for candidate, outcome in _outcomes(list(found), terms, run, workers):
+            row = partial(BenchRow, terms.kind, candidate.name, candidate.source)
             if isinstance(outcome, Measures):
                 found[candidate][run] = outcome
                 if number == len(runs):
-                    yield row(found[candidate])
+                    yield row(found[candidate], repeats=len(runs) // draws)
                 continue
             del found[candidate]
-            if outcome.is_unfit:
-                unfit[candidate.name] = outcome.error
-            else:
+            failures[candidate.name] = outcome
+            if not outcome.is_unfit:
                 yield row(error=outcome.error)
-    if len(unfit) == len(candidates):
-        raise JamscopeError(f"no {kind} fits these examples: {'; '.join(unfit.values())}")
-    if unfit:
+        if not found:
+            causes = [f"{name}: {failure.error}" for name, failure in failures.items()]
+            raise JamscopeError(f"no {terms.kind} could be measured. {'; '.join(causes)}")
+    if unfit := [name for name, failure in failures.items() if failure.is_unfit]:
         log.info("not made for these examples, and left out: %s", ", ".join(unfit))
 
 
 def _outcomes(
-    candidates: list[Candidate], setup: Setup, workers: Workers
+    candidates: list[Candidate], terms: Terms, run: Run, workers: Workers
 ) -> Iterator[tuple[Candidate, Measures | Failed]]:
-    journal = setup.terms.journal
-    test_key = setup.terms.test_key(setup.run)
+    journal = terms.journal
+    test_key = terms.test_key(run)
     keys = {candidate: key_of(test_key, candidate.key) for candidate in candidates}
     kept = {candidate: journal.measures(key) for candidate, key in keys.items()}
     missing = [candidate for candidate in candidates if kept[candidate] is None]
     if len(missing) < len(candidates):
         message = "%d of %d rows are finished already, in %s"
         log.info(message, len(candidates) - len(missing), len(candidates), journal.folder)
+    if workers.scheduler and terms.kind == PIPELINE:  # a cluster does not share that folder
+        terms = attrs.evolve(terms, journal=Journal())
+    setup = Setup(terms, run)
     if missing:
         setup.check()
-    if workers.scheduler:  # a cluster's machines do not share the journal's folder
-        setup.terms = attrs.evolve(setup.terms, journal=Journal())
     fresh = workers.map(partial(_attempt, setup), missing, threads=False)
     for candidate in candidates:
         outcome = kept[candidate] or next(fresh)

@@ -15,6 +15,7 @@ from jamscope.contracts.pipeline import Pipeline
 from jamscope.contracts.simulation import SignalType
 from jamscope.io.labelled import LabelledSpan, find_labelled, read_all
 from jamscope.io.progress import track
+from jamscope.io.text import counted
 from jamscope.model.model import Model
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Arrays
@@ -23,9 +24,14 @@ from jamscope.types.read_options import ReadOptions
 from jamscope.types.verdict import Verdict
 from jamscope.workflows.bench.halves import Halves, halves_of
 from jamscope.workflows.bench.incidents import JudgedRecording, judge_recordings
-from jamscope.workflows.bench.journal import shipped_model
 from jamscope.workflows.bench.runs import Run
-from jamscope.workflows.bench.terms import Recipe, Terms
+from jamscope.workflows.bench.terms import (
+    MOST_QUICK_ORIGINS,
+    QUICK_EXAMPLES,
+    Recipe,
+    Terms,
+    shipped_model,
+)
 from jamscope.workflows.demo import write_demo
 from jamscope.workflows.evaluate import evaluate_on, simulated_types
 from jamscope.workflows.grouping import value_of
@@ -35,11 +41,6 @@ from jamscope.workflows.training.sets import Sets, recorded_sets, simulated_sets
 from jamscope.workflows.training.train import train_on
 
 log = logging.getLogger(__name__)
-# A quick trial trains on so many examples of each type in each of the three sets, which keeps it
-# to seconds.
-QUICK_EXAMPLES = 40
-MOST_QUICK_ORIGINS = 3 * QUICK_EXAMPLES
-QUICK_KINDS = ("backbone", "transform")
 
 
 @attrs.frozen
@@ -58,16 +59,8 @@ class _AcceptAll:
 
 @attrs.define(eq=False, slots=False)  # without slots, what is cached travels to the workers
 class Setup:
-    """For the trials of one `kind` of candidate."""
-
-    kind: str
     terms: Terms
     run: Run
-
-    @property
-    def is_quick(self) -> bool:
-        """Whether each row trains, on a small budget."""
-        return self.kind in QUICK_KINDS and self.terms.training_count is None
 
     @cached_property
     def pipeline(self) -> Pipeline:
@@ -79,7 +72,7 @@ class Setup:
 
     def check(self) -> None:
         """A fault in the examples is the user's to hear about, and no plugin's failure."""
-        if self.kind == "tracker":
+        if self.terms.kind == "tracker":
             _ = self.judged_recordings
             return
         first = next(self.examples(), None)
@@ -90,11 +83,11 @@ class Setup:
             )
         for name in self.terms.by:
             value_of(first, name)
-        if self.kind == "decider":
+        if self.terms.kind == "decider":
             _ = self.undecided
-        elif self.kind == "backbone":
+        elif self.terms.kind == "backbone":
             _ = self.training_sets
-        elif self.kind not in ("transform", "pipeline"):
+        elif self.terms.kind not in ("transform", "pipeline"):
             self.model.prepare()
 
     def simulated(self, types: Sequence[SignalType]) -> Iterator[Example]:
@@ -113,7 +106,7 @@ class Setup:
     def sets_for(self, pipeline: Pipeline) -> Sets:
         backend = self.terms.config.backend(pipeline)
         if self.terms.spans is None:
-            count = QUICK_EXAMPLES if self.is_quick else self.terms.training_count
+            count = QUICK_EXAMPLES if self.terms.is_quick else self.terms.training_count
             return simulated_sets(pipeline, backend, self.run.seed, count)
         for span in self.terms.spans:
             pipeline.segmenter.check(span.recording)
@@ -185,8 +178,7 @@ class Setup:
     @property
     def _test_spans(self) -> list[LabelledSpan]:
         assert self.terms.spans
-        trains_nothing = self.terms.model and self.kind not in QUICK_KINDS
-        return self.terms.spans if trains_nothing else self._halves.test
+        return self._halves.test if self.terms.trains else self.terms.spans
 
     @cached_property
     def _halves(self) -> Halves:
@@ -196,7 +188,13 @@ class Setup:
         return halves_of(spans, self.pipeline.segmenter, labels, self._to_train_on, self.run.seed)
 
     def _to_train_on(self, origins: int) -> int:
-        if self.terms.training_count:
-            return min(self.terms.training_count, max(origins - 1, 1))
-        half = math.ceil(origins / 2)
-        return min(half, MOST_QUICK_ORIGINS) if self.is_quick else half
+        wanted = self.terms.training_count
+        if wanted is None:
+            half = math.ceil(origins / 2)
+            return min(half, MOST_QUICK_ORIGINS) if self.terms.is_quick else half
+        if wanted >= origins:
+            raise JamscopeError(
+                f"--train {wanted} leaves nothing to test of a label that has "
+                f"{counted(origins, 'recording')}"
+            )
+        return wanted

@@ -21,12 +21,10 @@ from jamscope.types.labels import CLEAR
 from jamscope.workflows.bench.incidents import EventScores
 from jamscope.workflows.bench.row import Measures
 from jamscope.workflows.bench.setup import Setup
-from jamscope.workflows.bench.terms import Recipe
+from jamscope.workflows.bench.terms import QUICK_BUDGET, Recipe
 from jamscope.workflows.metrics import Proportion
 from jamscope.workflows.training.sets import Sets
 from jamscope.workflows.training.train import fit_model
-
-QUICK_BUDGET = {"epochs": 1, "min_steps": 150}  # for a backbone that has these settings
 
 
 @attrs.define
@@ -188,7 +186,7 @@ def _instance(component: Component, setup: Setup) -> Any:
 
 
 def _train_and_test(pipeline: Pipeline, sets: Sets, setup: Setup) -> Measures:
-    if setup.is_quick:
+    if setup.terms.is_quick:
         backbone = with_settings(pipeline.backbone, **QUICK_BUDGET)
         pipeline = attrs.evolve(pipeline, backbone=backbone)
     training = Stopwatch()

@@ -98,7 +98,10 @@ def recorded_sets(
     rng = np.random.default_rng(seed)
     train_rows, held_rows = hold_out(truth, own.origins, labels, rng)
 
-    support = extract(pipeline, _augmented(pipeline, "support", seed), backend, before)
+    simulated = _augmented(pipeline, "support", seed)
+    unseen = set(held_out)  # which another target may name, as a pulse list's usual label does
+    permitted = (example for example in simulated if unseen.isdisjoint(example.targets.values()))
+    support = extract(pipeline, permitted, backend, before)
     support = _hide_competing_targets(support, own)
     is_held = rng.random(len(support)) < HELD_OUT
     train = own[train_rows] + support[np.flatnonzero(~is_held).tolist()]
