@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +13,31 @@ from benchmarks.markdown import table
 from benchmarks.shared import CONFIG
 from jamscope.plugin import PulseList, Split, draw
 from jamscope.workflows.evaluate import evaluate_on
+from jamscope.workflows.metrics import Proportion
 
 SEED = 2027
-# Each is a line of the [pipelines.radar] table.
-BACKBONES = {
-    "from scratch": "",
-    "transfer": 'backbone = { use = "resnet", pretrained = "timm/resnet18.a1_in1k" }',
-}
+DEFAULTS = CONFIG.without_pipelines()
+IMAGENET = 'backbone = { use = "resnet", pretrained = "timm/resnet18.a1_in1k" }'
 RECORDINGS_PER_LABEL = 20
 TESTS_PER_TYPE = 50
+REPEATS = 5  # with other recordings each time
+# What a user might record in place of some of `radar`'s labels, and its network has never seen.
+NEW_LABELS = ("comb", "dense_false_targets")
+DROPPED_LABELS = ("noise_fm", "vgpo", "smsp")
 LIBRARY_SIZES = (30, 100, 400)  # emitter types
 LIBRARY_PULSES = 1000  # in the one list that a library has of each type
 NEW_TYPES = 1000  # that no library holds, with one test list each
+
+
+@attrs.frozen
+class Recipe:
+    """One way to train. Without `labels`, it has the pipeline's own."""
+
+    pipeline: str
+    labels: Sequence[str] = ()
+    from_scratch: bool = False
+    config: jamscope.Config = DEFAULTS
+    repeats: int = REPEATS
 
 
 def decider_table() -> str:
@@ -43,17 +56,53 @@ def decider_table() -> str:
 
 
 def recordings_table(folder: Path) -> str:
-    """Trains `radar` on a few recordings of each label."""
-    data = folder / "radar"
-    config_file = folder / "engine.toml"
-    jamscope.simulate("radar", data, count=RECORDINGS_PER_LABEL, seed=SEED, config=CONFIG)
+    """Trains on a few recordings of each label, and tests on all of the pipeline's types."""
+    own_labels = [signal.name for signal in CONFIG.pipeline("radar").taught]
+    other_labels = [*(name for name in own_labels if name not in DROPPED_LABELS), *NEW_LABELS]
+    settings = folder / "engine.toml"
+    settings.write_text(f"[pipelines.radar]\n{IMAGENET}")
+    recipes = {
+        "`radar`": Recipe("radar"),
+        "`radar`, `--from-scratch`": Recipe("radar", from_scratch=True, repeats=1),
+        "`radar`, from ImageNet": Recipe("radar", config=jamscope.Config(settings), repeats=1),
+        "`radar`, other labels": Recipe("radar", other_labels),
+        "`radar`, other labels, `--from-scratch`": Recipe(
+            "radar", other_labels, from_scratch=True, repeats=1
+        ),
+        "`gnss`": Recipe("gnss"),
+        "`gnss`, `--from-scratch`": Recipe("gnss", from_scratch=True, repeats=1),
+    }
     rows = []
-    for title, backbone in BACKBONES.items():
-        config_file.write_text(f"[pipelines.radar]\n{backbone}")
-        model = jamscope.train("radar", data=data, config=jamscope.Config(config_file))
-        shares = jamscope.evaluate(model, count=TESTS_PER_TYPE, seed=SEED).shares()
-        rows.append([title, shares["known_accuracy"], shares["unknown_rejected"]])
-    return table(["`radar`", "known types right", "others `unknown`"], rows)
+    for title, recipe in recipes.items():
+        results = [_train_and_test(recipe, SEED + repeat) for repeat in range(recipe.repeats)]
+        cells = [_pooled(results, name) for name in ("known_accuracy", "unknown_rejected")]
+        rows.append([title, *cells])
+    return table(["", "its labels right", "other types `unknown`"], rows)
+
+
+def _train_and_test(recipe: Recipe, seed: int) -> dict[str, Proportion]:
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(scratch, "recordings")
+        jamscope.simulate(
+            recipe.pipeline,
+            data,
+            types=recipe.labels,
+            count=RECORDINGS_PER_LABEL,
+            seed=seed,
+            config=CONFIG,
+        )
+        model = jamscope.train(
+            recipe.pipeline, data=data, from_scratch=recipe.from_scratch, config=recipe.config
+        )
+    return jamscope.evaluate(model, count=TESTS_PER_TYPE, seed=seed).shares()
+
+
+def _pooled(results: Sequence[dict[str, Proportion]], name: str) -> str:
+    shares = [result[name] for result in results]
+    total = Proportion(sum(share.hits for share in shares), sum(share.count for share in shares))
+    if len(shares) == 1:
+        return str(total)
+    return f"{total}, at worst {min(share.value for share in shares):.1%}"
 
 
 def library_table(folder: Path) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.open_set import comparisons, paper
 from benchmarks.open_set.networks import PENALTIES
-from benchmarks.open_set.study import OURS, Study
+from benchmarks.open_set.study import Study
 from benchmarks.shared import ROOT, add_worker_options
 from jamscope import Workers
 
@@ -17,8 +17,7 @@ def page(study: Study, out: Path) -> str:
         "`python -m benchmarks.open_set` writes this page; [the method](README.md) explains it. "
         f"Figures are percentages: the mean of {len(study.seeds)} seeds ± the half-width of its "
         "95% t interval. Unless a section says otherwise, a seed has 100 test examples of each of "
-        f"11 types, the network is the transferred one with L2, and `{OURS.name}` has "
-        "`false_reject` 1%."
+        "11 types, and the network is the transferred one with L2."
     )
     paragraphs = [
         "# The open-set paper: results",
@@ -42,7 +41,7 @@ def main() -> None:
         "--seeds",
         type=int,
         nargs="+",
-        default=[1, 2, 3],
+        default=[1, 2, 3, 4, 5],
         help="the first serves for Table 2's network",
     )
     parser.add_argument(

@@ -12,15 +12,27 @@ import jamscope
 from benchmarks.markdown import percent, table
 from benchmarks.open_set import held_out, peers
 from benchmarks.open_set.networks import Run
-from benchmarks.open_set.study import DECIDERS, MOST_WITHHELD, OUR_TITLE, OURS, Study, metric_cells
+from benchmarks.open_set.study import (
+    CONFIDENCE,
+    DECIDERS,
+    MOST_WITHHELD,
+    OUR_TITLE,
+    OURS,
+    Study,
+    metric_cells,
+)
 from benchmarks.shared import CONFIG
 from jamscope.plugin import Decider
-from jamscope_plugins.deciders import Closed, Confidence, OpenMax
+from jamscope_plugins.deciders import Confidence, Mahalanobis, OpenMax
 
 # Other readings of the paper, where it is unclear or our defaults depart from it.
 OTHER_READINGS = {
-    'confidence, `carry = "value"`': Confidence(carry="value"),
+    "confidence, its defaults": Confidence(),
+    "confidence, `known_weight = 1`": attrs.evolve(CONFIDENCE, known_weight=1),
+    'confidence, `carry = "value"`': attrs.evolve(CONFIDENCE, carry="value"),
+    "openmax, its defaults": OpenMax(),
     'openmax, `revise = "all"`': OpenMax(revise="all"),
+    "mahalanobis, its defaults": Mahalanobis(),
 }
 FALSE_REJECT_RATES = (0.01, 0.05, 0.1)
 
@@ -35,13 +47,13 @@ def threshold_or_score(study: Study) -> Iterator[str]:
         for title, decider in (DECIDERS | OTHER_READINGS).items():
             cells = metric_cells(runs, decider, ("accuracy", "auroc"))
             best = percent([_best_accuracy(run, decider) for run in runs])
-            rows.append([network, title, *cells, best])
+            rows.append([network, title, *cells, best, _by_seed(runs, decider)])
     yield "## The threshold or the score?"
     yield (
-        "The last column cheats: it is the accuracy at the best threshold "
+        "The bound cheats: it is the accuracy at the best threshold "
         "for the test examples themselves."
     )
-    yield table(["network", "decider", "accuracy", "AUROC", "no threshold does better than"], rows)
+    yield table(["network", "decider", "accuracy", "AUROC", "bound", "accuracy by seed"], rows)
 
 
 def false_rejects(study: Study) -> Iterator[str]:
@@ -98,13 +110,17 @@ def choice_of_default(study: Study) -> Iterator[str]:
     yield table(["decider", "`paper`: AUROC", "rejected", "`radar`: AUROC", "rejected"], rows)
 
 
+def _by_seed(runs: Sequence[Run], decider: Decider) -> str:
+    accuracies = [run.evaluate(decider).shares()["accuracy"].value for run in runs]
+    return ", ".join(percent([accuracy]) for accuracy in accuracies)
+
+
 def _best_accuracy(run: Run, decider: Decider) -> float:
     """Tries each test example's score as the threshold, and one that rejects nothing."""
     evaluation = run.evaluate(decider)
-    closed = run.evaluate(Closed())
     thresholds = np.append(evaluation.scores, np.inf)
     is_rejected = evaluation.scores >= thresholds[:, None]  # (thresholds, examples)
-    is_right = np.where(is_rejected, ~evaluation.known, closed.given == closed.truth)
+    is_right = np.where(is_rejected, ~evaluation.known, evaluation.nearest == evaluation.truth)
     return is_right.mean(axis=1).max()
 
 

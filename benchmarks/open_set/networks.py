@@ -12,9 +12,10 @@ from jamscope import UNKNOWN, Activations
 from jamscope.plugin import Dataset, Decider, Scenario, SignalType, Split, Transform, draw
 from jamscope.workflows.metrics import Evaluation
 from jamscope.workflows.training.extraction import extract
-from jamscope.workflows.training.train import activations_of
+from jamscope.workflows.training.fitting import activations_of
 from jamscope_plugins.backbones import imagenet
 from jamscope_plugins.backbones.resnet import ResNet
+from jamscope_plugins.deciders import Confidence
 
 log = logging.getLogger("jamscope.benchmarks")
 PAPER = CONFIG.pipeline("paper")
@@ -25,8 +26,9 @@ JNRS_DB = range(-4, 15, 2)
 PER_JNR = 20  # examples of each type
 SWEEP_SEED_STEP = 1000  # keeps the seeds of the JNR sweeps apart from each other
 TRUNK_BATCH = 8  # pictures at once, which bounds the memory that their feature maps take
-# The paper gives no weights, so these are ours.
-PENALTIES = {"none": 0.0, "l1": 1e-5, "l2": 1e-4}
+# The paper gives no weights, so these are ours: for the shallow head, and for the deep network.
+PENALTIES = {"none": 0.0, "l1": 3e-4, "l2": PAPER.backbone.penalty}
+TABLE_2_PENALTIES = {"none": 0.0, "l1": 1e-5, "l2": 1e-4}
 # The network of the paper's Table 2, and how we train it.
 TABLE_2 = {
     "pretrained": None,
@@ -94,6 +96,7 @@ class Source:
 class Run:
     """One trained network's activations: the two sets that deciders learn from, and the tests."""
 
+    seed: int
     labels: list[str]
     fitting: Activations
     calibration: Activations
@@ -104,6 +107,8 @@ class Run:
     ) -> Evaluation:
         """On the test set's examples of these `types`, or else on all."""
         tested = self.tests[test].only(types) if types else self.tests[test]
+        if isinstance(decider, Confidence):  # so that each run divides the labels in its own way
+            decider = attrs.evolve(decider, seed=self.seed)
         state = decider.fit(self.fitting, self.calibration)
         decision = decider.apply(state, tested.activations)
         nearest = np.array(self.labels)[decision.nearest]
@@ -125,7 +130,9 @@ def transfer(seed: int, withheld: Sequence[str], *, regularisation: str, jnr_swe
 
 def from_scratch(seed: int, regularisation: str) -> Run:
     """The network of the paper's Table 2."""
-    backbone = attrs.evolve(_backbone(regularisation), **TABLE_2)
+    backbone = attrs.evolve(
+        _backbone(regularisation), penalty=TABLE_2_PENALTIES[regularisation], **TABLE_2
+    )
     return _train_whole(backbone, _sources(seed))
 
 
@@ -139,11 +146,11 @@ def _backbone(regularisation: str) -> ResNet:
 
 
 @cached_on_disk
-def _through_trunk(source: Source, pretrained: str, stages: int) -> Inputs:
+def _through_trunk(source: Source, backbone: ResNet) -> Inputs:
     """The frozen trunk sees each picture once, for all the heads."""
     log.info("seed %d: the %s set, through ImageNet's stages", source.seed, source.split)
     pictures = source.pictures()
-    trunk = PAPER.backbone.trunk(imagenet.fetch(pretrained, stages), BACKEND)
+    trunk = backbone.trunk(imagenet.fetch(backbone.pretrained, backbone.frozen_stages), BACKEND)
     embeddings = []
     last_maps = []
     for start in range(0, len(pictures.features), TRUNK_BATCH):
@@ -155,10 +162,7 @@ def _through_trunk(source: Source, pretrained: str, stages: int) -> Inputs:
 
 @cached_on_disk
 def _train_head(backbone: ResNet, sources: dict[SetName, Source], labels: list[str]) -> Run:
-    sets = {
-        name: _through_trunk(source, backbone.pretrained, backbone.frozen_stages)
-        for name, source in sources.items()
-    }
+    sets = {name: _through_trunk(source, PAPER.backbone) for name, source in sources.items()}
     return _train(backbone.head, sets, labels, sources["train"].seed)
 
 
@@ -184,4 +188,4 @@ def _train(backbone: ResNet, sets: dict[SetName, Inputs], labels: list[str], see
         outputs[name] = Outputs(activations, inputs.truth)
     fitting = outputs.pop("train").only(labels).activations
     calibration = outputs.pop("calibration").only(labels).activations
-    return Run(labels, fitting, calibration, tests=outputs)
+    return Run(seed, labels, fitting, calibration, tests=outputs)

@@ -8,17 +8,17 @@ import numpy as np
 
 from benchmarks.markdown import percent
 from benchmarks.open_set import networks
-from benchmarks.open_set.networks import KNOWN, Run
-from benchmarks.shared import CONFIG, run_all
+from benchmarks.open_set.networks import KNOWN, PAPER, Run
+from benchmarks.shared import run_all
 from jamscope import Workers
 from jamscope.plugin import Decider
-from jamscope_plugins.deciders import Confidence, OpenMax
+from jamscope_plugins.deciders import Confidence, Mahalanobis
 
-# These networks see no outliers in training, so even probabilities tell nothing about them.
-OURS = attrs.evolve(CONFIG.pipeline("radar").decider, false_reject=0.01, evenness=0)
+OURS = Mahalanobis(false_reject=0.004, ridge=0.3, relative=0.7, names_by="distance")
 OUR_TITLE = f"{OURS.name} (ours)"
-AS_PUBLISHED = Confidence(search="genetic", most_rejected=1)
-DECIDERS = {"confidence": AS_PUBLISHED, "openmax": OpenMax(), OUR_TITLE: OURS}
+CONFIDENCE = Confidence(search="genetic", most_rejected=1, divisions=1)
+OPENMAX = PAPER.decider
+DECIDERS = {"confidence": CONFIDENCE, "openmax": OPENMAX, OUR_TITLE: OURS}
 MOST_WITHHELD = 2  # known types, which with the three sums make the paper's five unknown types
 
 

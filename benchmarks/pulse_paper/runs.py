@@ -17,8 +17,8 @@ from jamscope import Model
 from jamscope.plugin import Dataset, Example, Pipeline, Split, draw
 from jamscope.workflows.evaluate import evaluate_on
 from jamscope.workflows.training.extraction import extract
+from jamscope.workflows.training.fitting import activations_of, fit_model
 from jamscope.workflows.training.sets import Sets, simulated_sets
-from jamscope.workflows.training.train import activations_of, fit_model
 
 log = logging.getLogger(__name__)
 MEAN_COLUMNS = [0, 4, 8]  # of RF, PRI and width, among the features of `statistics`

@@ -11,15 +11,16 @@ import attrs
 
 from benchmarks.markdown import percent, table
 from benchmarks.pulse_paper import runs
-from benchmarks.pulse_paper.size import Size
+from benchmarks.pulse_paper.size import PAPER_SEARCH_TYPES, PAPER_TYPES, VALIDATION_LISTS, Size
 from benchmarks.shared import run_all
 from jamscope import Workers
 from jamscope.plugin import Pipeline
-from jamscope_plugins import transforms
 from jamscope_plugins.transforms import ACF, MFCC, Statistics
 
 SEED = 0
 SEARCH_POPULATION = 1  # seeds other emitter types than those of the later tables
+MOST_LISTS = 28  # of a type, since there are some thirty networks to train
+SEARCH_EPOCHS = 2  # the fewest in which the learning rate can decay
 # Our Table 1, in the paper's order. The first value of each is where the search starts.
 SEARCH = {
     "optimiser": ["adam", "sgd", "rmsprop", "adagrad"],
@@ -27,7 +28,7 @@ SEARCH = {
     "dropout": [0.0, 0.2, 0.5],
     "widths": [(200,), (200, 200), (200, 200, 200)],
     "dense": [(), (400,), (400, 400)],
-    "decay": [1.0, 0.9, 0.7],
+    "decay": [None, 1.0, 0.7],
     "inputs": [5, 3],
 }
 CHOSEN_BY_THE_PAPER = {
@@ -51,7 +52,8 @@ LAYER_WIDTH = 200
 
 def lstm_search(size: Size, workers: Workers) -> Iterator[str]:
     """Tries the values of one setting at a time, and keeps the best for the later steps."""
-    small = size.for_search()
+    small = Size.of(round(size.types * PAPER_SEARCH_TYPES / PAPER_TYPES), size.lists)
+    small = small.at_most(MOST_LISTS)
     pipeline = small.pipeline("paper_lstm", population=SEARCH_POPULATION)
     best = {name: values[0] for name, values in SEARCH.items()}
     rows = []
@@ -63,17 +65,18 @@ def lstm_search(size: Size, workers: Workers) -> Iterator[str]:
         tried = [f"{_shown(value)}: {percent([share])}" for value, share in accuracies.items()]
         published = CHOSEN_BY_THE_PAPER.get(name, "not given")
         rows.append([step, f"`{name}`", "; ".join(tried), _shown(best[name]), _shown(published)])
-    validation_count = small.seen_types * small.validation_lists
+    validation_count = small.seen_types * VALIDATION_LISTS
     yield "## Section 4.1: one setting at a time"
     yield (
-        f"On {small.types} other types, by accuracy on {validation_count:,} validation lists. "
-        "A tie keeps the earlier value."
+        f"On {small.types} other types, for {SEARCH_EPOCHS} epochs of {small.training_lists:,} "
+        f"lists, by accuracy on {validation_count:,} validation lists. A tie keeps the earlier value."
     )
     yield table(["step", "setting", "values and accuracies", "best here", "the paper's"], rows)
 
 
 def features_and_structures(size: Size, workers: Workers) -> Iterator[str]:
     """Trains each MLP on each feature set."""
+    size = size.at_most(MOST_LISTS)
     pipeline = size.pipeline("paper_mlp")
     rows = []
     for number, (activation, depth) in enumerate(STRUCTURES, 1):
@@ -88,19 +91,21 @@ def features_and_structures(size: Size, workers: Workers) -> Iterator[str]:
             for result in _validate(variants, workers)
         ]
         rows.append([f"{number}: {depth}×{LAYER_WIDTH}, {activation}", *cells])
-    training_count = size.seen_types * size.training_lists
-    validation_count = size.seen_types * size.validation_lists
+    validation_count = size.seen_types * VALIDATION_LISTS
     yield "## Table 4: features and structures"
     yield (
-        f"Accuracy on {training_count:,} training / {validation_count:,} validation lists, "
+        f"Accuracy on {size.training_lists:,} training / {validation_count:,} validation lists, "
         "at the best epoch. The paper chose model 4 on F3."
     )
     yield table(["model", *FEATURE_SETS], rows)
 
 
 def _lstm_with(pipeline: Pipeline, inputs: int, **backbone_settings: Any) -> Pipeline:
-    backbone = attrs.evolve(pipeline.backbone, **backbone_settings)
-    return attrs.evolve(pipeline, transforms=(transforms.Sequence(inputs),), backbone=backbone)
+    [sequence] = pipeline.transforms
+    backbone = attrs.evolve(pipeline.backbone, epochs=SEARCH_EPOCHS, **backbone_settings)
+    return attrs.evolve(
+        pipeline, transforms=(attrs.evolve(sequence, inputs=inputs),), backbone=backbone
+    )
 
 
 def _validate(pipelines: Sequence[Pipeline], workers: Workers) -> list[runs.Validation]:
@@ -108,5 +113,7 @@ def _validate(pipelines: Sequence[Pipeline], workers: Workers) -> list[runs.Vali
 
 
 def _shown(value: object) -> object:
-    """Layers as their number."""
+    """Layers as their number. Without a `decay`, the learning rate falls as a cosine."""
+    if value is None:
+        return "cosine"
     return len(value) if isinstance(value, tuple) else value

@@ -1,4 +1,4 @@
-"""The paper's data set, scaled down in its own proportions."""
+"""The paper's emitter types, with fewer lists of each."""
 
 from typing import Any
 
@@ -11,40 +11,35 @@ from jamscope.plugin import Pipeline
 PAPER_TYPES = 2258
 PAPER_UNSEEN_TYPES = 223
 PAPER_SEARCH_TYPES = 640
-# It divides each type's lists 7:1:2, for training, validation and testing.
-VALIDATION_SHARE = 0.1
-TEST_SHARE = 0.2
+# Of each type. A type's lists are much alike, so more would add time and hardly any precision.
+VALIDATION_LISTS = 1
+TEST_LISTS = 2
 
 
 @attrs.frozen
 class Size:
-    """So many emitter `types`, with so many `lists` of each."""
+    """So many `seen_types`, with so many `lists` of each to train on, and `unseen_types`."""
 
-    types: int
+    seen_types: int
+    unseen_types: int
     lists: int
 
-    @property
-    def unseen_types(self) -> int:
-        return round(self.types * PAPER_UNSEEN_TYPES / PAPER_TYPES)
+    @classmethod
+    def of(cls, types: int, lists: int) -> "Size":
+        """With the paper's share of unseen types."""
+        unseen_types = round(types * PAPER_UNSEEN_TYPES / PAPER_TYPES)
+        return cls(types - unseen_types, unseen_types, lists)
 
     @property
-    def seen_types(self) -> int:
-        return self.types - self.unseen_types
-
-    @property
-    def validation_lists(self) -> int:
-        return round(VALIDATION_SHARE * self.lists)
-
-    @property
-    def test_lists(self) -> int:
-        return round(TEST_SHARE * self.lists)
+    def types(self) -> int:
+        return self.seen_types + self.unseen_types
 
     @property
     def training_lists(self) -> int:
-        return self.lists - self.validation_lists - self.test_lists
+        return self.seen_types * self.lists
 
-    def for_search(self) -> "Size":
-        return Size(round(self.types * PAPER_SEARCH_TYPES / PAPER_TYPES), self.lists)
+    def at_most(self, lists: int) -> "Size":
+        return attrs.evolve(self, lists=min(self.lists, lists))
 
     def pipeline(self, name: str, **scenario_settings: Any) -> Pipeline:
         """The shipped pipeline at this size. It gets no extra epochs for a small data set."""
@@ -53,9 +48,9 @@ class Size:
             shipped.scenario,
             types=self.types,
             unseen=self.unseen_types,
-            train=self.training_lists,
-            fit=self.validation_lists,
-            test=self.test_lists,
+            train=self.lists,
+            fit=VALIDATION_LISTS,
+            test=TEST_LISTS,
             train_pulses=None,
             **scenario_settings,
         )

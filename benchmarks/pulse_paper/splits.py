@@ -10,7 +10,7 @@ from benchmarks.markdown import percent, table
 from benchmarks.pulse_paper import runs
 from benchmarks.pulse_paper.runs import Result
 from benchmarks.pulse_paper.selection import FEATURE_SETS
-from benchmarks.pulse_paper.size import Size
+from benchmarks.pulse_paper.size import TEST_LISTS, Size
 from benchmarks.shared import run_all
 from jamscope import Workers
 
@@ -20,9 +20,9 @@ OURS = "`pulses`"
 # In percent, on known and on unseen types.
 PUBLISHED = {LSTM: "99.36 / 93.53", MLP: "98.46 / 92.45"}
 TESTED_PAIRS = [(LSTM, MLP), (OURS, LSTM), (OURS, MLP)]
-# Variations of each list for `pulses`. The shipped pipeline has more, of fewer lists a type.
-# Its `familiar` types are left out, so that every method is validated on the same lists.
-COPIES = 2
+# `pulses` and the two baselines learn from no more lists of a type than this. The `familiar` types
+# of `pulses` are left out, so that every method is validated on the same lists.
+FEW_LISTS = 4
 
 Results = dict[str, list[Result]]  # for each method, by split
 
@@ -35,8 +35,9 @@ def sections(size: Size, split_count: int, workers: Workers) -> Iterator[str]:
     yield f"## Table 5: {split_count} random splits"
     yield (
         "The mean ± the half-width of its 95% t interval. "
-        f"A split has {size.seen_types * size.test_lists:,} test lists of known types, "
-        f"and {size.unseen_types * size.test_lists:,} of {size.unseen_types} unseen types."
+        f"A split has {size.seen_types * TEST_LISTS:,} test lists of known types, "
+        f"and {size.unseen_types * TEST_LISTS:,} of {size.unseen_types} unseen types. "
+        f"All but the paper's two methods learn from {FEW_LISTS} lists of a type."
     )
     yield _accuracy_table(results)
     yield "The paired t-test's p. For the first row, the paper has 6.12e-05 and 0.215."
@@ -52,16 +53,17 @@ def sections(size: Size, split_count: int, workers: Workers) -> Iterator[str]:
 def _test_all_methods(size: Size, division: int) -> dict[str, Result]:
     """The division's number also seeds the training."""
     sized = partial(size.pipeline, division=division)
+    with_few = partial(size.at_most(FEW_LISTS).pipeline, division=division)
     pipelines = {
         LSTM: sized("paper_lstm"),
         MLP: sized("paper_mlp"),
-        OURS: sized("pulses", copies=COPIES, familiar=0),
-        f"{OURS}, `support = 0`": sized("pulses", copies=COPIES, familiar=0, support=0),
+        OURS: with_few("pulses", copies=1, familiar=0),
+        f"{OURS}, `support = 0`": with_few("pulses", copies=1, familiar=0, support=0),
     }
     results = {
         method: runs.train_and_test(pipeline, division) for method, pipeline in pipelines.items()
     }
-    all_features = attrs.evolve(pipelines[MLP], transforms=FEATURE_SETS["F4"])
+    all_features = attrs.evolve(with_few("paper_mlp"), transforms=FEATURE_SETS["F4"])
     return results | runs.baselines(all_features, division)
 
 

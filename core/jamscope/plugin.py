@@ -35,7 +35,7 @@ from jamscope.model.whitening import whitener, within_class_spread
 from jamscope.outputs.plots.examples import plot_example, plot_recording
 from jamscope.testing.conformance import assert_conforms
 from jamscope.types.activations import Activations, Decision
-from jamscope.types.arrays import Array, Arrays, Weights, to_float32
+from jamscope.types.arrays import Array, Arrays, Weights, add_prefix, split_by_prefix, to_float32
 from jamscope.types.baseline import Baseline
 from jamscope.types.dataset import KIND, Dataset
 from jamscope.types.errors import JamscopeError, NotARecording, Unfit, suggest
@@ -149,6 +149,7 @@ __all__ = [
     "Window",
     "Windowing",
     "Writer",
+    "add_prefix",
     "as_utc",
     "assert_conforms",
     "converter_step",
@@ -168,6 +169,7 @@ __all__ = [
     "require_examples",
     "setting",
     "sorted_probe",
+    "split_by_prefix",
     "staging",
     "suggest",
     "to_float32",

@@ -8,7 +8,7 @@ import numpy as np
 from jamscope.contracts.backend import Backend
 from jamscope.contracts.stages import Network
 from jamscope.types.activations import Activations
-from jamscope.types.arrays import Array, Arrays, Weights
+from jamscope.types.arrays import Array, Arrays, Weights, split_by_prefix
 from jamscope.types.dataset import Dataset
 from jamscope.types.errors import JamscopeError, Unfit
 from jamscope.workflows.training.descent import Descent
@@ -52,7 +52,7 @@ class TorchBackbone(Descent):
     def bind(self, weights: Arrays, backend: Backend) -> Network:
         tensors = {name: backend.asarray(array) for name, array in weights.items()}
         module = self.module(tuple(weights[SHAPE].tolist())).to(backend.device)
-        _load(module, _under(MODULE, tensors), type(self).__name__)
+        _load(module, split_by_prefix(MODULE, tensors).prefixed, type(self).__name__)
         module.eval().requires_grad_(False)
 
         @backend.jit
@@ -122,10 +122,6 @@ def _run_with(module: Any, weights: Weights, features: Array) -> tuple[Array, We
 
 
 def _logits(weights: Weights, embedding: Array) -> dict[str, Array]:
-    kernels, biases = _under(f"{HEAD}kernel.", weights), _under(f"{HEAD}bias.", weights)
+    kernels = split_by_prefix(f"{HEAD}kernel.", weights).prefixed
+    biases = split_by_prefix(f"{HEAD}bias.", weights).prefixed
     return {target: embedding @ kernels[target] + biases[target] for target in kernels}
-
-
-def _under(prefix: str, weights: Weights) -> Weights:
-    names = [name for name in weights if name.startswith(prefix)]
-    return {name.removeprefix(prefix): weights[name] for name in names}

@@ -47,9 +47,8 @@ def export(model: Model, out: str | Path) -> None:
     targets = [name for name in model.vocabulary if not name.startswith(HIDDEN)]
     pipeline = model.pipeline
     plan = pipeline.scenario.plan("export", pipeline.taught[:1], model.seed, TRACED + CHECKED)
-    examples = run_plan(plan)
-    features = model.features(examples)
-    wanted = model.activations(examples[TRACED:]).logits
+    features = model.features(run_plan(plan))
+    wanted = model.network(model.backend.asarray(features[TRACED:])).logits
     problem = f"the backbone {pipeline.backbone.name} cannot be written as ONNX"
     try:
         traced = _traced(model, features[:TRACED], targets)
@@ -71,9 +70,8 @@ def export(model: Model, out: str | Path) -> None:
 def _traced(model: Model, features: np.ndarray, targets: list[str]) -> bytes:
     import torch
 
-    pipeline = model.pipeline
-    backend = model.config.backend(pipeline, "torch").on("cpu")
-    network = pipeline.backbone.bind(model.weights, _tracing(backend))
+    backend = model.config.backend(model.pipeline, "torch").on("cpu")
+    network = model.network_on(_tracing(backend))
 
     class Network(torch.nn.Module):  # type: ignore[misc]
         def forward(self, features: Array) -> tuple[Array, ...]:

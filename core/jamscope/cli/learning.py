@@ -28,6 +28,9 @@ PipelineName = Annotated[
 Types = Annotated[
     str, typer.Option(help="Such as rgpo,rgpo+noise_fm,clear. Default: the known types.")
 ]
+FromScratch = Annotated[
+    bool, typer.Option("--from-scratch", help="Train a new backbone, even on few recordings.")
+]
 ResultsFolder = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Also write tables (CSV, LaTeX) and plots (PDF).")
 ]
@@ -67,6 +70,7 @@ def train(
     variable: opt.Variable = None,
     columns: opt.Columns = None,
     force: opt.Force = False,
+    from_scratch: FromScratch = False,
     config: opt.ConfigFile = None,
     plugin: opt.Plugins = None,
 ) -> None:
@@ -74,7 +78,15 @@ def train(
     failures = Failures()
     options = opt.read_options(rate, format, channel, columns, variable, failures)
     settings = Config(config, plugin or ())
-    train_model(pipeline, out, data=data, options=options, force=force, config=settings)
+    train_model(
+        pipeline,
+        out,
+        data=data,
+        options=options,
+        force=force,
+        from_scratch=from_scratch,
+        config=settings,
+    )
     log.info("the model is in %s", out)
     failures.exit()
 

@@ -1,6 +1,7 @@
 """Turning any score into a decision that wrongly rejects no more than the user asked for."""
 
 import math
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -18,6 +19,13 @@ UPPER_QUANTILE = 0.9  # a label's spread is from its median up to here, since on
 PRIOR_EXAMPLES = 30  # a label with so many has half its own spread, and half that of all labels
 ROUNDING = 1e-9  # keeps a product such as 0.02 × 50 on the right side of a whole number
 THRESHOLD, CENTRE, SPREAD = "calibrated.threshold", "calibrated.centre", "calibrated.spread"
+
+
+class Scored(NamedTuple):
+    """The raw `scores` (N,), and the number (N,) of each example's likeliest label."""
+
+    scores: np.ndarray
+    nearest: np.ndarray
 
 
 @attrs.frozen(kw_only=True)
@@ -39,6 +47,10 @@ class Calibrated:
         """(N,), higher for the more unknown."""
         raise NotImplementedError
 
+    def likeliest(self, state: DeciderState, activations: Activations) -> np.ndarray:
+        """(N,): the number of the label that an example gets unless it is unknown."""
+        return activations.nearest
+
     def fit(self, fitting: Activations, calibration: Activations) -> DeciderState:
         needed = math.ceil(1 / self.false_reject - 1 - ROUNDING)
         has_few = len(calibration) < needed
@@ -48,17 +60,19 @@ class Calibrated:
         require_examples(fitting, FEWEST_EXAMPLES, "the decider")
         state = self.learn(fitting)
         cross_validated = self._cross_validate(fitting, FOLDS_WHEN_FEW if has_few else FOLDS)
-        state |= _score_scales(cross_validated, fitting)
-        if has_few:
-            scores = _standardise(state, cross_validated, fitting)
-        else:
-            scores = _standardise(state, self.score(state, calibration), calibration)
+        state |= _score_scales(cross_validated.scores, fitting)
+        held_out = cross_validated if has_few else self._scored(state, calibration)
+        scores = _standardise(state, held_out)
         rank_from_top = int(self.false_reject * (len(scores) + 1) + ROUNDING)
         return state | {THRESHOLD: np.asarray(np.sort(scores)[-rank_from_top])}
 
     def apply(self, state: DeciderState, activations: Activations) -> Decision:
-        scores = _standardise(state, self.score(state, activations), activations)
-        return Decision(scores, scores > state[THRESHOLD], activations.nearest)
+        scored = self._scored(state, activations)
+        scores = _standardise(state, scored)
+        return Decision(scores, scores > state[THRESHOLD], scored.nearest)
+
+    def _scored(self, state: DeciderState, activations: Activations) -> Scored:
+        return Scored(self.score(state, activations), self.likeliest(state, activations))
 
     def _require(self, needed: int, count: int) -> None:
         if count < needed:
@@ -69,17 +83,19 @@ class Calibrated:
                 f"false_reject = {lowest:g} or more"
             )
 
-    def _cross_validate(self, known: Activations, fold_count: int) -> np.ndarray:
+    def _cross_validate(self, known: Activations, fold_count: int) -> Scored:
         """A fold is a run of each label's examples, so a recording's windows stay together."""
         folds = np.zeros(len(known), int)
         for label in np.unique(known.labels):
             rows = known.labels == label
             folds[rows] = np.arange(rows.sum()) * fold_count // rows.sum()
         scores = np.zeros(len(known))
+        nearest = np.zeros(len(known), int)
         for fold in np.unique(folds):
             held_out = folds == fold
-            scores[held_out] = self.score(self.learn(known[~held_out]), known[held_out])
-        return scores
+            state = self.learn(known[~held_out])
+            scores[held_out], nearest[held_out] = self._scored(state, known[held_out])
+        return Scored(scores, nearest)
 
 
 def require_examples(known: Activations, fewest: int, component: str) -> None:
@@ -102,6 +118,5 @@ def _score_scales(scores: np.ndarray, known: Activations) -> Arrays:
     return {CENTRE: median, SPREAD: shrunk + 1e-12}
 
 
-def _standardise(state: DeciderState, scores: np.ndarray, activations: Activations) -> np.ndarray:
-    nearest = activations.nearest
-    return (scores - state[CENTRE][nearest]) / state[SPREAD][nearest]
+def _standardise(state: DeciderState, scored: Scored) -> np.ndarray:
+    return (scored.scores - state[CENTRE][scored.nearest]) / state[SPREAD][scored.nearest]

@@ -21,6 +21,7 @@ from jamscope.io.baseline import QuietWindows, check_fit, open_baseline, sample_
 from jamscope.io.files import open_recording
 from jamscope.io.notices import Notices
 from jamscope.model import stages, steady
+from jamscope.model.adapter import with_adapter
 from jamscope.model.gates import apply_gates
 from jamscope.model.pieces import PieceResult, verdicts_in
 from jamscope.model.site_signals import BASELINE, bin_width, joined, new_signals
@@ -71,6 +72,7 @@ class Model:
     config: Config
     inspector_states: dict[str, Arrays] = attrs.field(factory=dict)  # by the inspector's name
     caveat: str | None = None  # to be shown with its labels
+    adapter: Arrays = attrs.field(factory=dict, kw_only=True)  # if the backbone is another model's
     gates: Arrays = attrs.field(factory=dict, kw_only=True)  # of the enrolled classes
     baseline: Baseline | None = attrs.field(default=None, kw_only=True)  # it is never stored
     _backend: Backend | None = None  # instead of the config's
@@ -97,7 +99,10 @@ class Model:
 
     @cached_property
     def network(self) -> Network:
-        return self.pipeline.backbone.bind(self.weights, self.backend)
+        return self.network_on(self.backend)
+
+    def network_on(self, backend: Backend) -> Network:
+        return with_adapter(self.pipeline.backbone.bind(self.weights, backend), self.adapter)
 
     @cached_property
     def decider_state(self) -> DeciderState:

@@ -23,7 +23,7 @@ from jamscope.io.writing import (
 )
 from jamscope.model.model import Model
 from jamscope.types.activations import Activations
-from jamscope.types.arrays import Arrays
+from jamscope.types.arrays import Arrays, add_prefix, split_by_prefix
 from jamscope.types.errors import JamscopeError, suggest
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ CARD = "model.json"
 PARTS = ("weights", "fitting", "calibration")
 FILES = (CARD, *(f"{part}.safetensors" for part in PARTS))
 # These begin the names of other arrays that are stored among the weights.
-INSPECTOR_PREFIX, GATES_PREFIX = "inspector/", "gates/"
+INSPECTOR_PREFIX, GATES_PREFIX, ADAPTER_PREFIX = "inspector/", "gates/", "adapter/"
 LOGITS_PREFIX = "logits."
 LEARNT_KEYS = ("before", "detector", "transforms", "backbone", "after")  # need training again
 MAX_CARD_BYTES = 16 << 20  # a thousand times a usual one
@@ -46,6 +46,14 @@ def shipped_models() -> dict[str, Path]:
     for point in entry_points(group="jamscope.models"):
         models |= point.load()
     return models
+
+
+def shipped_model(name: str, config: Config) -> Model | None:
+    """As it is shipped, whatever the user's file says about its pipeline."""
+    folder = shipped_models().get(name)
+    if folder is None:
+        return None
+    return attrs.evolve(read(folder, name, config.without_pipelines()), config=config)
 
 
 def load(model: str | Path, config: Config | None = None) -> Model:
@@ -87,14 +95,15 @@ def read(folder: Path, name: str, config: Config) -> Model:
     pipeline = parser.pipeline(pipeline_name, table, f"{folder / CARD}: pipeline")
     parser.problems.report()
     assert pipeline
-    gates = _take(weights, GATES_PREFIX)
+    inspectors, weights = split_by_prefix(INSPECTOR_PREFIX, weights)
+    gates, weights = split_by_prefix(GATES_PREFIX, weights)
+    adapter, weights = split_by_prefix(ADAPTER_PREFIX, weights)
     states: dict[str, Arrays] = {}
-    for key, array in _take(weights, INSPECTOR_PREFIX).items():
+    for key, array in inspectors.items():
         inspector, _, array_name = key.partition("/")
         states.setdefault(inspector, {})[array_name] = array
-    model = Model(
-        name, pipeline, vocabulary, weights, *stored_sets, config, states, caveat, gates=gates
-    )
+    model = Model(name, pipeline, vocabulary, weights, *stored_sets, config, states, caveat)
+    model = attrs.evolve(model, adapter=adapter, gates=gates)
     _note_overrides(overrides, stored, model)
     return model
 
@@ -118,8 +127,8 @@ def save(model: Model, out: str | Path, *, force: bool = False) -> None:
     check_free(Path(out), force)
     weights = dict(model.weights)
     for inspector, state in model.inspector_states.items():
-        weights |= {f"{INSPECTOR_PREFIX}{inspector}/{key}": state[key] for key in state}
-    weights |= {GATES_PREFIX + key: array for key, array in model.gates.items()}
+        weights |= add_prefix(f"{INSPECTOR_PREFIX}{inspector}/", state)
+    weights |= add_prefix(GATES_PREFIX, model.gates) | add_prefix(ADAPTER_PREFIX, model.adapter)
     contents = (weights, _as_arrays(model.fitting), _as_arrays(model.calibration))
     card = {
         "format": FORMAT,
@@ -181,12 +190,6 @@ def _read_arrays(folder: Path, part: str, card: dict[str, Any]) -> Arrays:
         raise ValueError(f"{path.name}: {error}") from error
 
 
-def _take(arrays: Arrays, prefix: str) -> Arrays:
-    """Removes the arrays whose names have the prefix, and returns them without it."""
-    names = [name for name in arrays if name.startswith(prefix)]
-    return {name.removeprefix(prefix): arrays.pop(name) for name in names}
-
-
 def as_stored(model: Model) -> Model:
     """With its activations rounded as `save` does, so that it gives the saved model's verdicts."""
     fitting, calibration = map(_as_activations, map(_as_arrays, (model.fitting, model.calibration)))
@@ -197,12 +200,12 @@ def _as_arrays(activations: Activations) -> Arrays:
     """Half precision is ample for deciders, unless a backbone's values are past its range."""
     fits_half = np.abs(activations.embedding).max() < np.finfo(np.float16).max
     embedding = activations.embedding.astype(np.float16 if fits_half else np.float32)
-    heads = {LOGITS_PREFIX + target: logits for target, logits in activations.heads.items()}
+    heads = add_prefix(LOGITS_PREFIX, activations.heads)
     return {"embedding": embedding, "labels": activations.labels.astype(np.int32), **heads}
 
 
 def _as_activations(arrays: Arrays) -> Activations:
-    heads = _take(arrays, LOGITS_PREFIX)
+    heads = split_by_prefix(LOGITS_PREFIX, arrays).prefixed
     return Activations(arrays["embedding"].astype(np.float32), heads, arrays["labels"])
 
 

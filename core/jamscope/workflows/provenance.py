@@ -94,7 +94,13 @@ def checksum(model: Model) -> str:
     """Of all that it has learnt."""
     digest = hashlib.sha256("\n".join(model.classes).encode())
     stored_sets = {"fitting": model.fitting.embedding, "calibration": model.calibration.embedding}
-    for arrays in (model.weights, model.gates, stored_sets, *model.inspector_states.values()):
+    for arrays in (
+        model.weights,
+        model.adapter,
+        model.gates,
+        stored_sets,
+        *model.inspector_states.values(),
+    ):
         digest.update(serialise(arrays))
     return digest.hexdigest()
 

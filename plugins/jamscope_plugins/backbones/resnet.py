@@ -5,13 +5,23 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from jamscope.plugin import Activations, Array, Arrays, Backend, Dataset, Unfit, setting
+from jamscope.plugin import (
+    Activations,
+    Array,
+    Arrays,
+    Backend,
+    Dataset,
+    Unfit,
+    add_prefix,
+    setting,
+    split_by_prefix,
+)
 from jamscope_plugins.backbones import imagenet
 from jamscope_plugins.backbones.layered import Layered, Outputs
 from jamscope_plugins.backbones.layers import Layers
 from jamscope_plugins.backbones.residual import Residual, pool_deviations
 from jamscope_plugins.backbones.trunk import Trunk, bind_trunk, through_trunk
-from jamscope_plugins.backbones.weights import LOGITS, ClassCounts, add_prefix, split_by_prefix
+from jamscope_plugins.backbones.weights import LOGITS, ClassCounts
 
 TRUNK_PREFIX = "trunk."  # how the names of ImageNet's weights begin
 
@@ -25,7 +35,9 @@ class ResNet(Layered):
     to `shift_rows` and `shift_columns` cells.
 
     With `pretrained`, a hub name or a folder, it has `frozen_stages` stages of that ResNet-18,
-    left as they are, and a trained head of one block with `head_width` channels.
+    left as they are, and a trained head of one block with `head_width` channels. Only the stem and
+    the first `pooled_stages` of them are then in the embedding, if that is given: the later ones
+    describe photographs, and add little but noise for a decider that has few examples.
 
     The input is (N, channels, rows, columns). The embedding pools every stage, because the last
     forgets whatever the known types did not need.
@@ -43,6 +55,7 @@ class ResNet(Layered):
     shift_columns: int = setting(0, at_least=0)
     pretrained: str | None = None
     frozen_stages: int = setting(3, at_least=1, at_most=4)
+    pooled_stages: int | None = setting(None, at_least=0, at_most=4)
     head_width: int = setting(64, at_least=1, at_most=2048)
 
     def __attrs_post_init__(self) -> None:
@@ -86,7 +99,8 @@ class ResNet(Layered):
 
     def trunk(self, weights: Arrays, backend: Backend) -> Trunk:
         """ImageNet's part, as a function from pictures to their embedding and their last maps."""
-        return bind_trunk(weights, self.frozen_stages, backend)
+        pooled = self.frozen_stages if self.pooled_stages is None else self.pooled_stages
+        return bind_trunk(weights, self.frozen_stages, pooled, backend)
 
     @property
     def head(self) -> "ResNet":

@@ -5,9 +5,18 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from jamscope.plugin import Activations, Array, Arrays, Backend, Dataset, Unfit, setting
+from jamscope.plugin import (
+    Activations,
+    Array,
+    Arrays,
+    Backend,
+    Dataset,
+    Unfit,
+    add_prefix,
+    setting,
+    split_by_prefix,
+)
 from jamscope_plugins.backbones.mlp import MLP
-from jamscope_plugins.backbones.weights import add_prefix, split_by_prefix
 
 LABEL_PREFIX = "label/"  # how the names of the label network's weights begin
 # A direct value is familiar up to this share of its training range beyond either end. The share

@@ -27,8 +27,11 @@ class TrunkOutputs(NamedTuple):
 Trunk = Callable[[Array], TrunkOutputs]
 
 
-def bind_trunk(weights: Arrays, stages: int, backend: Backend) -> Trunk:
-    """The stem and `stages` stages, as a function of pictures (N, channels, H, W)."""
+def bind_trunk(weights: Arrays, stages: int, pooled_stages: int, backend: Backend) -> Trunk:
+    """The stem and `stages` stages, as a function of pictures (N, channels, H, W).
+
+    The embedding pools the stem and the first `pooled_stages`.
+    """
     xp = backend.xp
     layers = Layers.frozen(backend, weights)
     network = Residual(
@@ -48,7 +51,7 @@ def bind_trunk(weights: Arrays, stages: int, backend: Backend) -> Trunk:
         # Fewer channels are repeated until they fill the colours.
         rgb = xp.concat([pictures] * COLOURS, axis=1)[:, :COLOURS]
         feature_maps = network.feature_maps(layers, (rgb - mean) / deviation)
-        embedding = pool_deviations(backend, feature_maps)
+        embedding = pool_deviations(backend, feature_maps[: pooled_stages + 1])
         return TrunkOutputs(embedding, xp.astype(feature_maps[-1], xp.float16))
 
     return backend.jit(run)

@@ -9,6 +9,10 @@ An example is unknown when C < T. To find T, half of the known labels play unkno
 classifier learns the other half from the fitting set, and the calibration set is the validation
 set. The score is 1 − C, so that higher means more unknown.
 
+The paper leaves ω₁ and ω₂ open. By default they are as 8 to 3, like its known and unknown types, so
+that Eq. 5 counts errors in the mix that its accuracy does. It divides the labels once, and T then
+depends much on which play unknown. Eq. 5 is summed here over several `divisions`, drawn by `seed`.
+
 The initial classifier is not as sure of itself as the network, so its T means something else
 there. With `carry = "rank"` the network gets the T that rejects the same share of known examples;
 `"value"` keeps T as it is. That share is at most `most_rejected`: where labels overlap, those that
@@ -42,17 +46,25 @@ class Threshold(NamedTuple):
     penalty: float
 
 
+class Rehearsal(NamedTuple):
+    """An initial classifier's confidences in the labels that it knows, and in the others."""
+
+    known: np.ndarray
+    unknown: np.ndarray
+
+
 @attrs.frozen
 class Confidence:
     """Rejects flat softmax outputs, at a threshold learnt by letting known labels play unknown."""
 
     name = "confidence"
-    known_weight: float = setting(1.0, above=0)
+    known_weight: float = setting(8 / 3, above=0)
     unknown_weight: float = setting(1.0, above=0)
     search: Literal["exact", "genetic"] = "exact"
     carry: Literal["rank", "value"] = "rank"
     seed: int = setting(0, at_least=0)
     most_rejected: float = setting(0.2, above=0, at_most=1)
+    divisions: int = setting(8, at_least=1, at_most=1000)
 
     def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
         label_count = fitting.logits.shape[1]
@@ -64,12 +76,9 @@ class Confidence:
         require_examples(fitting, MIN_EXAMPLES, self.name)
 
         rng = np.random.default_rng(self.seed)
-        kept_count = (label_count + 1) // 2
-        kept_labels = np.sort(rng.permutation(label_count)[:kept_count])
-        confidences = _initial_confidence(fitting, kept_labels, calibration)
-        plays_known = np.isin(calibration.labels, kept_labels)
-        known = confidences[plays_known]
-        unknown = confidences[~plays_known]
+        rehearsals = [_rehearse(fitting, calibration, rng) for _ in range(self.divisions)]
+        known = np.concatenate([rehearsal.known for rehearsal in rehearsals])
+        unknown = np.concatenate([rehearsal.unknown for rehearsal in rehearsals])
 
         threshold, penalty = self.threshold(known, unknown, rng)
         if self.carry == "rank":
@@ -115,14 +124,18 @@ def confidence(logits: np.ndarray) -> np.ndarray:
     return 1 - entropy / np.log(logits.shape[1])
 
 
-def _initial_confidence(
-    fitting: Activations, kept_labels: np.ndarray, calibration: Activations
-) -> np.ndarray:
-    """The confidence in each calibration example of a classifier that knows only `kept_labels`."""
+def _rehearse(
+    fitting: Activations, calibration: Activations, rng: np.random.Generator
+) -> Rehearsal:
+    """Teaches an initial classifier a random half of the labels, and shows it all of them."""
+    label_count = fitting.logits.shape[1]
+    kept_labels = np.sort(rng.permutation(label_count)[: (label_count + 1) // 2])
     kept = fitting[np.isin(fitting.labels, kept_labels)]
     renumbered_labels = np.searchsorted(kept_labels, kept.labels)
     head = fit_head(kept.embedding, renumbered_labels)
-    return confidence(calibration.embedding @ head["kernel"] + head["bias"])
+    confidences = confidence(calibration.embedding @ head["kernel"] + head["bias"])
+    plays_known = np.isin(calibration.labels, kept_labels)
+    return Rehearsal(confidences[plays_known], confidences[~plays_known])
 
 
 def _sum_of_signs(thresholds: np.ndarray, sorted_confidences: np.ndarray) -> np.ndarray:

@@ -9,7 +9,12 @@ added to its diagonal, in units of each value's spread within a label.
 
 p are the probabilities of the K labels. Outlier exposure (Hendrycks et al., 2019) teaches a network
 to make them even for what is unknown, and K min p is then 1. Doubt between two labels leaves it 0.
+
+With `names_by = "distance"`, k is the label with the least d², whatever the logits say. That suits
+a frozen embedding, under a head that had few examples to learn from.
 """
+
+from typing import Literal
 
 import attrs
 import numpy as np
@@ -29,6 +34,7 @@ class Mahalanobis(Calibrated):
     ridge: float = setting(0.03, at_least=1e-9)
     relative: float = setting(0.5, at_least=0, at_most=1)
     evenness: float = setting(0.0, at_least=0)
+    names_by: Literal["logits", "distance"] = "logits"
 
     def learn(self, fitting: Activations) -> Arrays:
         """A mean (D,) and a whitener (D, D) for each label, and last for all labels together."""
@@ -42,9 +48,16 @@ class Mahalanobis(Calibrated):
         covariances = np.array([np.atleast_2d(np.cov(group.T, bias=True)) for group in groups])
         return {"unit": unit, "means": means, "whiteners": whitener(covariances, self.ridge)}
 
+    def likeliest(self, state: Arrays, activations: Activations) -> np.ndarray:
+        if self.names_by == "logits":
+            return activations.nearest
+        z = activations.embedding / state["unit"]
+        labels = range(activations.logits.shape[1])
+        return np.argmin([_log_squared_distance(state, label, z) for label in labels], axis=0)
+
     def score(self, state: Arrays, activations: Activations) -> np.ndarray:
         z = activations.embedding / state["unit"]
-        nearest = activations.nearest
+        nearest = self.likeliest(state, activations)
         scores = -self.relative * _log_squared_distance(state, ALL_LABELS, z)
         for label in np.unique(nearest):
             rows = nearest == label

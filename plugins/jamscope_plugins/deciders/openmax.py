@@ -1,16 +1,20 @@
 """OpenMax, as in "Intelligent Radar Jamming Recognition in Open Set Environment", section 3.3.
 
 The activation vector v is the logits. Label i has a mean vector μ_i, and a Weibull distribution
-fitted to the `tail` largest distances of its examples from μ_i. Then (Algorithm 1):
+fitted to the `tail` largest distances from μ_i. Both come from all of its examples, those to fit on
+and those to calibrate on, since there is no threshold to hold any out for. Then (Algorithm 1):
 
     ω_i = 1 − CDF_i(‖v − μ_i‖)       line 2 prints the CDF itself, against the paper's own text
     v̂_i = v_i ω_i,   v̂_{N+1} = Σ v_i (1 − ω_i),   p = softmax(v̂)
 
 An example is unknown when p_{N+1} is the highest. The score is log(p_{N+1} / the highest other p).
 
-That is `revise = "all"`. Its verdict changes when a constant is added to every logit, which means
-nothing to the network. So the default, `"top"`, centres the logits and revises only the highest, as
-Bendale and Boult's OpenMax does with one rank.
+That is `revise = "all"`. It needs the other labels' logits to be near 0. A network trained with a
+softmax makes them negative, and they then cancel what the highest gives to v̂_{N+1}. So the default,
+`"top"`, revises only the highest, as Bendale and Boult's OpenMax does with one rank.
+
+Neither they nor the paper centre the logits, so a constant added to all changes the verdict. With
+`centre`, `"top"` first subtracts their mean, which makes it safe on any network.
 """
 
 from typing import Literal
@@ -30,15 +34,17 @@ class OpenMax:
     tail: int = setting(10, at_least=2)
     fitter: Fitter = "scipy"
     revise: Literal["top", "all"] = "top"
+    centre: bool = True
 
     def fit(self, fitting: Activations, calibration: Activations) -> Arrays:
         """`means` is (N, N), and `weibull` (3, N) holds each label's shift, scale and shape."""
-        require_examples(fitting, self.tail, f"openmax with tail = {self.tail}")
-        vectors = self._activation_vectors(fitting)
+        known = Activations.join([fitting, calibration])
+        require_examples(known, self.tail, f"openmax with tail = {self.tail}")
+        vectors = self._activation_vectors(known)
         means = []
         tails = []
         for label in range(vectors.shape[1]):
-            examples = vectors[self._rows_to_fit(fitting, label)]
+            examples = vectors[known.labels == label]
             mean = examples.mean(axis=0)
             distances = np.linalg.norm(examples - mean, axis=1)
             means.append(mean)
@@ -60,16 +66,10 @@ class OpenMax:
 
         return softmax(self._revised_vectors(state, activations), axis=1)
 
-    def _rows_to_fit(self, fitting: Activations, label: int) -> np.ndarray:
-        """The label's correctly classified examples, or all of them if those fill no tail."""
-        own = fitting.labels == label
-        correct = own & (fitting.nearest == label)
-        return correct if correct.sum() >= self.tail else own
-
     def _activation_vectors(self, activations: Activations) -> np.ndarray:
         """(examples, N): v."""
         logits = activations.logits.astype(np.float64)
-        if self.revise == "top":
+        if self.centre and self.revise == "top":
             return logits - logits.mean(axis=1, keepdims=True)
         return logits
 

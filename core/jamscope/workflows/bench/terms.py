@@ -39,8 +39,8 @@ def shipped_model(pipeline: Pipeline, config: Config, seed: int) -> Model | None
     folder = store.shipped_models().get(pipeline.name)
     if folder is None or json.loads((folder / store.CARD).read_bytes())["seed"] != seed:
         return None
-    model = store.read(folder, pipeline.name, config.without_pipelines())
-    return attrs.evolve(model, config=config) if model.pipeline == pipeline else None
+    model = store.shipped_model(pipeline.name, config)
+    return model if model and model.pipeline == pipeline else None
 
 
 @attrs.frozen(eq=False, kw_only=True)

@@ -23,8 +23,8 @@ from jamscope.workflows.bench.row import Measures
 from jamscope.workflows.bench.setup import Setup
 from jamscope.workflows.bench.terms import QUICK_BUDGET, Recipe
 from jamscope.workflows.metrics import Proportion
+from jamscope.workflows.training.fitting import fit_model
 from jamscope.workflows.training.sets import Sets
-from jamscope.workflows.training.train import fit_model
 
 
 @attrs.define

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
@@ -32,6 +33,7 @@ class Sets:
 
     `inspector_states` holds what each inspector has learnt from the examples themselves.
     `repeated` are rows of `train` that the backbone sees again, so that it learns a rare label too.
+    `fewest_origins` counts the recordings or emitters of the label that has the fewest.
     """
 
     vocabulary: Vocabulary
@@ -40,6 +42,7 @@ class Sets:
     calibration: Dataset
     inspector_states: dict[str, Arrays]
     repeated: Sequence[int] = ()
+    fewest_origins: float = math.inf
 
     @property
     def oversampled_train(self) -> Dataset:
@@ -107,7 +110,9 @@ def recorded_sets(
     train = own[train_rows] + support[np.flatnonzero(~is_held).tolist()]
     calibration = own[held_rows] + support[np.flatnonzero(is_held).tolist()]
     sets = _encode(labels, train, None, calibration, states)
-    return attrs.evolve(sets, repeated=oversample([truth[row] for row in train_rows]))
+    repeated = oversample([truth[row] for row in train_rows])
+    origin_counts = Counter(label for label, _ in set(zip(truth, own.origins, strict=True)))
+    return attrs.evolve(sets, repeated=repeated, fewest_origins=min(origin_counts.values()))
 
 
 def _simulated(
