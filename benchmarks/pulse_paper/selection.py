@@ -69,7 +69,8 @@ def lstm_search(size: Size, workers: Workers) -> Iterator[str]:
     yield "## Section 4.1: one setting at a time"
     yield (
         f"On {small.types} other types, for {SEARCH_EPOCHS} epochs of {small.training_lists:,} "
-        f"lists, by accuracy on {validation_count:,} validation lists. A tie keeps the earlier value."
+        f"lists, by accuracy on {validation_count:,} validation lists. "
+        "A tie keeps the earlier value."
     )
     yield table(["step", "setting", "values and accuracies", "best here", "the paper's"], rows)
 

@@ -40,6 +40,7 @@ from jamscope.types.baseline import Baseline
 from jamscope.types.dataset import KIND, Dataset
 from jamscope.types.errors import JamscopeError, NotARecording, Unfit, suggest
 from jamscope.types.event import Event
+from jamscope.types.example_array import ExampleArray
 from jamscope.types.iq_recording import IQRecording
 from jamscope.types.labels import CLEAR, ECHO, NOISE_FLOOR, UNKNOWN
 from jamscope.types.notice import Notice
@@ -50,7 +51,6 @@ from jamscope.types.read_options import HIGHEST_HZ, ReadOptions
 from jamscope.types.scene import Radar, Scene, phasor
 from jamscope.types.sigmf import (
     MAX_META_BYTES,
-    SEPARATE,
     SIGMF_DATA,
     SIGMF_META,
     SigMFSource,
@@ -75,7 +75,6 @@ __all__ = [
     "LONGEST_WINDOW",
     "MAX_META_BYTES",
     "NOISE_FLOOR",
-    "SEPARATE",
     "SHORTEST_PAUSE_S",
     "SHORTEST_WINDOW",
     "SIGMF_DATA",
@@ -99,6 +98,7 @@ __all__ = [
     "Detector",
     "Event",
     "Example",
+    "ExampleArray",
     "Generator",
     "IQRecording",
     "IQStream",

@@ -311,31 +311,6 @@ def test_matlabs_objects_and_a_time_axis_are_no_samples(run, refused, iq):
     assert "reading the variable x" in run("recognize x.mat").err
 
 
-@pytest.mark.parametrize("version", ["6", "7", "7.3"])
-@pytest.mark.parametrize("by_rows", [True, False])
-def test_a_matrix_is_the_data_and_its_labels_are_not(opened, noise, version, by_rows):
-    examples = noise(1100 * 1030).reshape(1100, 1030)
-    write_mat(version, X=examples if by_rows else examples.T, y=np.arange(1100.0) % 7, fs=1e6)
-    recording = opened("x.mat")
-    assert list(map(len, recording.stretches)) == [1030] * 1100
-    assert np.array_equal(recording.read(0, examples.size), examples.ravel())
-
-
-def test_a_matrix_that_could_lie_either_way_is_refused(refused, noise):
-    write_mat("6", X=noise(300 * 400).reshape(300, 400), fs=1e6)
-    refused("recognize x.mat", "X is 300×400", "rows or its columns")
-
-
-def test_one_hot_labels_are_no_samples_and_annotated_examples_stay_apart(run, opened, noise):
-    examples = noise(300 * 1024).reshape(300, 1024)
-    write_mat("6", X=examples, Y=np.eye(2)[np.arange(300) % 2], rate=0.5, fs=1e6)
-    result = run("recognize x.mat --annotate out --start 2024-01-01T00:00Z")
-    assert "the variable X" in result.err
-    assert "--start is not used" in result.err
-    original, copy = opened("x.mat"), opened("out/x.sigmf-meta")
-    assert (copy.rate, copy.stretches, copy.skips) == (1e6, original.stretches, original.skips)
-
-
 def test_numbers_in_other_names_and_chunks_are_no_frequencies(opened, iq):
     iq.astype("<f4").tofile("sweep_10M_500k.cf32")
     assert opened("sweep_10M_500k.cf32", rate=1e6).timeline.centre is None

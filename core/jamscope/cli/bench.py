@@ -73,6 +73,7 @@ def bench(
     format: opt.Format = None,
     channel: opt.Channel = None,
     variable: opt.Variable = None,
+    examples: opt.Examples = None,
     columns: opt.Columns = None,
     json: opt.Json = False,
     scores: Scores = None,
@@ -95,7 +96,7 @@ def bench(
     comparison = Bench(
         model=load(model, settings) if model else None,
         data=data,
-        options=opt.read_options(rate, format, channel, columns, variable, failures),
+        options=opt.read_options(rate, format, channel, columns, variable, examples, failures),
         count=count,
         seed=seed,
         false_reject=false_reject,

@@ -38,7 +38,7 @@ ResultsFolder = Annotated[
 
 def simulate(
     pipeline: PipelineName,
-    out: Annotated[Path, typer.Option(help="The folder to write in.")],
+    out: Annotated[Path, typer.Option(help="A folder, or an array file: .npz, .npy, .mat or .h5.")],
     types: Types = "",
     count: opt.Count = 10,
     seed: opt.Seed = None,
@@ -68,6 +68,7 @@ def train(
     format: opt.Format = None,
     channel: opt.Channel = None,
     variable: opt.Variable = None,
+    examples: opt.Examples = None,
     columns: opt.Columns = None,
     force: opt.Force = False,
     from_scratch: FromScratch = False,
@@ -76,7 +77,7 @@ def train(
 ) -> None:
     """Train a model, on simulation or on your recordings."""
     failures = Failures()
-    options = opt.read_options(rate, format, channel, columns, variable, failures)
+    options = opt.read_options(rate, format, channel, columns, variable, examples, failures)
     settings = Config(config, plugin or ())
     train_model(
         pipeline,
@@ -101,6 +102,7 @@ def evaluate(
     format: opt.Format = None,
     channel: opt.Channel = None,
     variable: opt.Variable = None,
+    examples: opt.Examples = None,
     columns: opt.Columns = None,
     json: opt.Json = False,
     report: opt.Report = None,
@@ -115,7 +117,7 @@ def evaluate(
         check_writable(out)
     loaded = load(model, Config(config, plugin or ()))
     failures = Failures()
-    options = opt.read_options(rate, format, channel, columns, variable, failures)
+    options = opt.read_options(rate, format, channel, columns, variable, examples, failures)
     evaluation = evaluate_model(
         loaded, data=data, options=options, count=count, seed=seed, by=by or ()
     )

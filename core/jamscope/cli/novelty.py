@@ -33,7 +33,7 @@ Label = Annotated[
 SaveAnyway = Annotated[
     bool, typer.Option("--force", help="Replace a model that is there, or save one of no use.")
 ]
-Examples = Annotated[
+Recordings = Annotated[
     list[str] | None, typer.Argument(help="Its recordings. Default: the generator LABEL.")
 ]
 
@@ -46,6 +46,7 @@ def discover(
     format: opt.Format = None,
     channel: opt.Channel = None,
     variable: opt.Variable = None,
+    examples: opt.Examples = None,
     columns: opt.Columns = None,
     json: opt.Json = False,
     report: Galleries = None,
@@ -61,7 +62,7 @@ def discover(
     if report:
         check_output(report, REPORT)
     failures = Failures()
-    options = opt.read_options(rate, format, channel, columns, variable, failures)
+    options = opt.read_options(rate, format, channel, columns, variable, examples, failures)
     recognizer = Recognizer(model, Config(config, plugin or ()))
     discovery = find_groups(recognizer, files, options, Workers(jobs, scheduler))
     # The groups come last: once they are there, the same command is refused.
@@ -84,11 +85,12 @@ def enroll(
     label: Label,
     model: opt.ModelName,
     out: Annotated[Path, typer.Option(help="The folder for the new model.")],
-    files: Examples = None,
+    files: Recordings = None,
     rate: opt.Rate = None,
     format: opt.Format = None,
     channel: opt.Channel = None,
     variable: opt.Variable = None,
+    examples: opt.Examples = None,
     columns: opt.Columns = None,
     force: SaveAnyway = False,
     config: opt.ConfigFile = None,
@@ -96,7 +98,7 @@ def enroll(
 ) -> None:
     """Teach a model one more type, from about 20 windows or from a generator."""
     failures = Failures()
-    options = opt.read_options(rate, format, channel, columns, variable, failures)
+    options = opt.read_options(rate, format, channel, columns, variable, examples, failures)
     loaded = load(model, Config(config, plugin or ()))
     enrolment = enroll_type(loaded, label, files or (), out, options=options, force=force)
     print_table(["type", "right before", "right now"], enrolment.rows())

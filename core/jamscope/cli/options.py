@@ -71,9 +71,13 @@ def read_options(
     channel: int | None,
     columns: list[str] | None,
     variable: str | None,
+    examples: str | None,
     failures: Failures,
 ) -> ReadOptions:
-    return ReadOptions(rate, format, channel, _meanings(columns or []), variable, failures.report)
+    meanings = _meanings(columns or [])
+    return ReadOptions(
+        rate, format, channel, meanings, variable, failures.report, examples=examples
+    )
 
 
 def _meanings(columns: list[str]) -> dict[str, str]:
@@ -129,17 +133,22 @@ Format = Annotated[
     Option(help="For a file that does not say: cf32, ci16, ci8, cu8, ri16, rs2, wav, csv, ..."),
 ]
 Channel = Annotated[int | None, Option(min=0, help="Which channel of several, from 0.")]
-Variable = Annotated[str | None, Option(metavar="NAME", help="Which variable of a MATLAB file.")]
+Variable = Annotated[
+    str | None, Option(metavar="NAME", help="Which array of a file has the samples.")
+]
+Examples = Annotated[
+    str | None, Option(metavar="rows|columns", help="Which way an array's examples lie.")
+]
 Columns = Annotated[
     list[str] | None,
-    Option(metavar="A=B", help="What a pulse table's column is, such as TOA=toa_ns."),
+    Option(metavar="A=B", help="What a column or an array is: TOA=toa_ns, mods=label."),
 ]
 Baseline = Annotated[
     Path | None, Option(metavar="FILE", help="A quiet recording from the same receiver and site.")
 ]
 Data = Annotated[
     Path | None,
-    Option(help="A subfolder for each label, annotated SigMF or a labelled pulse table."),
+    Option(help="A folder for each label, annotated SigMF, an array file or a pulse table."),
 ]
 
 # What to simulate.

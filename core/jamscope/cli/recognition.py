@@ -70,6 +70,7 @@ def recognize(
     format: opt.Format = None,
     channel: opt.Channel = None,
     variable: opt.Variable = None,
+    examples: opt.Examples = None,
     columns: opt.Columns = None,
     centre: opt.Centre = None,
     start: opt.Start = None,
@@ -86,7 +87,7 @@ def recognize(
 ) -> None:
     """Tell what is jamming each recording, or label each pulse list."""
     failures = Failures()
-    options = opt.read_options(rate, format, channel, columns, variable, failures)
+    options = opt.read_options(rate, format, channel, columns, variable, examples, failures)
     options = attrs.evolve(options, centre=centre, start=start, output=annotate)
     with ScanOutputs(
         files, json=json, events=events, report=report, annotate=annotate, force=force

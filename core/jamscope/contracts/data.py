@@ -23,8 +23,8 @@ class Example(Protocol):
         """Its true `label`, and any other named targets; empty where nobody knows them."""
 
     @property
-    def parameters(self) -> Mapping[str, float]:
-        """The numbers that are known of it, such as those that a scenario drew for it."""
+    def parameters(self) -> Mapping[str, float | str]:
+        """The values that are known of it, such as those that a scenario drew for it."""
 
     @property
     def layout(self) -> Hashable:
@@ -52,7 +52,10 @@ class Example(Protocol):
 
 
 class Recording(Protocol):
-    """An opened file, such as an `IQRecording` or a `PulseTable`. Spans count samples or pulses."""
+    """An opened file, such as an `IQRecording`, an `ExampleArray` or a `PulseTable`.
+
+    Spans count samples or pulses.
+    """
 
     @property
     def name(self) -> str: ...

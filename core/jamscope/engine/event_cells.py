@@ -1,6 +1,7 @@
 """An event in a few words and numbers, for people."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from jamscope.types.event import Event
@@ -47,11 +48,6 @@ HEADINGS = EventCells(
 
 
 def event_cells(event: Event, timeline: Timeline) -> EventCells:
-    label = event.label
-    if event.parts and event.nearest != event.label:
-        label += f" ({' + '.join(event.parts)})"
-    elif event.nearest not in (None, event.label):
-        label += f" (nearest: {event.nearest})"
     width = slope = ""
     if event.pulse is not None:  # a radar's; for other events, the table is wide enough without
         width = quantity(event.width_s, "s", digits=3) if event.width_s else ""
@@ -59,8 +55,8 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
     return EventCells(
         start_s=f"{event.start / timeline.rate:.6f}",
         length_ms=f"{event.length / timeline.rate * 1e3:,.2f}",
-        label=label,
-        band_mhz=_band_text(event, timeline),
+        label=label_text(event.label, event.nearest, event.parts),
+        band_mhz=band_text(event.low_hz, event.high_hz, timeline.centre_at(event.start)),
         level_db="" if event.level_db is None else f"{event.level_db:.1f}",
         period=quantity(event.period_s, "s") if event.period_s else "",
         width=width,
@@ -73,15 +69,21 @@ def event_cells(event: Event, timeline: Timeline) -> EventCells:
     )
 
 
-def _band_text(event: Event, timeline: Timeline) -> str:
-    centre = timeline.centre_at(event.start)
-    band = event.band(centre)
-    if band is None:
+def label_text(label: str, nearest: str | None, parts: Sequence[str] | None) -> str:
+    if parts and nearest != label:
+        return f"{label} ({' + '.join(parts)})"
+    return label if nearest in (None, label) else f"{label} (nearest: {nearest})"
+
+
+def band_text(low_hz: float | None, high_hz: float | None, centre: float | None = None) -> str:
+    """In MHz: absolute if the `centre` is known, and otherwise signed."""
+    if low_hz is None or high_hz is None:
         return ""
     sign = "" if centre else "+"
-    width_mhz = (band[1] - band[0]) / 1e6
+    width_mhz = (high_hz - low_hz) / 1e6
     decimals = next((count for count in DECIMALS if 10**-count < width_mhz), DECIMALS[-1])
-    return " to ".join(f"{edge / 1e6:{sign}.{decimals}f}" for edge in band)
+    edges_mhz = [((centre or 0) + edge) / 1e6 for edge in (low_hz, high_hz)]
+    return " to ".join(f"{edge:{sign}.{decimals}f}" for edge in edges_mhz)
 
 
 def _votes_text(event: Event) -> str:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import attrs
 
-from jamscope.engine.summary import Row, Summary
+from jamscope.engine.event_cells import label_text
+from jamscope.engine.summary import Row, Summary, tally
 from jamscope.io.scratch import ScratchDatabase
 from jamscope.io.text import counted
 from jamscope.types.place import Place
@@ -15,7 +16,6 @@ from jamscope.types.verdict import Verdict
 
 # So many rows get a picture, which keeps a report to a few megabytes.
 MOST_LIST_PICTURES = 5000
-MOST_LABELS_SHOWN = 12  # so many fit on a line
 
 
 class Answer(NamedTuple):
@@ -85,11 +85,7 @@ class ListSummary(Summary):
         self._label_counts[verdict.label] += 1
 
     def headline(self) -> str:
-        commonest = self._label_counts.most_common(MOST_LABELS_SHOWN)
-        tally = [f"{label} ×{count:,}" for label, count in commonest]
-        if len(self._label_counts) > MOST_LABELS_SHOWN:
-            tally.append("…")
-        headline = f"{counted(self._list_count, 'list')}: {', '.join(tally)}"
+        headline = f"{counted(self._list_count, 'list')}: {tally(self._label_counts)}"
         if self._spurious_count:
             headline += f"; {counted(self._spurious_count, 'spurious pulse')} set aside"
         return headline
@@ -100,7 +96,7 @@ class ListSummary(Summary):
 
     def _store(self, row: Row) -> None:
         assert row.example, "a run has a place"
-        span, list_id = row.example
+        span, list_id, _ = row.example
         text = json.dumps([row.cells, span and (span.start, span.stop), list_id])
         self._earlier_rows.execute("INSERT INTO rows VALUES (?)", [text])
 
@@ -113,9 +109,7 @@ class ListSummary(Summary):
 
 
 def _answer(verdict: Verdict) -> Answer:
-    label = verdict.label or ""
-    if verdict.nearest not in (None, verdict.label):
-        label += f" (nearest: {verdict.nearest})"
+    label = label_text(verdict.label or "", verdict.nearest, parts=None)
     source = "network" if verdict.source == verdict.decider else verdict.source or ""
     if verdict.matched_type:
         source += f": {verdict.matched_type}"

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from jamscope.contracts.data import Recording
 from jamscope.engine.event_log import EventLog
+from jamscope.engine.example_summary import ExampleSummary
 from jamscope.engine.list_summary import ListSummary
 from jamscope.engine.numbering import Numbering
 from jamscope.engine.summary import EventSummary, Summary
@@ -14,6 +15,7 @@ from jamscope.model.model import Model
 from jamscope.model.pieces import PieceResult, verdicts_in
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event
+from jamscope.types.example_array import ExampleArray
 from jamscope.types.verdict import Verdict
 
 
@@ -60,7 +62,9 @@ class Scan:
         events = EventLog([tracker.name for tracker in trackers])
         self._tracking = None
         self.summary: Summary = ListSummary(recording, events)
-        if recording.timeline:
+        if isinstance(recording, ExampleArray):
+            self.summary = ExampleSummary(recording, events, recording.labels)
+        elif recording.timeline:
             self._tracking = Tracking(trackers, recording.timeline)
             self.summary = EventSummary(recording, events, recording.timeline)
 

@@ -1,6 +1,7 @@
 """What a scan has found, in the words that the terminal and the report both show."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import attrs
@@ -17,6 +18,14 @@ from jamscope.types.verdict import Verdict
 
 # These get a column only if an event has one.
 OPTIONAL_CELLS = ("start_utc", "period", "width", "slope", "pull", "same_as")
+MOST_LABELS_SHOWN = 12  # so many fit on a line
+
+
+def tally(label_counts: Counter[str | None]) -> str:
+    texts = [f"{label} ×{count:,}" for label, count in label_counts.most_common(MOST_LABELS_SHOWN)]
+    if len(label_counts) > MOST_LABELS_SHOWN:
+        texts.append("…")
+    return ", ".join(texts)
 
 
 @attrs.frozen

@@ -15,6 +15,7 @@ from jamscope.io.text import counted
 from jamscope.io.windowing import Windowing
 from jamscope.types.baseline import Baseline
 from jamscope.types.errors import JamscopeError, describe
+from jamscope.types.example_array import ExampleArray
 from jamscope.types.iq_recording import IQRecording
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.timeline import Timeline
@@ -59,7 +60,9 @@ class QuietWindows:
     def of(cls, recording: Recording, segmenter: Segmenter) -> "QuietWindows":
         name = recording.name
         if not isinstance(recording, IQRecording):
-            raise JamscopeError(f"the baseline {name} holds no IQ samples: name a quiet recording")
+            raise JamscopeError(
+                f"the baseline {name} holds no IQ samples in one run: name a quiet recording"
+            )
         if not isinstance(segmenter, Windowing):
             raise JamscopeError("this model takes no IQ samples, and so no --baseline")
         if recording.live:
@@ -91,6 +94,9 @@ class QuietWindows:
 
 def check_fit(baseline: Baseline, recording: Recording) -> None:
     """Raises unless the two were recorded alike, as far as they say."""
+    if isinstance(recording, ExampleArray):
+        for row in recording.extremes():
+            check_fit(baseline, row)
     own, other = baseline.timeline, recording.timeline
     if own is None or other is None:
         return

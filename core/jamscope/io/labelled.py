@@ -13,6 +13,7 @@ from jamscope.contracts.registry import Registry
 from jamscope.io.folders import find_recordings
 from jamscope.io.progress import track
 from jamscope.types.errors import JamscopeError
+from jamscope.types.example_array import ExampleArray
 from jamscope.types.labels import NOISE_FLOOR
 from jamscope.types.read_options import ReadOptions
 
@@ -64,7 +65,7 @@ def find_labelled(
             options.on_failure(error)
             continue
         if folder := label_folder(path, root):
-            spans = spans or [LabelledSpan(recording, range(len(recording)), folder)]
+            spans = spans or [LabelledSpan(recording, span, folder) for span in _wholes(recording)]
         elif predictions:
             predicted = _uncontested(recording)
             spans += predicted
@@ -85,7 +86,8 @@ def find_labelled(
     if not found:
         raise JamscopeError(
             f"{root} holds no labelled recordings: give a folder with a subfolder for each label, "
-            "SigMF recordings with a core:label of your own, or a pulse table with a label column"
+            "SigMF recordings with a core:label of your own, an array file with labels in y, "
+            "or a pulse table with a label column"
         )
     return found
 
@@ -100,6 +102,11 @@ def read_all(spans: list[LabelledSpan], segmenter: Segmenter) -> Iterator[Exampl
     examples = (example for labelled in spans for example in labelled.examples(segmenter))
     total = sum(len(labelled.span) for labelled in spans)
     return track(examples, "reading", total, size=len)
+
+
+def _wholes(recording: Recording) -> list[range]:
+    """All of it, in parts that may be trained on and tested apart."""
+    return recording.spans if isinstance(recording, ExampleArray) else [range(len(recording))]
 
 
 def _identity(recording: Recording) -> Hashable:

@@ -26,7 +26,7 @@ def placed(recording: Recording, options: ReadOptions) -> Recording:
         return recording
     if not isinstance(recording, IQRecording):
         for flag in given:
-            log.warning("%s is no IQ recording, so %s is not used", recording.name, flag)
+            log.warning("%s is no continuous IQ recording, so %s is not used", recording.name, flag)
         return recording
     if options.centre is not None:
         recording = _tuned(recording, options.centre)

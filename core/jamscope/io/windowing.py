@@ -15,8 +15,10 @@ from jamscope.contracts.data import Piece, Recording
 from jamscope.io.faults import dithered, is_clipped, is_mostly_equal, is_wrapped, sorted_probe
 from jamscope.io.gaps import GapFinder
 from jamscope.io.notices import Notices
+from jamscope.io.row_windows import RowWindows
 from jamscope.io.stream import IQStream
 from jamscope.types.errors import JamscopeError, Unfit
+from jamscope.types.example_array import ExampleArray
 from jamscope.types.iq_recording import IQRecording
 from jamscope.types.notice import Notice
 from jamscope.types.place import Place
@@ -44,6 +46,8 @@ class Windowing:
 
     A window's `surroundings` reach `margin` seconds past its edges, but not over a gap or a retune.
     Under `usual_rate`, its model is used only when the user names it.
+
+    Each row of an `ExampleArray` gives one window.
     """
 
     duration: float
@@ -60,6 +64,9 @@ class Windowing:
 
     def check(self, recording: Recording) -> None:
         name = recording.name
+        if isinstance(recording, ExampleArray):
+            RowWindows(recording, self).check()
+            return
         if not isinstance(recording, IQRecording):
             raise Unfit(f"{name} does not hold IQ samples, which this model needs")
         min_rate = _per_complex(recording) * self.min_rate
@@ -83,18 +90,35 @@ class Windowing:
                 f"and a window is {at_least}{shortest:,}"
             )
 
-    def suits(self, recording: IQRecording) -> bool:
+    def suits(self, recording: IQRecording | ExampleArray) -> bool:
+        if isinstance(recording, ExampleArray):
+            return all(map(self.suits, recording.extremes()))
         return recording.rate >= _per_complex(recording) * self.usual_rate
 
-    def cut(self, recording: IQRecording, span: range | None = None) -> Iterator[Window]:
+    def cut(
+        self, recording: IQRecording | ExampleArray, span: range | None = None
+    ) -> Iterator[Window]:
         bounds = range(len(recording)) if span is None else span
+        if isinstance(recording, ExampleArray):
+            items = RowWindows(recording, self).read(recording.within(bounds))
+        else:
+            items = self.read(GapFinder(recording), self._spans(recording, bounds), bounds)
         notices = Notices(recording.name)
-        for item in self.read(GapFinder(recording), self._spans(recording, bounds), bounds):
+        for item in items:
             if isinstance(item, Notice):
                 notices.add(item)
             else:
                 yield item
         notices.close()
+
+    def unpadded_windows(self, recording: IQRecording) -> Iterator[Window | Notice]:
+        """Those of a recording that zeros may fill up to the length of others."""
+        gaps = GapFinder(recording)
+        bounds = range(len(recording))
+        if len(bounds) <= LONGEST_WINDOW:
+            unpadded = _without_padding(gaps, bounds)
+            bounds = unpadded if len(unpadded) >= self._shortest_in(recording) else bounds
+        return self.read(gaps, self._spans(recording, bounds), bounds)
 
     def spread(self, recording: IQRecording, count: int) -> Iterator[Window]:
         """Up to `count` windows, at equal steps through the recording, without those in a gap."""
@@ -109,7 +133,10 @@ class Windowing:
             if isinstance(item, Window):
                 yield item
 
-    def pieces(self, recording: IQRecording) -> Iterator[Piece | None]:
+    def pieces(self, recording: IQRecording | ExampleArray) -> Iterator[Piece | None]:
+        if isinstance(recording, ExampleArray):
+            yield from RowWindows(recording, self).pieces()
+            return
         if isinstance(recording, IQStream):
             runs = self._arrivals(recording)
         else:
@@ -128,9 +155,14 @@ class Windowing:
                 windows = list(self.read(gaps, run))
                 yield Piece(partial(iter, windows), size)
 
-    def example_at(self, recording: IQRecording, place: Place) -> Window:
+    def example_at(self, recording: IQRecording | ExampleArray, place: Place) -> Window:
         assert place.span is not None
-        for item in self.read(GapFinder(recording), [place.span]):
+        if isinstance(recording, ExampleArray):
+            assert place.example is not None
+            items = RowWindows(recording, self).read([place.example])
+        else:
+            items = self.read(GapFinder(recording), [place.span])
+        for item in items:
             if isinstance(item, Window):
                 return item
         start = place.span.start

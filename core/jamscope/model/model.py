@@ -161,11 +161,12 @@ class Model:
         channel: int | None = None,
         columns: Mapping[str, str] | None = None,
         variable: str | None = None,
+        examples: str | None = None,
     ) -> Iterator[Verdict]:
         """A verdict for each example in a file, or in an array of samples at `rate` Hz."""
         if not isinstance(source, str | Path):
             return self.judge_recording(IQRecording.of(source, rate))
-        options = ReadOptions(rate, format, channel, columns or {}, variable)
+        options = ReadOptions(rate, format, channel, columns or {}, variable, examples=examples)
         recording = open_recording(source, options, self.config.registry)
         return self.judge_recording(recording, str(source))
 

@@ -108,10 +108,10 @@ def signal_fields(signals: Sequence[Signal]) -> dict[str, Any]:
 
 
 def _place_fields(example: Example) -> dict[str, Any]:
-    span, list_id = example.place
+    span, list_id, row = example.place
     if span is None:
         return {"list": list_id}
-    return {"list": list_id, "start": span.start, "count": len(span)}
+    return {"list": list_id, "example": row, "start": span.start, "count": len(span)}
 
 
 def _detection_fields(detection: Detection, detector: str) -> dict[str, Any]:

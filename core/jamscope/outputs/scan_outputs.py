@@ -91,7 +91,9 @@ class ScanOutputs:
             self._caveats.add(scan.model.caveat)
         if scan.recording.timeline is None:
             if self._table or self._annotator:
-                log.warning("%s is no IQ recording, so it has no events to write", scan.file)
+                log.warning(
+                    "%s is no continuous IQ recording, so it has no events to write", scan.file
+                )
         elif self._table and not scan.recording.live:
             self._table.add(scan.file, scan.recording, summary.events)
         try:

@@ -11,7 +11,7 @@ import numpy as np
 
 from jamscope.types.arrays import to_float32
 from jamscope.types.errors import JamscopeError
-from jamscope.types.sigmf import COPY_BLOCK, SEPARATE, SigMFSource, core_fields
+from jamscope.types.sigmf import COPY_BLOCK, SigMFSource
 from jamscope.types.timeline import Timeline
 from jamscope.types.utc import utc_text
 from jamscope.types.window import Window
@@ -99,10 +99,6 @@ class IQRecording:
             frequency=self.timeline.centre,
             datetime=start and utc_text(start),
         )
-        captures = source.metadata["captures"]
-        tuning = core_fields({"frequency": self.timeline.centre})
-        for sample, _ in self.skips:
-            captures.append(tuning | {"core:sample_start": sample, SEPARATE: True})
         return attrs.evolve(source, decode=self._float_bytes)
 
     def iq(self, start: int, count: int) -> np.ndarray:

@@ -22,6 +22,12 @@ def _centre(hertz: float | None) -> float | None:
     return None if hertz is None else float(hertz)
 
 
+def _way(way: str | None) -> str | None:
+    if way is not None and way.lower() not in ("rows", "columns"):
+        raise JamscopeError(f"--examples must be rows or columns, not {way}")
+    return _lower(way)
+
+
 def _utc(time: datetime | str | None) -> datetime | None:
     if isinstance(time, str):
         time = parse_time(time)
@@ -32,8 +38,10 @@ def _utc(time: datetime | str | None) -> datetime | None:
 class ReadOptions:
     """These win over what the file says about itself, but `format` is only for one that does not.
 
-    `columns` maps a table's heading to its meaning, such as toa_ns, and `variable` names one array
-    of several. With `on_failure`, a bad file among many is reported to it, and the rest are read.
+    `columns` maps a table's heading or a variable to its meaning, such as toa_ns or label.
+    `variable` names the samples among several arrays, and `examples` says whether a matrix's
+    examples are its rows or its columns.
+    With `on_failure`, a bad file among many is reported to it, and the rest are read.
     `centre` is in hertz. `start` is the time of the first sample, and is UTC if it has no zone.
     `output` is a folder that the run writes recordings in, and so does not search.
     """
@@ -47,3 +55,4 @@ class ReadOptions:
     centre: float | None = attrs.field(default=None, converter=_centre, kw_only=True)
     start: datetime | None = attrs.field(default=None, converter=_utc, kw_only=True)
     output: Path | None = attrs.field(default=None, kw_only=True)
+    examples: str | None = attrs.field(default=None, converter=_way, kw_only=True)

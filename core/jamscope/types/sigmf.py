@@ -13,7 +13,6 @@ SIGMF_DATA = ".sigmf-data"
 SIGMF_VERSION = "1.2.0"
 GENERATOR = "jamscope"
 EXTENSION = {"name": GENERATOR, "version": "1.0.0", "optional": True}
-SEPARATE = f"{GENERATOR}:separate"  # marks a capture that follows the last by an unknown time
 IDENTITY_LENGTH = 18  # characters: the first half of a UUID
 MAX_META_BYTES = 128 << 20  # is parsed whole. It holds about 250,000 events
 COPY_BLOCK = 1 << 20  # bytes or samples at a time, so that a copy takes little memory

@@ -28,6 +28,7 @@ class Verdict:
     start: int | None = None
     count: int | None = None
     list: str | None = None
+    example: int | None = None
     label: str | None = None
     source: str | None = None
     nearest: str | None = None
@@ -77,7 +78,7 @@ class Verdict:
 
     @property
     def place(self) -> Place:
-        return Place(self.span or None, self.list)
+        return Place(self.span or None, self.list, self.example)
 
     def __getitem__(self, key: str) -> Any:
         return self.as_dict()[key]

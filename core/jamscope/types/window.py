@@ -23,6 +23,7 @@ class Window:
     `surroundings` is a longer window that holds this one, where the segmenter keeps a margin. A
     detector may look there for the rest of a pulse that the window's edge cuts.
     A simulated window has the values that its scenario has `drawn`, such as `jnr_db`.
+    One from an array of examples has its `row`, and there the values of that row's columns.
     """
 
     _samples: np.ndarray
@@ -34,7 +35,8 @@ class Window:
     real: bool = False
     values: np.ndarray | None = None
     surroundings: "Window | None" = None
-    drawn: Mapping[str, float] = attrs.field(factory=dict, kw_only=True)
+    drawn: Mapping[str, float | str] = attrs.field(factory=dict, kw_only=True)
+    row: int | None = attrs.field(default=None, kw_only=True)
 
     @classmethod
     def of_real(cls, values: np.ndarray, rate: float, **fields: Any) -> "Window":
@@ -78,7 +80,7 @@ class Window:
         return lead // 2 if self.real else lead
 
     @property
-    def parameters(self) -> Mapping[str, float]:
+    def parameters(self) -> Mapping[str, float | str]:
         return {"rate": self.rate, **self.drawn}
 
     @property
@@ -88,7 +90,7 @@ class Window:
     @property
     def place(self) -> Place:
         count = 2 * len(self) if self.real else len(self)
-        return Place(range(self.start, self.start + count))
+        return Place(range(self.start, self.start + count), example=self.row)
 
     def labelled(self, label: str) -> "Window":
         return attrs.evolve(self, targets={**self.targets, "label": label})

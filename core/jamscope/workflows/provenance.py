@@ -59,6 +59,7 @@ def read_flags(options: ReadOptions) -> dict[str, Any]:
         "format": options.format,
         "channel": options.channel,
         "variable": options.variable,
+        "examples": options.examples,
         "columns": [f"{heading}={meaning}" for heading, meaning in options.columns.items()],
     }
 

@@ -10,6 +10,7 @@ from typing import Any
 from jamscope.config.config import Config
 from jamscope.contracts.data import Example, Writer
 from jamscope.contracts.simulation import Plan, Scenario, SignalType
+from jamscope.io.array_writers import is_array_file, write_array
 from jamscope.io.progress import track
 from jamscope.io.writing import check_absent, staging
 from jamscope.parallel.workers import Workers
@@ -51,22 +52,33 @@ def simulate(
 ) -> int:
     """Writes `count` labelled examples of each type, by default the known ones, or none at all.
 
-    Returns how many it wrote.
+    `out` is a folder, or a file that ends in .npz, .npy, .mat or .h5. Returns how many it wrote.
     """
     scenario, signals, seed = _chosen(pipeline, types, seed, config)
     plan = scenario.plan("export", signals, seed, count)
-    for signal in signals:
-        check_absent(Path(out, signal.name))
     tasks = [plan[start : start + TASK_SIZE] for start in range(0, len(plan), TASK_SIZE)]
     results = track(workers.map(run_plan, tasks), "simulating", len(tasks))
-    writer = scenario.writer
-    numbers = itertools.count()
-    with staging(Path(out)) as draft:
-        for path, examples in by_file(itertools.chain.from_iterable(results), writer, numbers):
-            check_absent(out / path)
-            writer.write(examples, draft / path)
+    examples = itertools.chain.from_iterable(results)
+    out = Path(out)
+    if is_array_file(out):
+        check_absent(out)
+        with staging(out.parent) as draft:
+            written = write_array(examples, draft / out.name)
+    else:
+        for signal in signals:
+            check_absent(out / signal.name)
+        written = _write_folder(examples, scenario.writer, out)
     if caveat := scenario.caveat():
         log.info("%s", caveat)
+    return written
+
+
+def _write_folder(examples: Iterable[Example], writer: Writer, out: Path) -> int:
+    numbers = itertools.count()
+    with staging(out) as draft:
+        for path, own in by_file(examples, writer, numbers):
+            check_absent(out / path)
+            writer.write(own, draft / path)
     return next(numbers)
 
 

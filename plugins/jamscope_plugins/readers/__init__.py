@@ -1,10 +1,9 @@
 """Readers: from files to recordings."""
 
 import jamscope
+from jamscope_plugins.readers.arrays.readers import HDF5, Matlab, NumPy, NumPyArchive
 from jamscope_plugins.readers.iq.archive import Archive
 from jamscope_plugins.readers.iq.gnuradio import GnuRadio
-from jamscope_plugins.readers.iq.matlab import Matlab
-from jamscope_plugins.readers.iq.npy import NumPy
 from jamscope_plugins.readers.iq.raw import Raw
 from jamscope_plugins.readers.iq.sdrangel import SdrAngel
 from jamscope_plugins.readers.iq.sigmf import Collection, SigMF
@@ -24,7 +23,9 @@ def jamscope_readers() -> list[type]:
         SdrAngel,
         Wav,
         NumPy,
+        NumPyArchive,
         Matlab,
+        HDF5,
         Raw,
         Delimited,
         Parquet,

@@ -152,7 +152,9 @@ class Intake:
 
 def _checked(source: Recording) -> IQRecording:
     if not isinstance(source, IQRecording):
-        raise JamscopeError(f"{source.name} holds no IQ samples: use jamscope recognize for it")
+        raise JamscopeError(
+            f"{source.name} holds no IQ samples in one run: use jamscope recognize for it"
+        )
     if len(source.stretches) > 1:
         raise JamscopeError(
             f"{source.name} has a retune or a pause, and a monitor watches one unbroken stream: "

@@ -55,7 +55,7 @@ class Archive:
     name = "archive"
     formats = ()
     gives = IQRecording
-    ignores = ("columns", "variable")
+    ignores = ("columns", "variable", "examples")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return path.name.lower().endswith(ENDINGS)

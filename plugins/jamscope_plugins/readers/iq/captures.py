@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from jamscope.plugin import (
     HIGHEST_HZ,
-    SEPARATE,
     SHORTEST_PAUSE_S,
     JamscopeError,
     as_utc,
@@ -108,7 +107,7 @@ def _skipped_s(captures: list[Capture], rate: float) -> list[float]:
         if last.time and not (timed and timed.time == last.time):
             timed = last
         seconds = (capture.lost - last.lost) / rate
-        is_unknown = seconds < 0 or bool(capture.fields.get(SEPARATE))
+        is_unknown = seconds < 0
         if timed and timed.time and capture.time and capture.time != timed.time:
             counted_s = (capture.start + capture.lost - timed.start - timed.lost) / rate
             surplus_s = (capture.time - timed.time).total_seconds() - counted_s

@@ -57,15 +57,18 @@ def is_container(path: Path, options: ReadOptions, name: str, *other_endings: st
     return options.format == name
 
 
-def choose_rate(name: object, options: ReadOptions, stated: float | None = None) -> float:
+def choose_rate(
+    name: object,
+    options: ReadOptions,
+    stated: float | None = None,
+    remedy: str = "or put a .sigmf-meta file beside it",
+) -> float:
     """The sample rate in Hz. `stated` is what the file itself says."""
     rate = stated if options.rate is None else options.rate
     if stated is not None and stated != rate:
         log.warning("%s says %.10g, but --rate %.10g wins", name, stated, rate)
     if rate is None:
-        raise JamscopeError(
-            f"{name} has no sample rate: pass --rate 10e6, or put a .sigmf-meta file beside it"
-        )
+        raise JamscopeError(f"{name} has no sample rate: pass --rate 10e6, {remedy}")
     if 0 < rate < LOWEST_LIKELY_RATE_HZ:
         message = "%s: the sample rate is only %g Hz; for %g MS/s, pass --rate %gM"
         log.warning(message, name, rate, rate, rate)

@@ -7,7 +7,13 @@ import numpy as np
 
 from jamscope.plugin import JamscopeError, NotARecording
 
-CONTAINER_MAGIC = {b"RIFF": "wav", b"RF64": "wav", b"\x93NUMPY": "npy", b"MATLAB": "mat"}
+CONTAINER_MAGIC = {
+    b"RIFF": "wav",
+    b"RF64": "wav",
+    b"\x93NUMPY": "npy",
+    b"MATLAB": "mat",
+    b"\x89HDF\r\n": "h5",
+}
 GNU_RADIO_MAGIC = (b"\x07\x07\x02\x00", b"\x09\x07\x02\x00")  # before and since version 3.9
 OTHER_MAGIC = {
     b"\x89PNG\r\n": "a picture",
@@ -22,7 +28,6 @@ OTHER_MAGIC = {
     b"\xfd7zXZ\x00": "compressed by xz",
     b"\x28\xb5\x2f\xfd": "compressed by zstd",
     b"7z\xbc\xaf\x27\x1c": "a 7-Zip archive",
-    b"\x89HDF\r\n": "an HDF5 file",
     b"SQLite format": "a database",
     b"\x7fELF": "a program",
     b"\xd4\xc3\xb2\xa1": "a capture of network packets",

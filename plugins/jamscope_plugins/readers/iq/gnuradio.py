@@ -39,7 +39,7 @@ class GnuRadio:
     name = "gnuradio"
     formats = ()
     gives = IQRecording
-    ignores = ("columns", "variable")
+    ignores = ("columns", "variable", "examples")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return _begins_with_header(path) or _begins_with_header(Path(f"{path}{DETACHED}"))

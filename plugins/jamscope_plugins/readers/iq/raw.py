@@ -50,7 +50,7 @@ class Raw:
     name = "raw"
     formats = (*RAW_FORMATS, *PACKED_FORMATS)
     gives = IQRecording
-    ignores = ("columns", "variable")
+    ignores = ("columns", "variable", "examples")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         if options.format:

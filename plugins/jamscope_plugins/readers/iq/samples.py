@@ -49,6 +49,16 @@ class Extent:
             raise JamscopeError(f"{self.path} became shorter while it was being read")
         return values
 
+    def read_runs(self, firsts: Sequence[int], dtype: np.dtype, count: int) -> np.ndarray:
+        """(runs, count): so many values from each of the `firsts`, which count values too."""
+        runs = np.empty((len(firsts), count * dtype.itemsize), BYTE)
+        with self.path.open("rb") as file:
+            for first, run in zip(firsts, runs, strict=True):
+                file.seek(self.offset + first * dtype.itemsize)
+                if file.readinto(run.data) < len(run):
+                    raise JamscopeError(f"{self.path} became shorter while it was being read")
+        return runs.view(dtype)
+
     def read_bytes(self, offset: int, size: int) -> bytes:
         return self.read(offset, BYTE, size).tobytes()
 

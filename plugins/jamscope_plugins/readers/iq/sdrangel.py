@@ -25,7 +25,7 @@ class SdrAngel:
     name = "sdriq"
     formats = ()
     gives = IQRecording
-    ignores = ("columns", "variable")
+    ignores = ("columns", "variable", "examples")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return file_ending(path) == "sdriq"

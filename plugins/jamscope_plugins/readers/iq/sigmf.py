@@ -42,7 +42,7 @@ class SigMF:
     name = "sigmf"
     formats = ()
     gives = IQRecording
-    ignores = ("columns", "variable")
+    ignores = ("columns", "variable", "examples")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         if path.suffix.lower() in (SIGMF_META, SIGMF_DATA):

@@ -43,12 +43,23 @@ class Unpacker:
                 f"there is no room to unpack {self._source}: set TMPDIR to a folder that has more"
             )
 
+    def blank(self, size: int) -> Extent:
+        """A file of so many bytes, for the caller to fill."""
+        self.check_room(size)
+        self._bytes_left -= size
+        path = self._new_path()
+        path.touch()
+        return Extent(path, 0, size, scratch=self._folder)
+
     def unpack(self, read: Callable[[int], bytes]) -> Extent:
         """Saves what `read(size)` gives, until it gives nothing."""
-        self._file_count += 1
-        path = Path(self._folder.name, str(self._file_count))
+        path = self._new_path()
         with path.open("wb") as file:
             while block := read(BLOCK_BYTES):
                 self.check_room(len(block))
                 self._bytes_left -= file.write(block)
         return Extent(path, 0, path.stat().st_size, scratch=self._folder)
+
+    def _new_path(self) -> Path:
+        self._file_count += 1
+        return Path(self._folder.name, str(self._file_count))

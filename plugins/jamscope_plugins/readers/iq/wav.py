@@ -82,7 +82,7 @@ class Wav:
     name = "wav"
     formats = ("wav",)
     gives = IQRecording
-    ignores = ("columns", "variable")
+    ignores = ("columns", "variable", "examples")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return is_container(path, options, "wav", "wave", "rf64")

@@ -33,7 +33,7 @@ class Delimited:
     name = "csv"
     formats = ("csv", "tsv")
     gives = PulseTable
-    ignores = ("rate", "channel", "variable")
+    ignores = ("rate", "channel", "variable", "examples")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return (options.format or path.suffix[1:].lower()) in self.formats

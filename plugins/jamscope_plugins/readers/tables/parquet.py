@@ -39,7 +39,7 @@ class Parquet:
     name = "parquet"
     formats = ("parquet",)
     gives = PulseTable
-    ignores = ("rate", "channel", "variable")
+    ignores = ("rate", "channel", "variable", "examples")
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return (options.format or path.suffix[1:].lower()) in ("parquet", "pq")

@@ -1,0 +1,62 @@
+"""The .npy files that lie beside one and belong to it, as y.npy does to X.npy."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from jamscope.plugin import JamscopeError
+from jamscope_plugins.readers.arrays.labels import counts_in
+from jamscope_plugins.readers.arrays.names import (
+    MEANINGS,
+    SAMPLE_NAMES,
+    SEPARATORS,
+    plain,
+    short_name,
+)
+from jamscope_plugins.readers.arrays.npy import variable_in
+from jamscope_plugins.readers.arrays.rows import SHORTEST_EXAMPLE, Rows
+from jamscope_plugins.readers.arrays.variables import Numbers, Variable
+
+SHARED_NAMES = (*MEANINGS["rate"], *MEANINGS["classes"][:-1])  # serve all arrays in the folder
+SEPARATOR = re.compile(f"([{re.escape(SEPARATORS)}])")
+
+
+def siblings_of(path: Path, wanted: Collection[str]) -> dict[str, Variable]:
+    """By their stems. The `wanted` ones count whatever their names."""
+    wanted_stems = {name.strip().removesuffix(".npy") for name in wanted}
+    variables = {}
+    for other in sorted(path.parent.glob("*.npy")):
+        belongs = short_name(other.stem, path.stem) is not None or plain(other.stem) in SHARED_NAMES
+        if belongs or other.stem in wanted_stems:
+            with suppress(JamscopeError, OSError):  # it is reported if it is itself opened
+                variables[other.stem] = variable_in(other)
+    return variables
+
+
+def owner_of(path: Path, variable: Variable) -> Path | None:
+    """The array of examples that this one has a value for each example of, or only one for all."""
+    if isinstance(variable, Numbers) and (variable.kind == "complex" or len(variable.axes) > 2):
+        return None
+    for stem in _possible_owners(path.stem):
+        owner = path.with_name(stem + path.suffix)
+        with suppress(JamscopeError, OSError):
+            array = variable_in(owner)
+            if isinstance(array, Numbers) and array.size > (variable.size or 0):
+                readings = [
+                    rows for rows in Rows.readings(array) if rows.length >= SHORTEST_EXAMPLE
+                ]
+                if any({1, rows.count} & set(counts_in(variable)) for rows in readings):
+                    return owner
+    return None
+
+
+def _possible_owners(stem: str) -> Iterator[str]:
+    """Trying these few is quicker than listing a large folder for each of its files."""
+    words = [form for word in SAMPLE_NAMES for form in (word, word.upper())]
+    yield from words
+    for separator in SEPARATOR.finditer(stem):
+        before, after = stem[: separator.start()], stem[separator.end() :]
+        yield before
+        yield from (f"{before}{separator[0]}{word}" for word in words)
+        yield from (f"{word}{separator[0]}{after}" for word in words)
