@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo lint lowest quick test
+.PHONY: api demo lint lowest quick test
 
 demo: .venv/installed
 	$(BIN)/jamscope demo --open
+
+api: .venv/installed
+	$(BIN)/python docs/write_api.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

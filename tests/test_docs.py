@@ -100,8 +100,26 @@ def test_the_bench_examples(run, write, capsys):
     assert "energy" in Path("paper/deciders_measures.tex").read_text()
 
 
+def test_the_api_reference_is_up_to_date():
+    written = runpy.run_path(str(ROOT / "docs" / "write_api.py"))["page"]()
+    assert written == (ROOT / "docs" / "api.md").read_text("utf-8"), "run `make api`"
+
+
+@pytest.mark.slow
+def test_the_array_tutorial(run, write):
+    page = "docs/tutorials/array-file.md"
+    runpy.run_path(str(write("save.py", blocks(page, "python")[0])))
+    write("engine.toml", blocks(page, "ini")[0])
+    recognised, *_, bench = follow(page, run)
+    assert "300 examples" in recognised.out
+    assert re.search(r"knn +\d+\.\d", bench.out)
+    table = Path("paper/deciders_measures.tex").read_text()
+    assert "mahalanobis" in table
+    assert "--data set.mat" in table
+
+
 def test_the_docs_show_every_name_that_jamscope_exports():
-    text = "".join(page.read_text("utf-8") for page in PAGES)
+    text = "".join(page.read_text("utf-8") for page in PAGES if page.name != "api.md")
     hidden = [name for name in jamscope.__all__ if not re.search(rf"(`|jamscope\.){name}\b", text)]
     assert hidden == []
 

@@ -31,7 +31,7 @@ OTHER_READINGS = {
     "confidence, `known_weight = 1`": attrs.evolve(CONFIDENCE, known_weight=1),
     'confidence, `carry = "value"`': attrs.evolve(CONFIDENCE, carry="value"),
     "openmax, its defaults": OpenMax(),
-    'openmax, `revise = "all"`': OpenMax(revise="all"),
+    **AS_PRINTED,
     "mahalanobis, its defaults": Mahalanobis(),
 }
 FALSE_REJECT_RATES = (0.01, 0.05, 0.1)

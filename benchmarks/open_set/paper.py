@@ -9,7 +9,14 @@ from matplotlib.figure import Figure
 
 from benchmarks.markdown import Row, mean_interval, percent, table
 from benchmarks.open_set.networks import JNRS_DB, KNOWN, PENALTIES, PER_JNR, SUMS, Run
-from benchmarks.open_set.study import DECIDERS, MOST_WITHHELD, Study, metric_cells, withheld_types
+from benchmarks.open_set.study import (
+    AS_PRINTED,
+    DECIDERS,
+    MOST_WITHHELD,
+    Study,
+    metric_cells,
+    withheld_types,
+)
 from jamscope import CLEAR
 from jamscope.outputs.plots.evaluation import draw_confusion
 from jamscope.outputs.plots.figures import figure
@@ -138,7 +145,7 @@ def jnr(study: Study, out: Path) -> Iterator[str]:
 
 def _regularisation_table(runs_by_regularisation: dict[str, list[Run]]) -> str:
     rows: list[Row] = []
-    for title, decider in DECIDERS.items():
+    for title, decider in (DECIDERS | AS_PRINTED).items():
         for name, runs in runs_by_regularisation.items():
             published = PUBLISHED_METRICS.get((title, name), "")
             rows.append([title, name, *metric_cells(runs, decider, METRICS), published])

@@ -12,13 +12,14 @@ from benchmarks.open_set.networks import KNOWN, PAPER, Run
 from benchmarks.shared import run_all
 from jamscope import Workers
 from jamscope.plugin import Decider
-from jamscope_plugins.deciders import Confidence, Mahalanobis
+from jamscope_plugins.deciders import Confidence, Mahalanobis, OpenMax
 
 OURS = Mahalanobis(false_reject=0.004, ridge=0.3, relative=0.7, names_by="distance")
 OUR_TITLE = f"{OURS.name} (ours)"
 CONFIDENCE = Confidence(search="genetic", most_rejected=1, divisions=1)
 OPENMAX = PAPER.decider
 DECIDERS = {"confidence": CONFIDENCE, "openmax": OPENMAX, OUR_TITLE: OURS}
+AS_PRINTED = {'openmax, `revise = "all"`': OpenMax(revise="all")}
 MOST_WITHHELD = 2  # known types, which with the three sums make the paper's five unknown types
 
 

@@ -115,7 +115,7 @@ def test_few_examples_are_cross_validated_and_the_rate_still_holds(rng):
     [
         (Mahalanobis(false_reject=0.01), 10, "needs 99 examples.*false_reject = 0.0124"),
         (KNN(false_reject=0.4), 2, "3 examples of each label"),
-        (OpenMax(), 9, "tail = 10 needs 10 examples"),
+        (OpenMax(), 4, "tail = 10 needs 10 examples"),
     ],
 )
 def test_too_few_examples_get_the_fix(decider, per_label, fix, rng):
@@ -184,7 +184,7 @@ def test_the_genetic_search_and_the_exact_sweep_reach_equation_5s_minimum(seed, 
         return np.sign(threshold - of_known).sum() + weight * np.sign(of_unknown - threshold).sum()
 
     def search(method):
-        decider = Confidence(unknown_weight=weight, search=method)
+        decider = Confidence(known_weight=1, unknown_weight=weight, search=method)
         return decider.threshold(of_known, of_unknown, rng)
 
     exact = search("exact")
@@ -266,6 +266,37 @@ def test_openmax_is_algorithm_1():
     activations = Activations(logits[None], {"label": logits[None]})
     (probabilities,) = OpenMax(revise="all").probabilities(state, activations)
     assert probabilities == pytest.approx(scipy.special.softmax(revised))
+
+
+def test_openmax_fits_its_tails_to_every_example_as_the_paper_does(rng):
+    """A tail of 10 in 100 has about half of its examples past the Weibull's median."""
+    fitting, calibration = known(75, rng), known(25, rng)
+    state = OpenMax(centre=False).fit(fitting, calibration)
+    every = Activations.join([fitting, calibration])
+    assert state["means"][2] == pytest.approx(every.logits[every.labels == 2].mean(axis=0))
+    assert 0.03 < OpenMax(centre=False).apply(state, every).unknown.mean() < 0.07
+
+
+def test_more_divisions_of_the_labels_steady_the_threshold_of_confidence(rng):
+    """Two of the labels overlap, so it matters whether one plays unknown beside the other."""
+    fitting, calibration = known(80, rng), known(80, rng)
+    for part in (fitting, calibration):
+        part.embedding[part.labels == 1] += 0.7 * (CENTRES[0] - CENTRES[1])
+
+    def spread(divisions):
+        deciders = [Confidence(divisions=divisions, seed=seed) for seed in range(8)]
+        decisions = [decide(decider, fitting, calibration, calibration) for decider in deciders]
+        return np.std([decision.unknown.mean() for decision in decisions])
+
+    assert spread(16) < spread(1) / 2
+
+
+def test_naming_by_distance_is_right_where_the_logits_are_not(rng):
+    sets = [known(80, rng), known(80, rng), known(200, rng)]
+    *sets, tested = [attrs.evolve(part, heads={"label": -part.logits}) for part in sets]
+    decision = decide(Mahalanobis(names_by="distance", false_reject=0.05), *sets, tested)
+    assert np.mean(decision.nearest == tested.labels) > 0.99
+    assert 0.02 < decision.unknown.mean() < 0.09
 
 
 def test_openmax_by_default_ignores_a_constant_added_to_the_logits(rng):

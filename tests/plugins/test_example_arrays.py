@@ -80,8 +80,18 @@ def all_rows(array):
     return np.array([row.read(0, len(row)) for row in rows])
 
 
-def without_place(verdicts):
-    return [{**verdict, "file": None, "example": None} for verdict in verdicts]
+def findings(verdicts):
+    """All but where each is from, and its scores, whose rounding depends on the batch."""
+    return [
+        {
+            **verdict,
+            "file": None,
+            "example": None,
+            "score": None,
+            "signals": len(verdict["signals"]),
+        }
+        for verdict in verdicts
+    ]
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -239,7 +249,9 @@ def test_the_same_examples_get_the_same_verdicts_in_every_form(run, pipeline):
         run(f"{simulate} {path}")
         verdicts = run(f"recognize {path} --json").rows
         assert [verdict["example"] for verdict in verdicts] == list(range(6))
-        assert without_place(verdicts) == without_place(wanted)
+        assert findings(verdicts) == findings(wanted)
+        scores = [verdict["score"] for verdict in verdicts]
+        assert scores == pytest.approx([verdict["score"] for verdict in wanted], abs=1e-4)
 
 
 def test_other_programs_read_what_simulate_writes(run, refused):
@@ -302,8 +314,8 @@ def test_the_table_and_the_report_have_a_row_for_each_example(run, matrix):
 
 def test_evaluate_by_the_files_own_columns(matrix):
     samples = matrix(8, 4096)
-    samples[:4] += 5 * np.exp(1j * np.arange(4096))
-    y = np.repeat(["sweep", "tone", "clear"], [1, 3, 4])  # of which the first is wrong
+    samples += 5 * np.exp(1j * np.arange(4096))
+    y = np.repeat(["sweep", "tone"], [1, 7])  # of which the first is wrong
     site = np.array(["roof"] * 2 + ["yard"] * 6)
     path = save("v7", X=samples, y=y, fs=RATE, JNR=np.repeat([5, 9], 4), site=site)
     evaluation = jamscope.evaluate(jamscope.load("gnss"), data=path, by=["site"])

@@ -23,7 +23,7 @@ class TorchBackbone(Descent):
     backends = ("torch",)
 
     def module(self, shape: tuple[int, ...]) -> Any:
-        """A new one, for float32 features (N, *shape). Its output, flattened, is the embedding."""
+        """A new module for features (N, *shape). Its output, flattened, is the embedding."""
         raise NotImplementedError
 
     def fit(

@@ -23,7 +23,7 @@ class SklearnDecider(Calibrated):
     """
 
     def detector(self) -> Any:
-        """A new one, not yet fitted."""
+        """Returns a new detector, not yet fitted."""
         raise NotImplementedError
 
     def learn(self, fitting: Activations) -> DeciderState:
@@ -47,7 +47,7 @@ class OODDecider(Calibrated):
     """
 
     def detector(self) -> Any:
-        """A new one, not yet fitted."""
+        """Returns a new detector, not yet fitted."""
         raise NotImplementedError
 
     def learn(self, fitting: Activations) -> DeciderState:

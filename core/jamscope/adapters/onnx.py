@@ -27,7 +27,10 @@ TRACED, CHECKED, TOLERANCE = 2, 3, 1e-3
 
 
 def export(model: Model, out: str | Path) -> None:
-    """From `features` to `embedding`, `logits`, and `TARGET_logits` for each other target.
+    """Writes a model's network as ONNX.
+
+    The input is `features`. The outputs are `embedding`, `logits`, and `TARGET_logits` for each
+    other target.
 
     The detector, the transforms and the decider are not in it.
     """

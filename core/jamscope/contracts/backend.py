@@ -13,6 +13,8 @@ Loss = Callable[..., tuple[Array, Weights]]
 
 
 class Optimiser(Protocol):
+    """A network's `weights` in training, and the rule that updates them."""
+
     weights: Weights
 
     def step(self, learning_rate: float, *data: Array) -> float:

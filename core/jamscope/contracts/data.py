@@ -84,15 +84,18 @@ class Recording(Protocol):
 
 
 class Reader(Protocol):
+    """Opens the files of some formats."""
+
     name: str
     formats: tuple[str, ...]  # the values of --format that it understands
     gives: type | None = None  # its class of recording, by which a folder's files are chosen
     ignores: tuple[str, ...] = ()  # the options that mean nothing to it, which get a note
 
-    def accepts(self, path: Path, options: ReadOptions) -> bool: ...
+    def accepts(self, path: Path, options: ReadOptions) -> bool:
+        """Whether the file is one of its own, by its name or the options' `format`."""
 
     def open(self, path: Path, options: ReadOptions) -> Recording | list[Recording]:
-        """A list, for a file that holds several."""
+        """The file's recording, or a list if it holds several."""
 
 
 @attrs.frozen

@@ -24,6 +24,8 @@ DeciderState = dict[str, Any]  # it is never stored, so it may hold more than ar
 
 
 class Detector(Protocol):
+    """Tells a receiver's background from the signals on it."""
+
     name: str
     backends: tuple[str, ...] = ()
 
@@ -32,6 +34,8 @@ class Detector(Protocol):
 
 
 class Transform(Protocol):
+    """Turns examples into the features that a backbone sees."""
+
     name: str
     backends: tuple[str, ...] = ()
 
@@ -43,24 +47,30 @@ class Transform(Protocol):
 
 
 class Backbone(Protocol):
+    """A network: it learns from features, and gives an embedding and logits."""
+
     name: str
     backends: tuple[str, ...] = ()
 
     def fit(
         self, train: Dataset, validation: Dataset | None, backend: Backend, rng: np.random.Generator
     ) -> Arrays:
-        """The trained weights."""
+        """Trains the network, and returns its weights."""
 
-    def bind(self, weights: Arrays, backend: Backend) -> Network: ...
+    def bind(self, weights: Arrays, backend: Backend) -> Network:
+        """The trained network, as a function from features to their `Activations`."""
 
 
 class Decider(Protocol):
+    """Tells known examples from unknown ones, by their activations."""
+
     name: str
 
     def fit(self, fitting: Activations, calibration: Activations) -> DeciderState:
         """Learns from two disjoint sets of known examples."""
 
-    def apply(self, state: DeciderState, activations: Activations) -> Decision: ...
+    def apply(self, state: DeciderState, activations: Activations) -> Decision:
+        """Judges these examples, with the `state` that `fit` returned."""
 
 
 class Tracks(Protocol):
@@ -83,6 +93,8 @@ class Tracks(Protocol):
 
 
 class Tracker(Protocol):
+    """Joins a recording's verdicts into events."""
+
     name: str
 
     def start(self, timeline: Timeline) -> Tracks:

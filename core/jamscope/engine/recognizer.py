@@ -22,7 +22,10 @@ log = logging.getLogger(__name__)
 
 
 class Recognizer:
-    """Uses `model` on every file; without one, the first shipped model that can take each file."""
+    """Scans files and folders, as `jamscope recognize` does.
+
+    It uses `model` on every file; without one, the first shipped model that can take each.
+    """
 
     def __init__(self, model: str | Path | None = None, config: Config | None = None) -> None:
         self.config = config or Config()
@@ -35,7 +38,7 @@ class Recognizer:
             self.models = [load(model, self.config)]
 
     def with_baseline(self, file: str | Path, options: ReadOptions = ReadOptions()) -> "Recognizer":
-        """One that uses `Model.with_baseline`, and only the model that can take this quiet file."""
+        """A recognizer to which this quiet file's spectrum and signals are normal."""
         quiet = open_baseline(file, options, self.config.registry)
         try:
             model = self.first_model_for(quiet)
@@ -46,7 +49,7 @@ class Recognizer:
         return recognizer
 
     def open(self, file: str | Path, options: ReadOptions = ReadOptions()) -> Scan:
-        """Of a file that holds one recording."""
+        """The scan of a file that holds one recording."""
         recording = open_recording(file, options, self.config.registry)
         model = self.model_for(str(file), recording)
         return Scan(str(file), recording, model, model.judge_pieces(recording, str(file)))

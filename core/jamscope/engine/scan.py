@@ -23,7 +23,7 @@ class Listener:
     """Is told what a scan finds, as it finds it. Override what you need."""
 
     def on_verdict(self, verdict: Verdict) -> None:
-        """Each one, in order."""
+        """Takes each verdict, in order."""
 
     def on_begin(self, event: Event) -> None:
         """An event has begun. Only a live recording tells of that."""
@@ -36,7 +36,9 @@ class Listener:
 
 
 class Scan:
-    """Iterate it for the verdicts, or `run` it. Either fills `summary` and `notices`, once.
+    """One pass over one recording: iterate it for the verdicts, or `run` it.
+
+    Either fills `summary` and `notices`, once.
 
     `results` are those of the recording's pieces, in order. They are worked out as they are taken.
     The scans of one run share their `numbering`. A live recording's events are numbered as they
@@ -72,7 +74,7 @@ class Scan:
         return self._verdicts(Listener())
 
     def run(self, listener: Listener | None = None) -> "Scan":
-        """To its end. Once it has run, this does nothing."""
+        """Runs the scan to its end. Once it has run, this does nothing."""
         if self._results is None:
             return self
         listener = listener or Listener()

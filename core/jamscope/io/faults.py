@@ -43,7 +43,10 @@ def is_wrapped(iq: np.ndarray) -> bool:
 
 
 def is_mostly_equal(probe: np.ndarray) -> bool:
-    """As when noise under one step of the converter rounds to a constant: the middle 40% are."""
+    """Whether the middle 40% of a `sorted_probe` are equal.
+
+    They are when noise under one step of the converter rounds to a constant.
+    """
     return bool(probe[len(probe) * 3 // 10] == probe[len(probe) * 7 // 10])
 
 
@@ -54,7 +57,7 @@ def converter_step(iq: np.ndarray) -> float:
 
 
 def dithered(iq: np.ndarray, step: float) -> np.ndarray:
-    """With half a step of noise added, which restores a floor to measure by."""
+    """The samples with half a step of noise added, which restores a floor to measure by."""
     noise = np.random.default_rng(0).standard_normal(iq.shape, np.float32)
     return to_float32(iq) + np.float32(step / 2) * noise
 

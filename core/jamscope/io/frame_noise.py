@@ -16,7 +16,7 @@ def in_frames(iq: np.ndarray) -> np.ndarray:
 
 
 def noise_in_spectrum(frames: np.ndarray) -> np.ndarray:
-    """(frames,). A periodogram's median is ln 2 of its mean."""
+    """(frames,): each frame's noise power. A periodogram's median is ln 2 of its mean."""
     taper = np.kaiser(FRAME, KAISER_BETA)
     spectra = np.abs(np.fft.fft(frames * taper)) ** 2 / np.sum(taper**2)
     values_per_sample = 2 if np.iscomplexobj(frames) else 1

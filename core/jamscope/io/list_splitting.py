@@ -25,7 +25,10 @@ PIECE_PULSES = 1 << 13
 
 @attrs.frozen
 class ListSplitting:
-    """A list of under `shortest` pulses gets a note, and one of over `longest` is cut evenly."""
+    """The segmenter for pulse tables.
+
+    A list of under `shortest` pulses gets a note, and one of over `longest` is cut evenly.
+    """
 
     shortest: int
     longest: int

@@ -39,7 +39,10 @@ WRAPPING = (
 
 @attrs.frozen
 class Windowing:
-    """Windows of `samples` at any rate, or else of `duration` seconds at `min_rate` Hz or more.
+    """The segmenter for IQ recordings.
+
+    Its windows have `samples` at any rate, or else last `duration` seconds at `min_rate` Hz or
+    more.
 
     They lie end to end. Any samples left over get one more window, which ends with them. Fewer
     samples than a window are one short window, if they are at least `shortest`.

@@ -134,7 +134,7 @@ def staging(folder: Path, replacing: Collection[str] = ()) -> Iterator[Path]:
 
 @contextmanager
 def creating(path: Path) -> Iterator[BinaryIO]:
-    """A new file in a draft folder."""
+    """Opens a new file for writing, in a draft folder such as `staging` gives."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:

@@ -40,11 +40,11 @@ class Calibrated:
     false_reject: float = setting(0.02, above=0, below=1)
 
     def learn(self, fitting: Activations) -> DeciderState:
-        """The `state` that `score` is given."""
+        """Fits the decider, and returns the `state` that `score` is given."""
         return {}
 
     def score(self, state: DeciderState, activations: Activations) -> np.ndarray:
-        """(N,), higher for the more unknown."""
+        """(N,): a score for each example, which is higher for the more unknown."""
         raise NotImplementedError
 
     def likeliest(self, state: DeciderState, activations: Activations) -> np.ndarray:
@@ -99,7 +99,7 @@ class Calibrated:
 
 
 def require_examples(known: Activations, fewest: int, component: str) -> None:
-    """Raises unless every label has so many."""
+    """Raises JamscopeError unless every label has the `fewest` examples or more."""
     least = int(np.bincount(known.labels, minlength=known.logits.shape[1]).min())
     if least < fewest:
         raise JamscopeError(

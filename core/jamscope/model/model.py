@@ -58,7 +58,9 @@ _preparing = threading.Lock()
 
 @attrs.frozen(eq=False, repr=False)
 class Model:
-    """The decider is fitted from `fitting` and `calibration` when it is first needed.
+    """A trained pipeline, which turns examples into verdicts. `load` and `train` give one.
+
+    The decider is fitted from `fitting` and `calibration` when it is first needed.
 
     It is never stored, so any other can take its place.
     """
@@ -82,6 +84,7 @@ class Model:
 
     @property
     def labels(self) -> list[str]:
+        """The names that it can give, besides `clear` and `unknown`."""
         return list(dict.fromkeys(self.classes))
 
     @property
@@ -171,7 +174,7 @@ class Model:
         return self.judge_recording(recording, str(source))
 
     def judge_recording(self, recording: Recording, file: str | None = None) -> Iterator[Verdict]:
-        """`file` is the name that the verdicts carry."""
+        """A verdict for each example of an opened recording, under the name `file`."""
         self.check(recording)
         results = self.judge_pieces(recording, file)
         return verdicts_in(results, recording, Notices(recording.name, recording.live))
@@ -238,14 +241,14 @@ class Model:
         return Activations.join(list(map(self._activate, self._strongest_signals(examples))))
 
     def decide(self, activations: Activations) -> Decision:
-        """The activations must have passed the gates, as those in verdicts have."""
+        """The decider's answer for activations such as `activations` gives."""
         decider = self.pipeline.decider
         decision = decider.apply(self.decider_state, activations)
         decision.check(decider.name, activations)
         return decision
 
     def labels_of(self, decision: Decision) -> np.ndarray:
-        """(N,) text."""
+        """(N,): the decision's labels as text, with `unknown` for those that it rejects."""
         return np.where(decision.unknown, UNKNOWN, np.array(self.classes)[decision.nearest])
 
     def prepare(self) -> None:

@@ -57,7 +57,7 @@ def shipped_model(name: str, config: Config) -> Model | None:
 
 
 def load(model: str | Path, config: Config | None = None) -> Model:
-    """A shipped model by name, or the model in a folder."""
+    """Opens a shipped model by its name, or the model in a folder."""
     name = str(model)
     folder = Path(model)
     shipped = shipped_models()
@@ -123,7 +123,10 @@ def check_free(folder: Path, force: bool) -> None:
 
 
 def save(model: Model, out: str | Path, *, force: bool = False) -> None:
-    """A failure leaves what was there. The user's other files in the folder stay."""
+    """Writes a model in the folder `out`.
+
+    A failure leaves what was there. The user's other files in the folder stay.
+    """
     check_free(Path(out), force)
     weights = dict(model.weights)
     for inspector, state in model.inspector_states.items():

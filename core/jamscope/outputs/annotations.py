@@ -34,7 +34,9 @@ NO_SAMPLES = "a stream leaves no samples to annotate: record it to a file, or us
 
 
 class Annotator:
-    """Writes in `folder`. `force` replaces only predictions, beside the same samples.
+    """Saves a scan's events as SigMF annotations, in `folder`.
+
+    `force` replaces only predictions, beside the same samples.
 
     Whatever people have corrected or added there stays.
     """
@@ -47,7 +49,7 @@ class Annotator:
         check_writable(self.folder)
 
     def write(self, summary: Summary, baseline: Baseline | None = None) -> Path:
-        """Of a finished scan, and never over its `baseline`. Returns the metadata's path."""
+        """Annotates a finished scan, but never its `baseline`. Returns the metadata's path."""
         recording = summary.recording
         source = recording.sigmf
         if source is None or recording.timeline is None:

@@ -23,7 +23,9 @@ DECIMALS = {"start_s": 9, "duration_s": 9, "low_hz": 0, "high_hz": 0, "centre_hz
 
 
 class EventTable:
-    """It replaces an earlier table of events. With `append`, or for a stream, it adds to that.
+    """A CSV file of events, as `--events` writes it.
+
+    It replaces an earlier table. With `append`, or for a stream, it adds to that.
 
     A stream cannot be run again, so only `force` replaces a table that holds its events.
     The band is absolute where `centre_hz` is known, and otherwise from the centre.

@@ -88,7 +88,7 @@ class ScanReport:
 def write_report(
     result: Evaluation | Discovery | Sequence[BenchRow] | Sequence[Scan], path: str | Path
 ) -> None:
-    """One page for an evaluation, a discovery, the rows of a bench, or finished scans."""
+    """Writes one HTML page for an evaluation, a discovery, a bench's rows, or finished scans."""
     if isinstance(result, Evaluation):
         save_page(Path(path), _render_results(document_of(result)))
     elif isinstance(result, Discovery):

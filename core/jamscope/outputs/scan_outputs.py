@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 class ScanOutputs:
-    """Use it in a `with` block, and `follow` each scan of the `files`.
+    """Prints and saves what scans find. Use it in a `with` block, and `follow` each scan.
 
     It prints verdicts as JSON, or else a table. The paths are those of the flags of the same names,
     and are checked at once. The CSV and the report are saved when the block ends. If it is cut

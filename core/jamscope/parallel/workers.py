@@ -25,7 +25,7 @@ class Pool(Protocol):
 
 @attrs.frozen
 class Workers:
-    """This process, or `jobs` local ones, or the Dask cluster with this `scheduler` address."""
+    """Where work runs: this process, `jobs` local ones, or the Dask cluster at `scheduler`."""
 
     jobs: int = 1
     scheduler: str | None = None

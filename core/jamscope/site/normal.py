@@ -33,7 +33,7 @@ LAST_BASELINE = f"SELECT * FROM baselines WHERE run IN ({SAME_RECEIVER}) ORDER B
 
 
 def mark_normal(folder: str | Path, event_ids: Iterable[int], is_normal: bool = True) -> None:
-    """From now on the signals of these events raise none; or they do again.
+    """Marks the signals of these events as a site's own, so that they raise none; or unmarks them.
 
     A monitor that is running takes that up within a second.
     """

@@ -56,7 +56,7 @@ class Finding:
 
 
 def check(names: Sequence[str] = (), config: Config | None = None) -> Iterator[Finding]:
-    """Of the components with these names, or else of all."""
+    """Runs the conformance checks on the components with these names, or else on all."""
     materials = Materials(config or Config())
     components = materials.config.registry.all()
     known_names = {component.name for component in components}
@@ -75,7 +75,10 @@ def check(names: Sequence[str] = (), config: Config | None = None) -> Iterator[F
 
 
 def assert_conforms(cls: type, kind: str, config: Config | None = None) -> None:
-    """For pytest. `kind` is such as "generator" or "tracker"; the class need not be installed."""
+    """Fails a pytest test unless the plugin's class passes the conformance checks.
+
+    `kind` is such as "generator" or "tracker". The class need not be installed.
+    """
     if kind not in KINDS:
         raise JamscopeError(f"{kind} is no kind of component; {suggest(kind, KINDS)}")
     KINDS[kind].add_defaults(cls)

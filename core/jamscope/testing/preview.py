@@ -18,7 +18,9 @@ PREVIEW = FileKind("preview", (".png",), b"tEXtSoftware\0jamscope")
 def preview(
     name: str, out: str | Path, pipeline: str | None = None, config: Config | None = None
 ) -> str:
-    """A PNG of six examples, as a pipeline simulates them: by default the first that suits.
+    """Draws six examples of a generator in a PNG file.
+
+    They are as a pipeline simulates them: by default the first that suits.
 
     Returns that pipeline's name.
     """

@@ -20,7 +20,7 @@ NAME_PATTERN = r"[a-z][a-z0-9]*(_[a-z0-9]+)*"
 def new_plugin(
     name: str, kind: str = "generator", parent: str | Path = ".", config: Config | None = None
 ) -> Path:
-    """Writes the package in the new folder `parent`/`name`, and returns that."""
+    """Starts a plugin's package in the new folder `parent`/`name`, and returns that."""
     component = name.replace("-", "_").lower()
     if kind not in KINDS:
         raise JamscopeError(f"--kind cannot be {kind}; {suggest(kind, KINDS)}")

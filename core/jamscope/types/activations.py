@@ -12,7 +12,7 @@ from jamscope.types.errors import JamscopeError
 
 @attrs.frozen(eq=False)
 class Activations:
-    """`embedding` (N, D), and in `heads` the logits (N, classes) of each target.
+    """What a network gives: the `embedding` (N, D), and each target's logits in `heads`.
 
     `labels` (N,) numbers the true labels. It is −1 except in the sets that deciders learn from.
     """
@@ -23,7 +23,7 @@ class Activations:
 
     @property
     def logits(self) -> np.ndarray:
-        """(N, known labels): those of `label`, the target that deciders judge."""
+        """(N, known labels): the logits of `label`, the target that deciders judge."""
         return self.heads["label"]
 
     @property
@@ -51,7 +51,7 @@ class Activations:
 
     @staticmethod
     def join(parts: Sequence["Activations"]) -> "Activations":
-        """End to end, in new arrays."""
+        """Puts several end to end, in new arrays."""
         embedding = np.concatenate([part.embedding for part in parts])
         labels = np.concatenate([part.labels for part in parts])
         heads = {
@@ -63,7 +63,9 @@ class Activations:
 
 @attrs.frozen(eq=False)
 class Decision:
-    """Three arrays (N,): a score, whether to reject the example, and its likeliest label's number.
+    """A decider's answer: each example's score, whether it is unknown, and its likeliest label.
+
+    All three are arrays (N,), and a label is given by its number.
 
     A higher score is more unknown.
     """

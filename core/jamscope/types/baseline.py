@@ -9,7 +9,9 @@ from jamscope.types.timeline import Timeline
 
 @attrs.frozen(kw_only=True, eq=False)
 class Baseline:
-    """`spectrum` (samples in a window,) is the mean of its windows' Hann periodograms.
+    """What is normal at one site, as a quiet recording shows it.
+
+    `spectrum` (samples in a window,) is the mean of its windows' Hann periodograms.
 
     It runs from the lowest frequency up, in the file's own units, and its mean is the windows' mean
     power. `signals` are those that the model found in it, each at its widest and strongest.

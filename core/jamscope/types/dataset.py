@@ -13,7 +13,7 @@ Vocabulary = dict[str, list[str]]  # each target's classes, in the order of its 
 
 @attrs.frozen(eq=False)
 class Dataset:
-    """`features` (N, ...), and for each target the wanted probabilities (N, classes).
+    """Examples to learn from: `features` (N, ...), and each target's probabilities (N, classes).
 
     Those are all zeros for an example whose class is not known.
     """

@@ -12,7 +12,9 @@ from jamscope.types.window import Window
 
 @attrs.frozen(eq=False, repr=False)
 class Examples:
-    """Item i is its samples and its label's number, as a torch `DataLoader` wants them.
+    """Labelled examples in memory, as `dataset` gives them.
+
+    Item i is its samples and its label's number, as a torch `DataLoader` wants them.
 
     A window's samples are complex64 (n,), and a pulse list's are its values (5, pulses).
     """

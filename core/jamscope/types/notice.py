@@ -5,7 +5,9 @@ import attrs
 
 @attrs.frozen
 class Notice:
-    """About the window at `span`. With an empty span, `text` says itself what it is about.
+    """What is wrong with a part of a recording.
+
+    About the window at `span`. With an empty span, `text` says itself what it is about.
 
     A window with a `gap` in it gets no verdict, and `text` then says what fills the gap.
     """

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 
 class Place(NamedTuple):
-    """A `span` of samples; or a pulse `list` by its id, with the pulses if it is only a part.
+    """Where an example is: a `span` of samples, or a pulse `list` by its id.
+
+    A list has a span of pulses too, if the example is only a part of it.
 
     In an array of examples, the span counts from the start of the row `example`.
     """

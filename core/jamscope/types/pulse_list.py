@@ -16,7 +16,9 @@ MODULATIONS = ("rf_modulation", "pri_modulation")
 
 @attrs.frozen(eq=False)
 class PulseList:
-    """`values` are float64 (5, pulses), a row for each of `COLUMNS`; all but the PRI may be NaN.
+    """One example of pulse description words.
+
+    `values` are float64 (5, pulses), a row for each of `COLUMNS`; all but the PRI may be NaN.
 
     A pulse's PRI is the time to the next one. `start` is set where this is a part of a longer list.
     `tags` say what is known of it and is not to be learnt, such as its emitter's `type`.

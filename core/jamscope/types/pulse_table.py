@@ -13,7 +13,9 @@ from jamscope.types.pulse_list import PulseList
 
 @attrs.frozen(eq=False)
 class PulseTable:
-    """Each of `lists` begins at its one of `rows` in the file. A reader may keep them on disk.
+    """What a reader gives for a file of pulse lists.
+
+    Each of `lists` begins at its one of `rows` in the file. A reader may keep them on disk.
 
     Spans count pulses, with the lists end to end. The lists share no clock, so there are no events.
     """

@@ -36,7 +36,9 @@ def _utc(time: datetime | str | None) -> datetime | None:
 
 @attrs.frozen
 class ReadOptions:
-    """These win over what the file says about itself, but `format` is only for one that does not.
+    """What the user says about a file, as the command line's flags do.
+
+    They win over what the file says about itself, but `format` is only for one that does not.
 
     `columns` maps a table's heading or a variable to its meaning, such as toa_ns or label.
     `variable` names the samples among several arrays, and `examples` says whether a matrix's

@@ -12,7 +12,9 @@ SHORTEST_PAUSE_S = 0.1  # an emitter's visit lasts through fewer lost samples
 
 @attrs.frozen
 class Timeline:
-    """Samples come at `rate` Hz, and can hold the `band`, in hertz from the centre.
+    """How a recording's sample numbers relate to time and frequency.
+
+    Samples come at `rate` Hz, and can hold the `band`, in hertz from the centre.
 
     From each of the samples `starts` on, the receiver was tuned to that one of `centres`.
     `clock` has the samples whose time is known, in order, each with that time in UTC. `skips` has

@@ -20,7 +20,9 @@ class Returns(NamedTuple):
 
 @attrs.frozen(kw_only=True, eq=False)
 class Timing:
-    """What was not measured is None, or empty. Trackers join these into an event's measurements.
+    """A signal's period, width and sweep within one window.
+
+    What was not measured is None, or empty. Trackers join these into an event's measurements.
 
     `period_s` is a sweep's period or a hop's dwell, where the window holds enough of them.
     `pulses` (pulses, 2) has the start and the end of each, in seconds from the window's start,

@@ -13,7 +13,7 @@ UTC_BY_NAME = re.compile(r" ?(UTC|GMT|Z)$")
 
 
 def parse_time(text: str) -> datetime:
-    """ISO 8601, or that with a space for the T, or UTC for the Z. It may have no zone."""
+    """Reads ISO 8601, or that with a space for the T, or UTC for the Z. It may have no zone."""
     spelling = UTC_BY_NAME.sub("Z", " ".join(text.upper().split()))
     try:
         time = datetime.fromisoformat(spelling)
@@ -38,10 +38,10 @@ def parse_day_or_time(text: str) -> datetime:
 
 
 def as_utc(time: datetime) -> datetime:
-    """A time without a zone is taken to be UTC already."""
+    """The time in UTC. One without a zone is taken to be UTC already."""
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def utc_text(time: datetime) -> str:
-    """Such as 2025-03-01T14:30:00.250000Z."""
+    """A time as text, such as 2025-03-01T14:30:00.250000Z."""
     return as_utc(time).isoformat(timespec="microseconds").replace("+00:00", "Z")

@@ -14,7 +14,9 @@ from jamscope.types.signal import Background, Signal
 
 @attrs.frozen(kw_only=True)
 class Verdict:
-    """docs/concepts.md explains each key. The label, band and level are the strongest signal's.
+    """What a model says about one example. docs/concepts.md explains each key.
+
+    The label, band and level are the strongest signal's.
 
     A plugin's own keys are in `extra`. Read `signals`, and not `found`, whose first is outdated by
     any change to the keys above it. `floor_db` and `background` are for trackers, and `activations`

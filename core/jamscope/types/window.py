@@ -14,7 +14,9 @@ from jamscope.types.verdict import Verdict
 
 @attrs.frozen(eq=False)
 class Window:
-    """`samples` at `rate` Hz, from sample `start` of the recording `origin`, tuned to `centre`.
+    """One example of IQ `samples`, at `rate` Hz.
+
+    It is from sample `start` of the recording `origin`, which was tuned to `centre`.
 
     They are given as complex numbers (n,), or as the integers (n, 2) that the file holds. A window
     of a `real` recording is made from twice as many samples at twice the rate, and shows their

@@ -22,7 +22,7 @@ CHECKSUMS = ".jamscope-demo"
 
 
 def demo(recognizer: Recognizer, out: str | Path) -> Scan:
-    """Writes the recording for the recognizer's first model in `out`, and opens it."""
+    """Simulates a recording for the recognizer's first model in `out`, and returns its scan."""
     pipeline = recognizer.models[0].pipeline
     message = f"simulating {', '.join(signal.name for signal in pipeline.taught)}"
     if pipeline.unknown:

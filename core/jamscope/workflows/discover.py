@@ -187,7 +187,9 @@ def discover(
     options: ReadOptions = ReadOptions(),
     workers: Workers = Workers(),
 ) -> Discovery:
-    """Clusters a sample of the unknown examples, and then assigns them all.
+    """Sorts the unknown examples of these files into groups that look alike.
+
+    It clusters a sample of them, and then assigns them all.
 
     Examples that different models judged are never in one group.
     """

@@ -40,7 +40,10 @@ def evaluate(
     seed: int | None = None,
     by: Sequence[str] = (),
 ) -> Evaluation:
-    """On the recordings at `data`, or on `count` examples of each known and unknown type.
+    """Measures a model, and returns the `Evaluation`.
+
+    It is tested on the recordings at `data`, or on `count` simulated examples of each known and
+    unknown type.
 
     The accuracy is also given against each parameter or target that `by` names, and against the
     JNR where that is known.
@@ -99,7 +102,7 @@ def evaluate_on(
     *,
     by: Sequence[str] = (),
 ) -> Evaluation:
-    """On examples that carry their true labels."""
+    """Measures a model on examples that carry their true labels, and returns the `Evaluation`."""
     truth: list[str] = []
     given, scores, nearest = [], [], []
     values: dict[str, list[Value]] = {name: [] for name in by}

@@ -14,7 +14,10 @@ log = logging.getLogger(__name__)
 
 
 def init(folder: str | Path = ".", *, force: bool = False) -> Path:
-    """Writes it in `folder`. With `force`, one that is there is kept as engine.toml.1 or so."""
+    """Writes the shipped engine.toml in `folder`, for the user to edit.
+
+    With `force`, one that is there is kept as engine.toml.1 or so.
+    """
     path = Path(folder, FILE_NAME)
     shipped = shipped_text().encode()
     check_replaceable(path)

@@ -34,7 +34,7 @@ def dataset(
     seed: int | None = None,
     config: Config | None = None,
 ) -> Examples:
-    """The examples that `simulate` would write, in memory."""
+    """Simulates the examples that `simulate` would write, and keeps them in memory."""
     scenario, signals, seed = _chosen(pipeline, types, seed, config)
     examples: list[Any] = list(draw(scenario.plan("export", signals, seed, count), "simulating"))
     return Examples(examples)

@@ -9,9 +9,9 @@ and those to calibrate on, since there is no threshold to hold any out for. Then
 
 An example is unknown when p_{N+1} is the highest. The score is log(p_{N+1} / the highest other p).
 
-That is `revise = "all"`. It needs the other labels' logits to be near 0. A network trained with a
-softmax makes them negative, and they then cancel what the highest gives to v̂_{N+1}. So the default,
-`"top"`, revises only the highest, as Bendale and Boult's OpenMax does with one rank.
+That is `revise = "all"`. Every other label's ω is near 0, so v̂_{N+1} is at most the logits' sum.
+That sum means nothing to a network, and if it is negative, nothing is rejected. So the default,
+`"top"`, revises only the highest logit, as Bendale and Boult's OpenMax does with one rank.
 
 Neither they nor the paper centre the logits, so a constant added to all changes the verdict. With
 `centre`, `"top"` first subtracts their mean, which makes it safe on any network.

@@ -12,7 +12,7 @@ from jamscope.types.window import Window
 
 @singledispatch
 def plot_example(example: Any, axes: Any) -> None:
-    """Draws it on Matplotlib axes."""
+    """Draws an example on Matplotlib axes."""
     axes.set_axis_off()
 
 
@@ -26,7 +26,7 @@ def thumbnail(example: Any) -> str:
 
 @singledispatch
 def plot_recording(recording: Any, axes: Any) -> None:
-    """Draws all of it, on axes of seconds and megahertz, in bounded time and memory."""
+    """Draws a whole recording, on axes of seconds and megahertz, in bounded time and memory."""
 
 
 plot_example.register(Window, iq.plot_window)

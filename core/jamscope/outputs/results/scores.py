@@ -18,7 +18,7 @@ SCORE_TABLE = attrs.evolve(_ONE_RUN, signature=_ONE_RUN.signature + b"|" + _SEVE
 
 
 def write_scores(rows: Iterable[BenchRow], path: str | Path) -> None:
-    """A line for each row, run and example."""
+    """Writes a bench's scores as CSV, with a line for each row, run and example."""
     rows = list(rows)
     has_several_runs = any(len(row.runs) > 1 for row in rows)
     headings = HEADINGS + RUN_HEADINGS if has_several_runs else HEADINGS

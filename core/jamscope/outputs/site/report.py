@@ -43,7 +43,7 @@ def report_site(
     events: Path | None = None,
     report: Path | None = None,
 ) -> SiteSummary:
-    """Prints the events that overlap the period. The rest is as the flags of the same names."""
+    """Prints a monitor's events that overlap a period, as `jamscope report` does."""
     check_two_files(events, report)
     if report:
         check_output(Path(report), REPORT)

@@ -4,7 +4,10 @@ from jamscope.site.records import Run, Spectrum, Status, StoredEvent
 
 
 class MonitorListener:
-    """Override what you need. The monitor waits for each call, so hand slow work to a thread."""
+    """Is told what a monitor finds, as it finds it. Override what you need.
+
+    The monitor waits for each call, so hand slow work to a thread.
+    """
 
     def on_run(self, run: Run) -> None:
         """The first samples have come."""

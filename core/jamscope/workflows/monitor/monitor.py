@@ -88,7 +88,7 @@ class Monitor:
         return self._store.folder
 
     def run(self, listeners: Sequence[MonitorListener] = ()) -> None:
-        """Until the stream ends, or `stop` is called. However it ends, the open events end too."""
+        """Watches until the stream ends, or `stop` is called. Open events then end too."""
         self._store.flush()
         clips = ClipFolder(self._store)
         recognizer = self._prepared_recognizer()
@@ -119,7 +119,7 @@ class Monitor:
             heartbeat.tell_status("ended")
 
     def stop(self) -> None:
-        """From any thread, or a signal's handler."""
+        """Ends `run`. It may be called from any thread, or a signal's handler."""
         self._stopping.set()
 
     def _watch(self, sampler: Sampler, intake: Intake, watcher: Watcher, beats: Heartbeat) -> None:

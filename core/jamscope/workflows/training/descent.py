@@ -56,7 +56,7 @@ class Descent:
         rng: np.random.Generator,
         augment: Augment = lambda features, _: features,
     ) -> Arrays:
-        """The trained weights, starting from these."""
+        """Trains the network from these weights, and returns the best ones."""
         epoch_steps = max(len(train) // self.batch, 1)
         epochs = max(self.epochs, math.ceil(self.min_steps / epoch_steps))
         steps = epochs * epoch_steps

@@ -14,6 +14,7 @@ from jamscope.model.model import Model
 from jamscope.model.store import as_stored, check_free, save
 from jamscope.types.activations import Activations
 from jamscope.types.dataset import Dataset
+from jamscope.types.errors import JamscopeError
 from jamscope.types.read_options import ReadOptions
 from jamscope.workflows.training.adaptation import adapt, shipped_base
 from jamscope.workflows.training.fitting import decider_sets, fit_model
@@ -76,10 +77,10 @@ def train_on(
     base: Model | None = None,
 ) -> Model:
     """The whole model, ready to use. Inspectors study it only if the sets were `simulated`."""
-    _try_decider(pipeline, sets)
     if base:
         model = _start_from(base, pipeline, sets, seed)
     else:
+        _try_decider(pipeline, sets)
         model = fit_model(pipeline, sets, config, seed)
     model = attrs.evolve(as_stored(model), name=name)
     model.prepare()  # a model whose decider cannot be fitted must not replace one that works
@@ -93,12 +94,17 @@ def _start_from(base: Model, pipeline: Pipeline, sets: Sets, seed: int) -> Model
     adapted, accuracy = adapt(base, pipeline, sets)
     if accuracy >= GOOD_ACCURACY:
         return adapted
-    log.info("it names %.0f%% of the held-out examples, so a new one is tried", 100 * accuracy)
+    log.warning("it names only %.0f%% of the held-out examples", 100 * accuracy)
+    try:
+        _try_decider(pipeline, sets)
+    except JamscopeError as error:
+        log.warning("no new backbone can be tried, since %s", error)
+        return adapted
     new = fit_model(pipeline, sets, base.config, seed)
     new_accuracy = np.mean(new.calibration.nearest == new.calibration.labels)
     is_better = new_accuracy > accuracy
     outcome = "and is used" if is_better else "so the shipped one stays"
-    log.info("the new one names %.0f%%, %s", 100 * new_accuracy, outcome)
+    log.info("a new backbone names %.0f%%, %s", 100 * new_accuracy, outcome)
     return new if is_better else adapted
 
 
