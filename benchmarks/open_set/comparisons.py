@@ -13,6 +13,7 @@ from benchmarks.markdown import percent, table
 from benchmarks.open_set import held_out, peers
 from benchmarks.open_set.networks import Run
 from benchmarks.open_set.study import (
+    AS_PRINTED,
     CONFIDENCE,
     DECIDERS,
     MOST_WITHHELD,
