@@ -24,6 +24,7 @@ examples, and [Plugins](plugins.md) says which methods each kind of plugin needs
 PLAIN_DEFAULTS = (type(None), bool, int, float, str, tuple)
 # Functions return these, and `jamscope` does not export them.
 RESULTS = (BenchRow, Discovery, Enrolment, Evaluation, Proportion)
+MADE_BY_FUNCTIONS = ("Model", "Scan")  # so their constructors are not shown
 # Members that only jamscope's own modules call.
 INTERNAL = {
     "Config": ("backend", "held_out", "overrides", "without_pipelines"),
@@ -53,7 +54,7 @@ def _module(module: ModuleType, names: list[str]) -> Iterator[str]:
     others = [name for name in values if name not in documented and name != "plugin"]
     yield "Constants, types and markers: " + ", ".join(f"`{name}`" for name in others) + "."
     for name, value in documented.items():
-        yield from _entry(name, value)
+        yield from _entry(name, value, with_call=name not in MADE_BY_FUNCTIONS)
 
 
 def _entry(name: str, value: Any, with_call: bool = True) -> Iterator[str]:

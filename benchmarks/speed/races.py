@@ -57,7 +57,7 @@ class Input:
             yield read_ci16(self.path, index * self.window_samples, self.window_samples)
 
 
-def race(contenders: dict[str, Contender], rounds: int = ROUNDS) -> dict[str, float]:
+def race(contenders: dict[str, Contender], rounds: int) -> dict[str, float]:
     """Each one's median milliseconds a window."""
     for contender in contenders.values():
         _milliseconds(contender)  # compiles, and fills the caches

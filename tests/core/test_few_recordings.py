@@ -57,6 +57,17 @@ def test_types_that_the_shipped_radar_knows_are_unknown_unless_they_were_recorde
     assert np.mean([verdict.label == "unknown" for verdict in model.judge(others)]) > 0.85
 
 
+def test_a_new_type_borrows_nothing_and_what_is_left_out_is_counted(run, recordings, noise):
+    data = recordings(car="sweep", mast="prn")
+    variables = dict(np.load(data))
+    variables["X"][:3] = noise(3 * 4096).reshape(3, -1)
+    variables["X"][20:32] += 30 * np.std(variables["X"]) * np.exp(1j * np.arange(4096))
+    np.savez(data, **variables)
+    notes = run(f"train gnss --data {data} --out mine").err
+    assert "it knows car as sweep, and lends" in notes  # and not mast, of which 60% look like tones
+    assert "3 of 20 of car" in notes
+
+
 @pytest.fixture
 def new_backbones(monkeypatch):
     """Those that were trained, each for one step."""

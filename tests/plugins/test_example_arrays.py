@@ -102,14 +102,13 @@ def test_every_order_of_the_axes_gives_the_same_examples(opened, matrix, form, m
     pairs = np.stack([examples.real, examples.imag], axis=2)
     layouts = [examples, examples.T, np.asfortranarray(examples), examples[:, None]]
     layouts += [pairs.transpose(order).copy() for order in itertools.permutations(range(3))]
-    for number, values in enumerate(layouts):
+    for values in layouts:
         path = save(form, X=values, y=np.arange(130) % 3, fs=RATE)
-        if form != "npy":
-            path = Path(path).rename(f"{number}{Path(path).suffix}")  # HDF5 keeps a file open
         array = opened(path)
         assert np.array_equal(all_rows(array), examples), values.shape
         assert np.array_equal(array.row(7).read(100, 50), examples[7, 100:150])
         assert set(array.rates) == {RATE}
+        del array  # which closes its file, so that it can be written again
 
 
 NUMBERS = np.arange(12) % 3
@@ -229,12 +228,50 @@ def test_hdf5_attributes_count_as_variables(opened, matrix):
     assert (array.labels, array.rates[0]) == (NAMES, RATE)
 
 
-@pytest.mark.parametrize("form", ["npz", "hdf5"])
-def test_one_recording_is_still_one(opened, noise, form):
+def test_each_hdf5_group_keeps_its_own_attributes(opened, matrix):
+    with h5py.File("x.h5", "w") as file:
+        file.attrs["fs"] = 1e6
+        for group, step in [("a", 1), ("b", -1)]:
+            file[f"{group}/wave"], file[f"{group}/y"] = matrix(3), np.arange(3)
+            file[group].attrs["classes"] = NAMES[::step]
+        file["b"].attrs["fs"] = RATE
+    first, second = (opened("x.h5", variable=f"{group}/wave") for group in "ab")
+    assert (first.labels, first.rates[0]) == (NAMES, 1e6)
+    assert (second.labels, second.rates[0]) == (NAMES[::-1], RATE)
+
+
+def test_no_set_gets_the_labels_of_another(opened, matrix):
+    sets = dict.fromkeys(["X", "X_test", "X_val"], matrix(100))
+    path = save(
+        "npz", **sets, y=np.zeros(100), jnr=np.zeros(100), test_labels=np.ones(100), fs=RATE
+    )
+    arrays = [opened(path, variable=name) for name in sets]
+    assert [array.labels[:1] for array in arrays] == [["0"], ["1"], []]
+    assert ["jnr_db" in array.columns for array in arrays] == [True, False, False]
+
+
+@pytest.mark.parametrize("form", ["npz", "hdf5", "v7", "v7.3"])
+@pytest.mark.parametrize("kind", ["complex", "pairs", "real"])
+def test_one_recording_is_still_one_beside_its_times_and_its_picture(opened, noise, form, kind):
     samples = noise(9000)
-    recording = opened(save(form, iq=samples, t=np.arange(9000.0), fs=RATE, fc=1e9))
-    assert np.array_equal(recording.read(0, 9000), samples)
+    stored = {"complex": samples[None], "pairs": samples.view("f4").reshape(-1, 2)}
+    others = {"t": np.arange(9000.0), "S": np.ones((256, 300)), "y": np.array(["tone"])}
+    path = save(form, wave=stored.get(kind, samples.real), **others, fs=RATE, fc=1e9)
+    recording = opened(path)
+    assert np.array_equal(recording.read(0, 9000), samples.real if kind == "real" else samples)
     assert recording.timeline.centre == 1e9
+
+
+@pytest.mark.parametrize("width", [2, 4])
+def test_a_recording_is_not_taken_for_the_labels_of_its_neighbour(opened, noise, width):
+    np.save("roof", noise(9000).view("f4").reshape(-1, width))
+    np.save("roof_quiet", noise(4000).view("f4").reshape(-1, width))
+    assert len(opened("roof_quiet.npy", rate=RATE, channel=0)) == 8000 // width
+
+
+def test_i_and_q_apart_are_not_read_as_two_recordings(refused, matrix):
+    path = save("npz", I=matrix(100).real, Q=matrix(100).imag, fs=RATE)
+    refused(f"recognize {path}", "one complex array")
 
 
 @pytest.mark.parametrize("pipeline", ["gnss", "radar"])

@@ -10,7 +10,7 @@ from jamscope.types.pulse_list import PulseList
 from jamscope.types.window import Window
 
 
-@attrs.frozen(eq=False, repr=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class Examples:
     """Labelled examples in memory, as `dataset` gives them.
 

@@ -75,6 +75,9 @@ def _recorded(model: Model, data: str | Path, options: ReadOptions) -> Iterator[
     if new := sorted({span.label for span in spans} - {*model.labels, CLEAR, UNKNOWN}):
         message = "the model has no label %s, so there the right answer is unknown"
         log.info(message, ", ".join(new[:MOST_NAMED]))
+        folded = {label.casefold() for label in model.labels}
+        if twins := [label for label in new if label.casefold() in folded]:
+            log.warning("%s differs from one of the model's labels only in letter case", twins[0])
     return read_all(spans, segmenter)
 
 

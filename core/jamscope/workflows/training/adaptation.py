@@ -1,5 +1,6 @@
 """Learning from a few recordings, on the backbone of the shipped model."""
 
+import logging
 from collections.abc import Collection
 
 import attrs
@@ -16,8 +17,9 @@ from jamscope.types.dataset import HIDDEN
 from jamscope.workflows.training.fitting import activations_of, decider_sets
 from jamscope.workflows.training.sets import Sets
 
+log = logging.getLogger(__name__)
 # A label is of a kind that the shipped model knows if this share of its examples get one name.
-SAME_KIND = 0.5
+SAME_KIND = 0.8
 
 
 def shipped_base(pipeline: Pipeline, config: Config, held_out: Collection[str]) -> Model | None:
@@ -45,12 +47,17 @@ def adapt(base: Model, pipeline: Pipeline, sets: Sets) -> tuple[Model, float]:
     )
     adapter = fit_adapter(fitting, base.fitting)
     borrows = _kinds_of_labels(base, Activations.join([fitting, calibration]))
+    labels = sets.vocabulary["label"]
+    if kinds := [
+        f"{labels[label]} as {base.classes[kind]}" for label, kind in np.argwhere(borrows)
+    ]:
+        log.info("it knows %s, and lends its own examples of those", ", ".join(kinds))
     own_fitting = apply_adapter(adapter, fitting)
     own_calibration = apply_adapter(adapter, calibration)
     model = attrs.evolve(
         base,
         pipeline=pipeline,
-        vocabulary={"label": sets.vocabulary["label"]},
+        vocabulary={"label": labels},
         adapter=adapter,
         fitting=Activations.join([_lent(base.fitting, borrows, adapter), own_fitting]),
         calibration=Activations.join([_lent(base.calibration, borrows, adapter), own_calibration]),

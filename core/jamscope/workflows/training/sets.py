@@ -95,9 +95,19 @@ def recorded_sets(
     states = _fit_inspectors(pipeline, lambda: read_all(usable, pipeline.segmenter), backend)
     before = bind_inspectors(pipeline.before, states)
 
+    offered = Counter[str]()
+
+    def counting(examples: Iterable[Example]) -> Iterator[Example]:
+        for example in examples:
+            offered[example.targets["label"]] += 1
+            yield example
+
     examples = pipeline.scenario.augment("train", read_all(usable, pipeline.segmenter), seed)
-    own = extract(pipeline, examples, backend, before)
+    own = extract(pipeline, counting(examples), backend, before)
     truth = [targets["label"] for targets in own.targets]
+    if clear := offered - Counter(truth):
+        counts = [f"{count:,} of {offered[label]:,} of {label}" for label, count in clear.items()]
+        log.info("left out what the detector calls %s: %s", CLEAR, ", ".join(counts))
     rng = np.random.default_rng(seed)
     train_rows, held_rows = hold_out(truth, own.origins, labels, rng)
 

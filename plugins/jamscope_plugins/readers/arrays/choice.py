@@ -17,20 +17,20 @@ from jamscope.plugin import (
 )
 from jamscope_plugins.readers.arrays.examples import example_counts, open_examples
 from jamscope_plugins.readers.arrays.layout import (
-    MAX_CHANNELS,
     MIN_SAMPLES,
     Channel,
     Layout,
     not_a_recording,
 )
-from jamscope_plugins.readers.arrays.names import Companions, is_named_as_samples
-from jamscope_plugins.readers.arrays.rows import SHORTEST_EXAMPLE, Rows
+from jamscope_plugins.readers.arrays.names import Companions, is_named_as_samples, plain
+from jamscope_plugins.readers.arrays.rows import Rows
 from jamscope_plugins.readers.arrays.variables import Numbers, Texts, Variable
 from jamscope_plugins.readers.iq.flags import choose_rate
 
 log = logging.getLogger(__name__)
 PROBES = 8  # places in which a real vector is looked at
 MAX_LISTED_NAMES = 20  # in a message
+PARTS_APART = (["i", "q"], ["im", "re"], ["imag", "real"])  # names, in alphabetical order
 
 
 def open_variables(
@@ -61,41 +61,42 @@ def as_examples(
     path: Path, array: Numbers, companions: Companions, options: ReadOptions
 ) -> list[Rows]:
     """The ways in which it may hold examples. There are none if it is one recording, or neither."""
+    if _is_one_example(path, array, companions):
+        return [Rows(array, example_axis=array.shape.index(1), time_axis=array.axes[0])]
     readings = Rows.readings(array)
-    if _is_one_example(array, companions):
-        return [Rows(array, array.shape.index(1), *array.axes)]
-    if not any(rows.length >= SHORTEST_EXAMPLE for rows in readings):
-        return []
     layout = Layout.of(array)
-    if options.examples:
+    if options.examples and not readings:
+        log.warning("%s is no matrix of examples, so --examples is not used", path)
+    if not readings or layout is None or options.examples:
         return readings
-    if layout is None:
-        is_pairs = array.kind == "real" and len(array.axes) == 2 and 2 in array.shape
-        return [] if is_pairs else readings
-    if layout.channels == 1 or options.channel is not None:
+    if options.channel is not None:
         return []
-    if layout.width in example_counts(companions):
+    counts = example_counts(companions)
+    if layout.width in counts:
         return readings
-    way = "rows" if readings[0].count == layout.width else "columns"
+    mismatch = f", though it has labels or values for {min(counts):,}" if counts else ""
     raise JamscopeError(
         f"{path} has {layout.channels} channels: pass --channel, from 0 to {layout.channels - 1}; "
-        f"or if they are examples, --examples {way}"
+        f"or if they are examples, --examples {readings[0].way}{mismatch}"
     )
 
 
-def _is_one_example(array: Numbers, companions: Companions) -> bool:
-    """A matrix of one row, with one name in y. A row alone is how MATLAB keeps a recording."""
-    labels = [
-        labels for name, labels in companions.meaning("label") if companions.short(name) == "y"
-    ]
-    has_one_name = any(isinstance(own, Texts) and own.size == 1 for own in labels)
+def _is_one_example(path: Path, array: Numbers, companions: Companions) -> bool:
+    """One row and one name in y, as `simulate` writes a set of one. Other rows are recordings."""
     is_a_row = len(array.shape) == 2 and len(array.axes) == 1
-    return has_one_name and is_a_row and companions.samples != "x"
+    if not (is_a_row and (companions.samples == "X" or path.suffix == ".npy")):
+        return False
+    return any(
+        companions.short(name) == "y" and isinstance(labels, Texts) and labels.size == 1
+        for name, labels in companions.meaning("label")
+    )
 
 
 def _named(path: Path, arrays: Mapping[str, Numbers], wanted: str) -> str:
     if wanted not in arrays:
-        usable = [name for name, array in arrays.items() if Layout.of(array) or _is_matrix(array)]
+        usable = [
+            name for name, array in arrays.items() if Layout.of(array) or Rows.readings(array)
+        ]
         raise JamscopeError(f"{path} has no numeric variable {wanted}; {suggest(wanted, usable)}")
     return wanted
 
@@ -106,7 +107,7 @@ def _labelled_samples(
     """A matrix with a name such as X, which has labels, whatever else is there."""
     candidates = []
     for name, array in arrays.items():
-        readings = [rows for rows in Rows.readings(array) if rows.length >= SHORTEST_EXAMPLE]
+        readings = Rows.readings(array)
         if readings and is_named_as_samples(name):
             counts = example_counts(Companions(name, variables, {}))
             if any(rows.count in counts for rows in readings):
@@ -115,22 +116,22 @@ def _labelled_samples(
 
 
 def _only_samples(path: Path, arrays: Mapping[str, Numbers]) -> str:
+    """A recording comes before a matrix, which may be its spectrogram."""
     layouts = {name: Layout.of(array) for name, array in arrays.items()}
     vectors = {name: layout for name, layout in layouts.items() if layout}
-    matrices = [name for name, array in arrays.items() if name not in vectors and _is_matrix(array)]
-    complex_vectors = [name for name in vectors if arrays[name].kind == "complex"]
-
-    # Real numbers as many as the samples or a matrix's rows are their times or their labels.
+    matrices = [name for name in arrays if name not in vectors and Rows.readings(arrays[name])]
+    row_counts = {rows.count for name in matrices for rows in Rows.readings(arrays[name])}
     iq_lengths = {layout.count for layout in vectors.values() if not layout.real}
-    matrix_lengths = {size for name in matrices for size in arrays[name].shape}
-    candidates = [
-        name
-        for name, layout in vectors.items()
-        if name in complex_vectors or layout.count not in matrix_lengths
-        if not layout.real or layout.count not in iq_lengths
-    ]
-    if not complex_vectors:  # else a matrix is its picture
-        candidates += matrices
+
+    def describes_another(layout: Layout) -> bool:
+        """Real numbers as many as the samples or the examples are their times or their labels."""
+        if layout.array.kind == "real" and layout.count in row_counts:
+            return True
+        is_time = layout.real and bool(matrices) and _never_falls(Channel(layout, 0))
+        return is_time or (layout.real and layout.count in iq_lengths)
+
+    recordings = [name for name, layout in vectors.items() if not describes_another(layout)]
+    candidates = recordings or matrices
     if not candidates:
         raise NotARecording(
             f"{path} holds no samples: "
@@ -140,22 +141,19 @@ def _only_samples(path: Path, arrays: Mapping[str, Numbers]) -> str:
 
 
 def _the_one(path: Path, candidates: list[str]) -> str:
+    if sorted(map(plain, candidates)) in PARTS_APART:
+        first, second = candidates
+        raise JamscopeError(
+            f"{path} has I and Q apart, in {first} and {second}: save them as one complex array"
+        )
     if len(candidates) > 1:
         names = ", ".join(candidates[:MAX_LISTED_NAMES])
         raise JamscopeError(f"{path} has several recordings, {names}: pass --variable with one")
     return candidates[0]
 
 
-def _is_matrix(array: Numbers) -> bool:
-    """One that can only hold examples, as it has I and Q too, or too many columns for channels."""
-    return any(
-        rows.length >= SHORTEST_EXAMPLE
-        and (len(array.axes) == 3 or rows.count > MAX_CHANNELS or array.kind == "complex")
-        for rows in Rows.readings(array)
-    )
-
-
 def _never_falls(read: Channel) -> bool:
+    read.layout.array.check()
     starts = np.linspace(0, read.layout.count - MIN_SAMPLES, PROBES, dtype=int).tolist()
     probes = [read(start, MIN_SAMPLES)[:, 0] for start in starts]
     has_risen = probes[-1][-1] > probes[0][0]

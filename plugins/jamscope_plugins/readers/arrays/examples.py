@@ -37,8 +37,10 @@ def open_examples(
     rows.array.check()
     rates = _rates(path, companions, rows.count, options)
     labels, source = _labels(path, companions, rows.count)
-    message = "%s: reading %s as %s examples of %s samples, with %s"
-    log.info(message, path, companions.samples, f"{rows.count:,}", f"{rows.length:,}", source)
+    size = f"{rows.count:,} × {rows.length:,} {'real' if rows.real else 'IQ'} samples"
+    log.info("%s: reading %s as examples, %s, with %s", path, companions.samples, size, source)
+    if blank_count := labels.count(""):
+        log.warning("%s has no label for %d of its examples", path, blank_count)
     return ExampleArray(
         str(path),
         rates,
@@ -54,12 +56,10 @@ def _choose_rows(
     name: str, readings: list[Rows], companions: Companions, options: ReadOptions
 ) -> Rows:
     described = f"{name} is {readings[0].array}"
-    if options.examples:
-        readings = [readings[0] if options.examples == "rows" else readings[-1]]
-    counts = example_counts(companions)
-    possible = [rows for rows in readings if rows.length >= SHORTEST_EXAMPLE]
+    possible = [rows for rows in readings if options.examples in (None, rows.way)]
     if not possible:
         raise JamscopeError(f"{described}, and an example needs {SHORTEST_EXAMPLE} samples or more")
+    counts = example_counts(companions)
     possible = [rows for rows in possible if rows.count in counts] or possible
     by_rows = possible[0]
     # Three axes in C order are what Python's learning libraries take, with the examples first.
@@ -137,7 +137,8 @@ def _columns(companions: Companions, count: int) -> dict[str, np.ndarray]:
     used = {name for meaning in ("label", "rate") for name, _ in companions.meaning(meaning)}
     columns: dict[str, np.ndarray] = {}
     for name, variable in companions.variables.items():
-        if variable.size != count or name in used or len(columns) == MOST_COLUMNS:
+        is_wanted = variable.size == count and name not in used and companions.owns(name)
+        if not is_wanted or len(columns) == MOST_COLUMNS:
             continue
         if isinstance(variable, Texts):
             try:

@@ -1,6 +1,7 @@
 """HDF5, which is also MATLAB's v7.3. Only the file itself is read: no link is followed."""
 
 import math
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -39,6 +40,9 @@ class Dataset(Numbers):
     path: Path
     name: str
 
+    def __attrs_post_init__(self) -> None:
+        weakref.finalize(self, _close_files)
+
     def check(self) -> None:
         with _reporting_damage(self.path):
             _check_storage(self.path, self._dataset)
@@ -65,16 +69,16 @@ class Dataset(Numbers):
 
 
 def list_variables(path: Path) -> dict[str, Variable]:
-    """The data sets of every group by their paths, and all attributes by their names alone."""
+    """The data sets of every group, and all attributes, by their paths."""
     variables: dict[str, Variable] = {}
-    attributes: dict[str, Variable] = {}
     with _reporting_damage(path):
         file = _open_file(path)
         for name, node in [("", file), *_nodes(path, file, nested=True)]:
-            attributes = _attributes(node) | attributes
+            for attribute, value in _attributes(node).items():
+                variables.setdefault(f"{name}/{attribute}".lstrip("/"), value)
             if variable := _variable(path, name, node):
                 variables[name] = variable
-    return attributes | variables
+    return variables
 
 
 def list_matlab_variables(path: Path) -> dict[str, Variable]:
@@ -214,6 +218,12 @@ def _open_version(path: Path, modified_ns: int) -> Any:
 def _open_dataset(file: Any, name: str) -> Any:
     """A dataset is kept open for the sake of its cache of unpacked chunks."""
     return file[name]
+
+
+def _close_files() -> None:
+    """HDF5 lets a process write no file that it has open. Any still in use is opened again."""
+    _open_dataset.cache_clear()
+    _open_version.cache_clear()
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError, NotARecording, ReadOptions
+from jamscope_plugins.readers.arrays.rows import SHORTEST_EXAMPLE
 from jamscope_plugins.readers.arrays.variables import Numbers
 from jamscope_plugins.readers.iq.flags import choose_channel
 
@@ -82,5 +83,6 @@ class Channel:
 def not_a_recording(name: object, array: Numbers) -> JamscopeError:
     return NotARecording(
         f"{name} is {array}, and no recording: "
-        f"save {MIN_SAMPLES} or more complex samples, or N×2 real ones, or a row for each example"
+        f"save {MIN_SAMPLES} or more complex samples, or N×2 real ones, "
+        f"or a row of {SHORTEST_EXAMPLE} or more for each example"
     )

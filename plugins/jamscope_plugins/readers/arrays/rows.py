@@ -18,22 +18,28 @@ TILE_SAMPLES, TILE_EXAMPLES = 1 << 20, 1 << 10
 
 @attrs.frozen
 class Rows:
-    """The `array` as examples. Any third axis holds I and Q."""
+    """The `array` as examples, which its owner sees as rows or as columns: that is their `way`.
+
+    Any third axis holds I and Q.
+    """
 
     array: Numbers
     example_axis: int
     time_axis: int
+    way: str = "rows"
 
     @classmethod
     def readings(cls, array: Numbers) -> list["Rows"]:
-        """With an example in each row, and then in each column; or none, if it is no matrix."""
+        """Each way in which it may hold examples. Real N×2 is I and Q, and has none."""
         axes = array.axes
         pairs = [axis for axis in axes if array.shape[axis] == 2]
-        if array.kind == "real" and len(axes) == 3 and pairs:
+        if array.kind == "real" and pairs:
             axes.remove(pairs[-1])
         if array.kind == "logical" or len(axes) != 2 or not array.size:
             return []
-        return [cls(array, *axes), cls(array, *axes[::-1])]
+        first, second = axes
+        both = [cls(array, first, second, "rows"), cls(array, second, first, "columns")]
+        return [rows for rows in both if rows.length >= SHORTEST_EXAMPLE]
 
     @property
     def count(self) -> int:

@@ -7,18 +7,20 @@ from pathlib import Path
 
 from jamscope.plugin import JamscopeError
 from jamscope_plugins.readers.arrays.labels import counts_in
+from jamscope_plugins.readers.arrays.layout import Layout
 from jamscope_plugins.readers.arrays.names import (
     MEANINGS,
     SAMPLE_NAMES,
     SEPARATORS,
+    kinship,
     plain,
-    short_name,
 )
 from jamscope_plugins.readers.arrays.npy import variable_in
-from jamscope_plugins.readers.arrays.rows import SHORTEST_EXAMPLE, Rows
+from jamscope_plugins.readers.arrays.rows import Rows
 from jamscope_plugins.readers.arrays.variables import Numbers, Variable
 
-SHARED_NAMES = (*MEANINGS["rate"], *MEANINGS["classes"][:-1])  # serve all arrays in the folder
+# These serve all arrays in the folder. Labels never do.
+SHARED_NAMES = {*MEANINGS["rate"], *MEANINGS["classes"]} - {*MEANINGS["label"]} | {"classes"}
 SEPARATOR = re.compile(f"([{re.escape(SEPARATORS)}])")
 
 
@@ -27,7 +29,7 @@ def siblings_of(path: Path, wanted: Collection[str]) -> dict[str, Variable]:
     wanted_stems = {name.strip().removesuffix(".npy") for name in wanted}
     variables = {}
     for other in sorted(path.parent.glob("*.npy")):
-        belongs = short_name(other.stem, path.stem) is not None or plain(other.stem) in SHARED_NAMES
+        belongs = kinship(other.stem, path.stem) or plain(other.stem) in SHARED_NAMES
         if belongs or other.stem in wanted_stems:
             with suppress(JamscopeError, OSError):  # it is reported if it is itself opened
                 variables[other.stem] = variable_in(other)
@@ -38,16 +40,17 @@ def owner_of(path: Path, variable: Variable) -> Path | None:
     """The array of examples that this one has a value for each example of, or only one for all."""
     if isinstance(variable, Numbers) and (variable.kind == "complex" or len(variable.axes) > 2):
         return None
+    counts = counts_in(variable)
+    if layout := isinstance(variable, Numbers) and Layout.of(variable):
+        counts = [layout.count]  # a recording's few columns are channels, and not examples
     for stem in _possible_owners(path.stem):
         owner = path.with_name(stem + path.suffix)
         with suppress(JamscopeError, OSError):
             array = variable_in(owner)
-            if isinstance(array, Numbers) and array.size > (variable.size or 0):
-                readings = [
-                    rows for rows in Rows.readings(array) if rows.length >= SHORTEST_EXAMPLE
-                ]
-                if any({1, rows.count} & set(counts_in(variable)) for rows in readings):
-                    return owner
+            is_larger = isinstance(array, Numbers) and array.size > (variable.size or 0)
+            readings = Rows.readings(array) if isinstance(array, Numbers) and is_larger else []
+            if any({1, rows.count} & set(counts) for rows in readings):
+                return owner
     return None
 
 
