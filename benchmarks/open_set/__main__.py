@@ -13,8 +13,9 @@ from jamscope import Workers
 
 def page(study: Study, out: Path) -> str:
     """The Markdown. Its plots are saved in `out`."""
+    command = " ".join(["python -m benchmarks.open_set --table-2", *study.table_2_regularisations])
     introduction = (
-        "`python -m benchmarks.open_set` writes this page; [the method](README.md) explains it. "
+        f"`{command}` writes this page; [the method](README.md) explains it. "
         f"Figures are percentages: the mean of {len(study.seeds)} seeds ± the half-width of its "
         "95% t interval. Unless a section says otherwise, a seed has 100 test examples of each of "
         "11 types, and the network is the transferred one with L2."

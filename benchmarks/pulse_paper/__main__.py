@@ -16,7 +16,8 @@ from jamscope import Workers
 def page(size: Size, split_count: int, workers: Workers, out: Path) -> str:
     """The Markdown. Its plot is saved in `out`."""
     introduction = (
-        "`python -m benchmarks.pulse_paper` writes this page; [the method](README.md) explains it. "
+        f"`python -m benchmarks.pulse_paper --splits {split_count}` writes this page; "
+        "[the method](README.md) explains it. "
         f"There are {size.types:,} emitter types, with {size.lists} simulated lists of 128 pulses "
         "to train on for each, where the paper has about 2,130. Figures are percentages."
     )
