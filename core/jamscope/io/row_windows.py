@@ -36,14 +36,17 @@ class RowWindows:
     array: ExampleArray
     cutter: Cutter
 
+    @property
+    def _longest(self) -> IQRecording:
+        return self.array.row(int(self.array.lengths.argmax()))
+
     def check(self) -> None:
         """Raises if even the longest row is of no use. Any other such row gets a notice."""
-        longest = self.array.row(int(self.array.lengths.argmax()))
-        self.cutter.check(longest)
+        self.cutter.check(self._longest)
 
     def pieces(self) -> Iterator[Piece]:
         rows = range(len(self.array.lengths))
-        longest = self.array.row(int(self.array.lengths.argmax()))
+        longest = self._longest
         length = self.cutter.length_in(longest)
         if len(longest) > length:
             message = "%s: a window is %s samples, so a longer example is judged by its strongest"

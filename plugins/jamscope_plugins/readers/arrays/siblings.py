@@ -19,8 +19,8 @@ from jamscope_plugins.readers.arrays.npy import variable_in
 from jamscope_plugins.readers.arrays.rows import Rows
 from jamscope_plugins.readers.arrays.variables import Numbers, Variable
 
-# These serve all arrays in the folder. Labels never do.
-SHARED_NAMES = {*MEANINGS["rate"], *MEANINGS["classes"]} - {*MEANINGS["label"]} | {"classes"}
+# These serve all arrays in the folder. A labels.npy may be the labels of just one.
+SHARED_NAMES = {*MEANINGS["rate"], *MEANINGS["classes"]} - {"labels"}
 SEPARATOR = re.compile(f"([{re.escape(SEPARATORS)}])")
 
 
@@ -47,9 +47,9 @@ def owner_of(path: Path, variable: Variable) -> Path | None:
         owner = path.with_name(stem + path.suffix)
         with suppress(JamscopeError, OSError):
             array = variable_in(owner)
-            is_larger = isinstance(array, Numbers) and array.size > (variable.size or 0)
-            readings = Rows.readings(array) if isinstance(array, Numbers) and is_larger else []
-            if any({1, rows.count} & set(counts) for rows in readings):
+            if not isinstance(array, Numbers) or array.size <= (variable.size or 0):
+                continue
+            if any({1, rows.count} & set(counts) for rows in Rows.readings(array)):
                 return owner
     return None
 
