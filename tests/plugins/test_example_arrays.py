@@ -13,6 +13,7 @@ import scipy.io
 
 import jamscope
 from jamscope.io.files import open_recording
+from jamscope_plugins.readers.arrays import readers as array_readers
 from jamscope_plugins.readers.arrays import rows as row_reading
 
 RATE = 2e6
@@ -311,6 +312,16 @@ def test_other_programs_read_what_simulate_writes(run, refused):
 def test_a_set_of_one_example_keeps_its_label(run, opened, path):
     run(f"simulate gnss --types tone --count 1 --out {path}")
     assert opened(path).labels == ["tone"]
+
+
+def test_a_recording_saved_as_one_row_opens_without_a_listing_of_its_folder(
+    run, matrix, monkeypatch
+):
+    Path("d").mkdir()
+    for number, row in enumerate(matrix(3)):
+        np.save(f"d/take_{number}", row[None])
+    monkeypatch.setattr(array_readers, "siblings_of", None)  # it lists the folder, once a file
+    assert len({verdict["file"] for verdict in run("recognize d --rate 2M --json").rows}) == 3
 
 
 def test_a_folder_gives_no_verdicts_on_the_labels_beside_an_array(run, matrix):

@@ -17,7 +17,7 @@ from jamscope_plugins.readers.arrays.choice import as_examples, open_variables
 from jamscope_plugins.readers.arrays.examples import open_examples
 from jamscope_plugins.readers.arrays.layout import Layout, not_a_recording
 from jamscope_plugins.readers.arrays.names import Companions
-from jamscope_plugins.readers.arrays.siblings import owner_of, siblings_of
+from jamscope_plugins.readers.arrays.siblings import has_labels_beside, owner_of, siblings_of
 from jamscope_plugins.readers.arrays.variables import Stored
 from jamscope_plugins.readers.iq.flags import choose_rate, is_container, note_own_format
 from jamscope_plugins.readers.iq.samples import sigmf_datatype
@@ -63,7 +63,8 @@ class NumPy:
             raise NotARecording(f"{path} holds {held}: save the samples as complex64")
         layout = Layout.of(array)
         is_plain = layout and (layout.channels == 1 or options.channel is not None)
-        if not is_plain or options.examples or 1 in array.shape[:-1]:
+        may_be_one_example = 1 in array.shape[:-1] and has_labels_beside(path)
+        if not is_plain or options.examples or may_be_one_example:
             siblings = siblings_of(path, options.columns)
             companions = Companions.of(path, path.stem, siblings, options.columns)
             if readings := as_examples(path, array, companions, options):

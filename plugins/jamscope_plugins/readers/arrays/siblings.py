@@ -36,6 +36,12 @@ def siblings_of(path: Path, wanted: Collection[str]) -> dict[str, Variable]:
     return variables
 
 
+def has_labels_beside(path: Path) -> bool:
+    """Under a name that `simulate` or the docs give them. It does not list the folder."""
+    stems = ["y", "X_y"] if path.stem == "X" else [f"{path.stem}_y"]
+    return any(path.with_stem(stem).exists() for stem in stems)
+
+
 def owner_of(path: Path, variable: Variable) -> Path | None:
     """The array of examples that this one has a value for each example of, or only one for all."""
     if isinstance(variable, Numbers) and (variable.kind == "complex" or len(variable.axes) > 2):
