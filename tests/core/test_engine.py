@@ -306,5 +306,6 @@ def test_a_float32_from_a_plugin_does_not_round_an_absolute_frequency():
 def test_what_a_plugin_declares_or_lacks_is_found_out(refused, write, visit, right, wrong, words):
     inheriting = PLUGIN.replace("class Every:", "class Every(jamscope.plugin.Tracker):")
     write("plugin.py", inheriting.replace(right, wrong))
-    write("engine.toml", '[pipelines.gnss]\ndetector = "halves"\ntrackers = ["every"]')
+    pipeline = '[pipelines.gnss]\ndetector = "halves"\ntrackers = ["every"]'
+    write("engine.toml", f'[engine]\nbackend = "torch"\n{pipeline}')
     refused("recognize x.cf32 --rate 1M --plugin plugin.py", words)

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from jamscope.plugin import Batch, IQRecording, Window
 from jamscope_plugins.detectors.footprint.detector import Footprint
 from jamscope_plugins.scenarios.radars.scenario import WINDOWING
-from jamscope_plugins.spectra.band import Band, wrapped
+from jamscope_plugins.spectra.band import Band
+from jamscope_plugins.spectra.mixing import wrapped
 from jamscope_plugins.transforms.close_up import CloseUp
 
 RATE = 50e6

@@ -105,7 +105,7 @@ def test_both_backends_get_the_same_pictures_and_padding_repeats_the_last():
     windows = [Window(chirp(passes), RATE) for passes in (2, 9, 9)]
     on_torch = np.asarray(Zoom().apply(Batch(windows, Torch(), [BAND] * 3)))
     on_jax = np.asarray(Zoom().apply(Batch(windows, Jax(), [BAND] * 3, size=2)))
-    assert (on_jax.shape, on_jax.dtype) == ((3, 6, 32, 96), np.float16)
+    assert (on_jax.shape, on_jax.dtype) == ((3, 6, 32, 96), np.float32)
     assert np.array_equal(on_torch, on_jax)
 
 

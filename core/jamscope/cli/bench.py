@@ -11,13 +11,13 @@ from jamscope.cli.messages import Failures
 from jamscope.config.config import Config
 from jamscope.io.writing import check_output
 from jamscope.model.store import load
-from jamscope.outputs.report import REPORT, write_report
+from jamscope.outputs.pages import REPORT, check_two_files
+from jamscope.outputs.report import write_report
 from jamscope.outputs.results.contents import bench_notes, bench_tables, by_table, trends_of
 from jamscope.outputs.results.folder import write_results
 from jamscope.outputs.results.scores import SCORE_TABLE, write_scores
 from jamscope.outputs.terminal import print_json, print_table
 from jamscope.parallel.workers import Workers
-from jamscope.types.errors import JamscopeError
 from jamscope.workflows.bench.bench import COUNT, Bench
 from jamscope.workflows.bench.candidates import BENCHES
 from jamscope.workflows.bench.row import BenchRow
@@ -85,8 +85,7 @@ def bench(
     plugin: opt.Plugins = None,
 ) -> None:
     """Compare the plugins of a kind, or whole pipelines, on the same examples."""
-    if scores and report and scores.resolve() == report.resolve():
-        raise JamscopeError(f"{report} is named for the scores and the report: name two files")
+    check_two_files(scores, report, "scores")
     if scores:
         check_output(scores, SCORE_TABLE)
     if report:

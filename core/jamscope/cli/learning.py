@@ -12,7 +12,8 @@ from jamscope.cli.messages import Failures
 from jamscope.config.config import Config
 from jamscope.io.writing import check_output, check_writable
 from jamscope.model.store import load
-from jamscope.outputs.report import REPORT, write_report
+from jamscope.outputs.pages import REPORT
+from jamscope.outputs.report import write_report
 from jamscope.outputs.results.folder import write_results
 from jamscope.outputs.terminal import print_json, print_table
 from jamscope.parallel.workers import Workers

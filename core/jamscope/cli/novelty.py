@@ -12,7 +12,8 @@ from jamscope.config.config import Config
 from jamscope.engine.recognizer import Recognizer
 from jamscope.io.writing import check_output
 from jamscope.model.store import load
-from jamscope.outputs.report import REPORT, write_report
+from jamscope.outputs.pages import REPORT
+from jamscope.outputs.report import write_report
 from jamscope.outputs.terminal import print_json, print_line, print_table
 from jamscope.parallel.workers import Workers
 from jamscope.workflows.discover import check_unused
@@ -50,7 +51,7 @@ def discover(
     columns: opt.Columns = None,
     json: opt.Json = False,
     report: Galleries = None,
-    jobs: opt.Jobs = 1,
+    jobs: opt.JobsIfLong = None,
     scheduler: opt.Scheduler = None,
     config: opt.ConfigFile = None,
     plugin: opt.Plugins = None,

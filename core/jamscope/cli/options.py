@@ -161,6 +161,15 @@ OptionalCount = Annotated[int | None, COUNT_OPTION]
 Jobs = Annotated[
     int, Option(min=1, max=MOST_JOBS, metavar="N", help="Spread the work over N processes.")
 ]
+JobsIfLong = Annotated[
+    int | None,
+    Option(
+        min=1,
+        max=MOST_JOBS,
+        metavar="N",
+        help="Spread the work over N processes. By default, long work takes one for each core.",
+    ),
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Or over the Dask cluster at this address.")
 ]

@@ -18,11 +18,13 @@ from jamscope.contracts.pipeline import Pipeline
 from jamscope.contracts.registry import Registry
 from jamscope.contracts.settings import setting
 from jamscope.contracts.simulation import SignalType
-from jamscope.types.errors import ConfigError, suggest
+from jamscope.types.errors import ConfigError, JamscopeError, suggest
 
 log = logging.getLogger(__name__)
 FILE_NAME = "engine.toml"
 MAX_BYTES = 1 << 20  # far more than any real one, and quick to parse
+AUTO, AUTO_TRAINER = "auto", "torch"
+AUTO_BACKENDS = ("numba", AUTO_TRAINER, "jax")  # the quickest to start comes first
 SWAPPABLE = ("detector", "decider", "trackers")  # a model stores nothing that these have learnt
 
 
@@ -71,19 +73,23 @@ class Config:
     def pipelines(self) -> list[str]:
         return list(self._tables())
 
-    def backend(self, pipeline: Pipeline, name: str | None = None) -> Backend:
-        """The backend of this name, or else the chosen one, on the chosen device."""
-        engine = self.engine
-        name = name or engine.backend
-        stages = (pipeline.detector, *pipeline.transforms, pipeline.backbone)
-        for stage in filter(None, stages + pipeline.before + pipeline.after):
-            if stage.backends and name not in stage.backends:
-                raise ConfigError(
-                    f"{stage.name} does not run on {name}: "
-                    f"set engine.backend to {' or '.join(stage.backends)}"
-                )
-        backend: Backend = self.registry.get("backend", name)()
-        return backend.on(engine.device)
+    def backend(
+        self, pipeline: Pipeline, name: str | None = None, *, training: bool = True
+    ) -> Backend:
+        """The backend of this name, or else the chosen one, on the chosen device.
+
+        `auto` is the first that suits, of `numba`, `torch` and `jax`.
+        """
+        name = name or self.engine.backend
+        if name != AUTO:
+            return self._backend(name, pipeline, training)
+        refusals = {}
+        for candidate in AUTO_BACKENDS:
+            try:
+                return self._backend(candidate, pipeline, training)
+            except JamscopeError as refusal:
+                refusals[candidate] = refusal
+        raise refusals[AUTO_TRAINER]
 
     def pipeline(self, name: str, *, simulated: bool = True) -> Pipeline:
         """The pipeline of this name. Unless `simulated` is false, its generators must be loaded."""
@@ -102,6 +108,8 @@ class Config:
 
     def overrides(self, pipeline: str) -> Overrides:
         """For a model that was trained from the pipeline of this name."""
+        if not self._user:
+            return Overrides({}, {})
         self._check(pipeline, is_trained=True).report()
         own = self._user_table(pipeline)
         swapped = {key: own[key] for key in SWAPPABLE if key in own}
@@ -129,6 +137,19 @@ class Config:
         config = copy.copy(self)
         config._user = {key: table for key, table in self._user.items() if key != "pipelines"}
         return config
+
+    def _backend(self, name: str, pipeline: Pipeline, training: bool) -> Backend:
+        stages = (pipeline.detector, *pipeline.transforms, pipeline.backbone)
+        for stage in filter(None, stages + pipeline.before + pipeline.after):
+            if stage.backends and name not in stage.backends:
+                raise ConfigError(
+                    f"{stage.name} does not run on {name}: "
+                    f"set engine.backend to {' or '.join(stage.backends)}"
+                )
+        backend: Backend = self.registry.get("backend", name)()
+        if training and not backend.trains:
+            raise ConfigError(f'{name} does not train: set engine.backend to "{AUTO}"')
+        return backend.on(self.engine.device)
 
     def _check(self, used: str, is_trained: bool = False) -> Problems:
         """Only the table of a trained model may be incomplete; in any other, that is a typo."""
@@ -158,7 +179,8 @@ class Config:
 
     def _engine(self, parser: Parser) -> EngineSettings | None:
         table = self._shipped["engine"] | self._user.get("engine", {})
-        parser.component("backend", str(table["backend"]), self._place("engine.backend"))
+        if table["backend"] != AUTO:
+            parser.component("backend", str(table["backend"]), self._place("engine.backend"))
         return structure(EngineSettings, table, self._place("engine"), parser.problems)
 
     def _tables(self) -> dict[str, dict[str, Any]]:

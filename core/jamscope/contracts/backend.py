@@ -25,6 +25,7 @@ class Backend(Protocol):
     """The few operations that kernels and networks are written against. Pictures are NCHW."""
 
     name: str
+    trains: bool = True  # if not, it is never asked for `dropout` or an `optimiser`
 
     def __hash__(self) -> int: ...
 
@@ -65,6 +66,16 @@ class Backend(Protocol):
 
     def conv(self, x: Array, kernel: Array, bias: Array | None, stride: int) -> Array:
         """A 2-D correlation, padded with kernel // 2 zeros on every side."""
+
+    def kernel(self, array: np.ndarray) -> Array:
+        """`asarray` for a trained kernel, which may be laid out in memory as suits `conv`."""
+        return self.asarray(array)
+
+    def variances(self, x: Array) -> Array:
+        """(N, channels): of each channel over its picture."""
+        squares = x - self.xp.mean(x, axis=(2, 3), keepdims=True)
+        squares *= squares  # in place, which saves a copy of the pictures
+        return self.xp.mean(squares, axis=(2, 3))
 
     def batch_norm(
         self, x: Array, scale: Array, shift: Array, epsilon: float

@@ -37,12 +37,12 @@ KINDS = {
     "scenario": Kind(Scenario, ("plan", "segmenter", "writer"), ("taught", "augment", "caveat")),
     "reader": Kind(Reader, ("formats", "accepts", "open"), ("gives", "ignores")),
     "detector": Kind(Detector, ("detect",), ("backends",)),
-    "transform": Kind(Transform, ("apply",), ("backends",)),
+    "transform": Kind(Transform, ("apply",), ("backends", "fits_half")),
     "backbone": Kind(Backbone, ("fit", "bind"), ("backends",)),
     "decider": Kind(Decider, ("fit", "apply")),
     "inspector": Kind(
         Inspector, ("inspect or bind",), ("stages", "backends", "fit", "study", "bind", "inspect")
     ),
     "tracker": Kind(Tracker, ("start",)),
-    "backend": Kind(Backend, ("on",), ("init_thread",)),
+    "backend": Kind(Backend, ("on",), ("trains", "init_thread", "kernel", "variances")),
 }

@@ -38,6 +38,7 @@ class Transform(Protocol):
 
     name: str
     backends: tuple[str, ...] = ()
+    fits_half: bool = False  # whether training may keep its features as float16, to save room
 
     def apply(self, batch: Batch) -> Array:
         """Features (examples, channels, ...). Those of several transforms are joined by channel.

@@ -5,6 +5,8 @@ import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import attrs
+
 from jamscope.config.config import Config
 from jamscope.contracts.data import Recording
 from jamscope.engine.scan import Scan
@@ -64,7 +66,16 @@ class Recognizer:
 
         Finish each scan before taking the next. The options' `start` is the first recording's.
         """
+        if workers.jobs is None and not self._may_copy_models():
+            workers = attrs.evolve(workers, jobs=1)
         return run_jobs(self._jobs(files, options), self.models, workers)
+
+    def _may_copy_models(self) -> bool:
+        """To other processes, unasked. Not if they may fill a GPU, or a plugin may keep state."""
+        sources = {component.source for component in self.config.registry.all()}
+        return sources == {"jamscope"} and all(
+            model.backend.device == "cpu" for model in self.models
+        )
 
     def _jobs(self, files: Iterable[str | Path], options: ReadOptions) -> Iterator[Job | Failure]:
         takes = object if self._chooses else self.models[0].pipeline.segmenter.takes

@@ -10,7 +10,7 @@ import numpy as np
 
 from jamscope.io.faults import converter_step
 from jamscope.io.silence import Cause, cause_of, is_slow_carrier, is_sparse
-from jamscope.io.zero_runs import long_runs
+from jamscope.io.zero_runs import long_runs, may_have_runs
 from jamscope.types.arrays import to_float32
 from jamscope.types.iq_recording import IQRecording
 
@@ -82,6 +82,11 @@ class GapFinder:
         if is_sparse(iq, runs):
             return Survey(_step(iq), is_sparse=True)
         return Survey(_step(iq) if cause_of(iq, runs, fewest_frames=1) == Cause.SILENCE else None)
+
+
+def may_have_gap(iq: np.ndarray) -> bool:
+    """If not, no part of these samples has one."""
+    return (iq.dtype.kind == "f" and not np.isfinite(iq).all()) or may_have_runs(iq)
 
 
 def _step(iq: np.ndarray) -> float:

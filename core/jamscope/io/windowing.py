@@ -12,7 +12,7 @@ import numpy as np
 
 from jamscope.contracts.batch import piece_size
 from jamscope.contracts.data import Piece, Recording
-from jamscope.io.faults import dithered, is_clipped, is_mostly_equal, is_wrapped, sorted_probe
+from jamscope.io.blocks import Block
 from jamscope.io.gaps import GapFinder
 from jamscope.io.notices import Notices
 from jamscope.io.row_windows import RowWindows
@@ -27,14 +27,8 @@ from jamscope.types.window import Window
 log = logging.getLogger(__name__)
 SHORTEST_WINDOW = 256  # samples; fewer give no spectrogram
 LONGEST_WINDOW = 1 << 25  # samples, or 256 MB; more means that a rate or a duration is mistyped
-CLIPPING = (
-    "heavy clipping, which spreads a signal and can change its label; lower the receiver's gain"
-)
+BLOCK_SAMPLES = 1 << 19  # are read at once, give or take a window
 PADDING = "the zeros at the ends of a snapshot are taken for padding, and left out"
-WRAPPING = (
-    "values past full scale have wrapped round to the other end, which adds false pulses; "
-    "lower the gain, or clip them before they are stored"
-)
 
 
 @attrs.frozen
@@ -153,9 +147,9 @@ class Windowing:
             if not run:
                 yield None
             elif recording.shared:
-                yield Piece(partial(self.read, gaps, run), size)
+                yield Piece(partial(self.read_run, gaps, run), size)
             else:
-                windows = list(self.read(gaps, run))
+                windows = list(self.read_run(gaps, run))
                 yield Piece(partial(iter, windows), size)
 
     def example_at(self, recording: IQRecording | ExampleArray, place: Place) -> Window:
@@ -223,16 +217,29 @@ class Windowing:
         self, gaps: GapFinder, spans: Iterable[range], bounds: range | None = None
     ) -> Iterator[Window | Notice]:
         """The windows of these spans, whose margins stay within the bounds, and their notices."""
+        for span in spans:
+            yield from self.read_run(gaps, [span], bounds)
+
+    def read_run(
+        self, gaps: GapFinder, spans: Sequence[range], bounds: range | None = None
+    ) -> Iterator[Window | Notice]:
+        """The same, for spans that follow each other. Their windows share a few large arrays."""
         recording = gaps.recording
         margin = self.margin_in(recording)
-        for span in spans:
-            if span in _stretches_in(recording, span):
-                unpadded = _without_padding(gaps, span)
-                if self._shortest_in(recording) <= len(unpadded) < len(span):
-                    yield Notice(span, PADDING)
-                    span = unpadded
-            wide = _widened(recording, span, margin, bounds or range(len(recording)))
-            yield from _read_window(gaps, span, wide)
+        bounds = bounds or range(len(recording))
+        for group in _in_blocks(spans):
+            block = None
+            for span in group:
+                if span in _stretches_in(recording, span):
+                    unpadded = _without_padding(gaps, span)
+                    if self._shortest_in(recording) <= len(unpadded) < len(span):
+                        yield Notice(span, PADDING)
+                        span = unpadded
+                wide = _widened(recording, span, margin, bounds)
+                if block is None:
+                    stop = _widened(recording, group[-1], margin, bounds).stop
+                    block = Block(gaps, range(wide.start, stop))
+                yield from block.window(span, wide)
 
 
 def _per_complex(recording: IQRecording) -> int:
@@ -257,6 +264,17 @@ def _in_runs(spans: Iterator[range], size: int) -> Iterator[list[range]]:
         yield run
 
 
+def _in_blocks(spans: Sequence[range]) -> Iterator[list[range]]:
+    block: list[range] = []
+    for span in spans:
+        if block and span.start - block[0].start >= BLOCK_SAMPLES:
+            yield block
+            block = []
+        block.append(span)
+    if block:
+        yield block
+
+
 def _widened(recording: IQRecording, span: range, margin: int, bounds: range) -> range:
     """The span with as much of its margins as lies within its stretch and the bounds."""
     if not margin:
@@ -274,27 +292,3 @@ def _without_padding(gaps: GapFinder, snapshot: range) -> range:
     if not len(kept) or gaps.find(iq) is None:
         return snapshot
     return _last_span(gaps.recording, snapshot[kept[0] : kept[-1] + 1], len(snapshot))
-
-
-def _read_window(gaps: GapFinder, span: range, wide: range) -> Iterator[Window | Notice]:
-    """The window of `span`, within that of `wide`; or a notice of its gap."""
-    recording = gaps.recording
-    iq = recording.iq(wide.start, len(wide))
-    own = slice(span.start - wide.start, span.stop - wide.start)
-    if gap := gaps.find(iq[own]):
-        yield Notice(span, gap.filler, span[gap.samples.start : gap.samples.stop])
-        return
-    probe = sorted_probe(iq[own])
-    if is_clipped(probe):
-        yield Notice(span, CLIPPING)
-    elif is_wrapped(iq[own]):
-        yield Notice(span, WRAPPING)
-    first = 0 if own.start and not gaps.find(iq[: own.start]) else own.start
-    stop = len(iq) if own.stop < len(iq) and not gaps.find(iq[own.stop :]) else own.stop
-    iq = iq[first:stop]
-    if is_mostly_equal(probe):
-        iq = dithered(iq, gaps.step_for(iq))
-    window = recording.window(iq[own.start - first : own.stop - first], span.start)
-    if len(iq) > len(span):
-        window = attrs.evolve(window, surroundings=recording.window(iq, wide.start + first))
-    yield window

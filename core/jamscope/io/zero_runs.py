@@ -8,8 +8,6 @@ from jamscope.io.faults import CLIPPED_SHARE
 from jamscope.types.arrays import to_float32
 
 SHORTEST_RUN = 64  # equal samples in a row
-# Such a run holds four samples that are this far apart, which is quick to look for.
-STRIDE = SHORTEST_RUN // 4
 # At either end of the samples a run may go on, so there it needs only so many values.
 CUT_RUN_VALUES = 32
 
@@ -24,11 +22,10 @@ class Runs(NamedTuple):
 
 def long_runs(iq: np.ndarray) -> Runs | None:
     samples = _whole_samples(iq)
-    repeats = samples[STRIDE::STRIDE] == samples[:-STRIDE:STRIDE]
     shortest_cut = CUT_RUN_VALUES // iq.shape[1]
     ends = samples[:shortest_cut], samples[-shortest_cut:]
     is_cut = len(samples) > shortest_cut and any((end == end[0]).all() for end in ends)
-    if not (is_cut or (repeats[2:] & repeats[1:-1] & repeats[:-2]).any()):
+    if not (is_cut or _may_repeat(samples, SHORTEST_RUN)):
         return None
     changes = np.concatenate([[True], samples[1:] != samples[:-1], [True]])
     edges = np.flatnonzero(changes)  # of the runs of equal samples
@@ -40,6 +37,18 @@ def long_runs(iq: np.ndarray) -> Runs | None:
         return Runs(edges[zero_runs], edges[zero_runs + 1], are_zeros=True)
     is_constant = len(edges) == 2
     return Runs(edges[:1], edges[1:], are_zeros=False) if is_constant else None
+
+
+def may_have_runs(iq: np.ndarray) -> bool:
+    """If not, `long_runs` finds none in any part of these samples."""
+    return _may_repeat(_whole_samples(iq), CUT_RUN_VALUES // iq.shape[1])
+
+
+def _may_repeat(samples: np.ndarray, length: int) -> bool:
+    """A run of this length holds four samples at equal steps, which is quick to look for."""
+    some = samples[:: length // 4].copy()
+    repeats = some[1:] == some[:-1]
+    return bool((repeats[2:] & repeats[1:-1] & repeats[:-2]).any())
 
 
 def _whole_samples(iq: np.ndarray) -> np.ndarray:

@@ -98,7 +98,7 @@ class Model:
 
     @cached_property
     def backend(self) -> Backend:
-        return self._backend or self.config.backend(self.pipeline)
+        return self._backend or self.config.backend(self.pipeline, training=False)
 
     @cached_property
     def network(self) -> Network:

@@ -214,6 +214,8 @@ def _as_activations(arrays: Arrays) -> Activations:
 
 def _note_overrides(overrides: Overrides, stored: dict[str, Any], model: Model) -> None:
     """Says what the user's file changes in the `stored` table, and what it cannot change."""
+    if not (overrides.swapped or overrides.for_training):
+        return
     path = model.config.path
     in_use = as_table(model.pipeline)
     for key in overrides.swapped:

@@ -12,7 +12,8 @@ from jamscope.engine.scan import Listener, Scan
 from jamscope.io.files import is_stream
 from jamscope.outputs.annotations import NO_SAMPLES, Annotator
 from jamscope.outputs.event_table import EventTable
-from jamscope.outputs.report import ScanReport, check_two_files
+from jamscope.outputs.pages import check_two_files
+from jamscope.outputs.scan_report import ScanReport
 from jamscope.outputs.terminal import print_json, print_line, print_table
 from jamscope.types.errors import JamscopeError
 from jamscope.types.event import Event

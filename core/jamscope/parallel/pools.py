@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -18,7 +19,9 @@ from jamscope.types.blame import blame
 from jamscope.types.errors import JamscopeError
 
 log = logging.getLogger(__name__)
-MOST_THREADS = 8  # any more would mostly wait for the interpreter's lock
+MOST_THREADS = 4  # any more would mostly wait for the interpreter's lock
+MOST_UNASKED_JOBS = 8  # one parent follows the results of no more, and each takes its own memory
+LONG_WORK_S = 1.0  # about what processes take to start, so at worst they double the time
 ATTEMPTS = 3  # a task that kills so many workers is itself the cause
 CONNECT_TIMEOUT_S = 10
 PARENT_CHECK_S = 1
@@ -105,6 +108,42 @@ class Processes:
             initargs=(self._function, os.getpid()),
             env=environment,
         )
+
+
+class ThreadsThenProcesses:
+    """Threads start at once, but they share one interpreter. So work that proves long moves on."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._threads = Threads(function)
+        self._pool: Threads | Processes = self._threads
+        self._jobs = min(loky.cpu_count(), MOST_UNASKED_JOBS)
+        self._behind_s = 0.0  # by how much the waits for results outlast the time between them
+        self._last_result = time.monotonic()
+
+    @property
+    def width(self) -> int:
+        return self._pool.width
+
+    def submit(self, item: Any) -> Callable[[], Any]:
+        if self._behind_s > LONG_WORK_S and self._jobs > 1:
+            with suppress(OSError, NotImplementedError):  # a system that has no semaphores
+                self._pool = Processes(self._function, self._jobs)
+            self._jobs = 1  # that is tried once
+        return partial(self._timed, self._pool.submit(item))
+
+    def close(self) -> None:
+        self._pool.close()
+        self._threads.close()
+
+    def _timed(self, wait: Callable[[], Any]) -> Any:
+        began = time.monotonic()
+        result = wait()
+        ended = time.monotonic()
+        between_s = began - self._last_result
+        self._behind_s = max(self._behind_s - between_s, 0) + ended - began
+        self._last_result = ended
+        return result
 
 
 class Cluster:

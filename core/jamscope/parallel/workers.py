@@ -15,7 +15,9 @@ TASKS_AHEAD = 2  # for each worker: the one that it runs, and the next
 
 
 class Pool(Protocol):
-    width: int  # tasks that it runs at once
+    @property
+    def width(self) -> int:
+        """The tasks that it runs at once."""
 
     def submit(self, item: Any) -> Callable[[], Any]:
         """Starts a task, and returns a function that waits for its result."""
@@ -25,13 +27,16 @@ class Pool(Protocol):
 
 @attrs.frozen
 class Workers:
-    """Where work runs: this process, `jobs` local ones, or the Dask cluster at `scheduler`."""
+    """Where work runs: this process, `jobs` local ones, or the Dask cluster at `scheduler`.
 
-    jobs: int = 1
+    With `jobs=None` it begins in this process, and takes one for each core if it proves long.
+    """
+
+    jobs: int | None = 1
     scheduler: str | None = None
 
     def __attrs_post_init__(self) -> None:
-        if self.jobs < 1 or (self.scheduler and self.jobs > 1):
+        if self.jobs is not None and (self.jobs < 1 or (self.scheduler and self.jobs > 1)):
             raise JamscopeError(
                 "--jobs must be 1 or more, and cannot go with --scheduler: "
                 "a cluster has its own size"
@@ -45,7 +50,7 @@ class Workers:
         An item of None is no task. It says that the next may be long in coming, so all results so
         far come first. In this process, tasks run on a thread for each core, or else in turn.
         """
-        if not (threads or self.scheduler or self.jobs > 1):
+        if not (threads or self.scheduler or self.jobs != 1):
             yield from (function(item) for item in items if item is not None)
             return
         pending = deque[Callable[[], R]]()
@@ -61,8 +66,10 @@ class Workers:
                 yield pending.popleft()()
 
     def _pool(self, function: Callable[[Any], Any]) -> Pool:
-        from jamscope.parallel.pools import Cluster, Processes, Threads
+        from jamscope.parallel.pools import Cluster, Processes, Threads, ThreadsThenProcesses
 
         if self.scheduler:
             return Cluster(function, self.scheduler)
+        if self.jobs is None:
+            return ThreadsThenProcesses(function)
         return Processes(function, self.jobs) if self.jobs > 1 else Threads(function)

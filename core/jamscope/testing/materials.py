@@ -33,13 +33,13 @@ class Materials:
 
     @cached_property
     def backends(self) -> list[Backend]:
-        """Those that are installed, the configured one first."""
+        """Those that are installed: the configured one, those that train, and then the rest."""
         engine = self.config.engine
         installed = []
         for component in self.config.registry.all("backend"):
             with contextlib.suppress(JamscopeError):
                 installed.append(component.cls().on(engine.device))
-        return sorted(installed, key=lambda backend: backend.name != engine.backend)
+        return sorted(installed, key=lambda own: (own.name != engine.backend, not own.trains))
 
     @property
     def backend(self) -> Backend:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -54,6 +55,10 @@ class Verdict:
     @property
     def signals(self) -> tuple[Signal, ...]:
         """Strongest first. A clear example has none."""
+        return self._signals
+
+    @cached_property
+    def _signals(self) -> tuple[Signal, ...]:
         if self.label == CLEAR:
             return ()
         strongest = attrs.evolve(

@@ -61,6 +61,11 @@ class Window:
         return to_float32(self._samples).view(np.complex64)[:, 0]
 
     @property
+    def stored(self) -> np.ndarray:
+        """The samples as they were given, which costs no conversion."""
+        return self._samples
+
+    @property
     def iq(self) -> np.ndarray:
         """I and Q (n, 2): the file's integers, or else float32."""
         if self._samples.ndim == 2:

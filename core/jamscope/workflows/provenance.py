@@ -11,7 +11,7 @@ from typing import Any
 
 import attrs
 
-from jamscope.config.config import FILE_NAME, Config
+from jamscope.config.config import AUTO, AUTO_TRAINER, FILE_NAME, Config
 from jamscope.config.parser import as_table
 from jamscope.contracts.pipeline import Pipeline
 from jamscope.model.model import Model
@@ -19,7 +19,8 @@ from jamscope.model.store import serialise
 from jamscope.types.read_options import ReadOptions
 from jamscope.workflows.source_code import code_checksum
 
-PACKAGES = ("jamscope", "numpy", "scipy", "scikit-learn")  # whose arithmetic is in every figure
+# Their arithmetic is in every figure.
+PACKAGES = ("jamscope", "numpy", "numba", "scipy", "scikit-learn")
 
 
 @attrs.frozen
@@ -85,7 +86,8 @@ def versions(config: Config, model: Model | None = None) -> dict[str, str]:
 
 def package_versions(config: Config) -> dict[str, str]:
     found = {"python": platform.python_version()}
-    for package in (*PACKAGES, config.engine.backend):
+    backend = config.engine.backend
+    for package in (*PACKAGES, AUTO_TRAINER if backend == AUTO else backend):
         with suppress(PackageNotFoundError):  # a backend need not be named after its package
             found[package] = version(package)
     return found

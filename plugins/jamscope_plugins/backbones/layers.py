@@ -39,8 +39,11 @@ class Layers:
     @classmethod
     def frozen(cls, backend: Backend, weights: Arrays) -> "Layers":
         """Layers for inference, with batch norm folded away and the weights on the device."""
-        folded = fold(weights)
-        return cls(backend, {name: _to_device(backend, array) for name, array in folded.items()})
+        on_device = {
+            name: backend.kernel(array) if array.ndim == 4 else backend.asarray(array)
+            for name, array in fold(weights).items()
+        }
+        return cls(backend, on_device)
 
     def conv(
         self, name: str, x: Array, width: int, size: int, stride: int = 1, scale: float = 1.0
@@ -139,12 +142,3 @@ def fold(weights: Arrays) -> Arrays:
         folded[f"{layer}.kernel"] = weights[f"{layer}.kernel"] * gain[:, None, None, None]
         folded[f"{layer}.bias"] = shift - mean * gain
     return folded
-
-
-def _to_device(backend: Backend, array: np.ndarray) -> Array:
-    if array.ndim < 4:
-        return backend.asarray(array)
-    # A convolution wants its kernel's channels last in memory. Storing it so, under its usual
-    # shape, saves laying it out anew for each batch.
-    channels_last = backend.asarray(array.transpose(0, 2, 3, 1))
-    return backend.xp.permute_dims(channels_last, (0, 3, 1, 2))

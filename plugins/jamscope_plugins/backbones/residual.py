@@ -63,10 +63,5 @@ def pool_deviations(backend: Backend, feature_maps: list[Array]) -> Array:
     The choice is empirical. It tells held-out types apart better than the mean does, and is nearer
     to Gaussian.
     """
-    xp = backend.xp
-    variances = []
-    for feature_map in feature_maps:
-        squares = feature_map - xp.mean(feature_map, axis=(2, 3), keepdims=True)
-        squares *= squares  # in place, which saves a copy of the map
-        variances.append(xp.mean(squares, axis=(2, 3)))
-    return xp.concat(variances, axis=1) ** 0.25
+    variances = [backend.variances(feature_map) for feature_map in feature_maps]
+    return backend.xp.concat(variances, axis=1) ** 0.25

@@ -1,4 +1,4 @@
-"""What both backends must agree on."""
+"""What the backends must agree on."""
 
 # How many values a kernel is given at once. As complex64, the first is 2 MiB, which stays in a
 # processor's cache, and the second is 32 MiB, which keeps a GPU busy.

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope.plugin import Array, Arrays, JamscopeError, Loss, Method, Weights
+from jamscope.plugin import Array, Arrays, Backend, JamscopeError, Loss, Method, Weights
 from jamscope_plugins.backends.constants import CPU_BLOCK, GPU_BLOCK, SGD_MOMENTUM
 
 # These make optax's rules the same as PyTorch's defaults, so that a pipeline trains alike on both.
@@ -19,7 +19,7 @@ LSTMState = tuple[Array, Array]  # the output and the cell, each (N, width)
 
 
 @attrs.frozen
-class Jax:
+class Jax(Backend):
     """JAX, on a CPU or a CUDA GPU."""
 
     name = "jax"

@@ -7,12 +7,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from jamscope.plugin import Array, Arrays, JamscopeError, Loss, Method, Weights
+from jamscope.plugin import Array, Arrays, Backend, JamscopeError, Loss, Method, Weights
 from jamscope_plugins.backends.constants import CPU_BLOCK, GPU_BLOCK, SGD_MOMENTUM
 
 
 @attrs.frozen
-class Torch:
+class Torch(Backend):
     """PyTorch, on a CPU or a CUDA GPU."""
 
     name = "torch"
@@ -74,6 +74,10 @@ class Torch:
     def power(self, z: Array) -> Array:
         squares = self.xp.view_as_real(z).square()
         return squares[..., 0] + squares[..., 1]
+
+    def kernel(self, array: np.ndarray) -> Array:
+        """With its input channels last in memory, which saves laying it out for each batch."""
+        return self.asarray(array.transpose(0, 2, 3, 1)).permute(0, 3, 1, 2)
 
     def conv(self, x: Array, kernel: Array, bias: Array | None, stride: int) -> Array:
         size = int(kernel.shape[-1])  # in a trace it would be a tensor

@@ -18,11 +18,11 @@ from typing import Literal
 
 import attrs
 import numpy as np
-import scipy.special
 
 from jamscope.plugin import Activations, Arrays, Calibrated, setting, whitener, within_class_spread
 
 ALL_LABELS = -1  # the group that follows those of the labels
+LARGEST_BATCH = 128  # examples; more come only while the decider is fitted
 LOG_GUARD = 1e-12  # keeps the log finite for an example that lies on a mean
 
 
@@ -62,14 +62,16 @@ class Mahalanobis(Calibrated):
         for label in np.unique(nearest):
             rows = nearest == label
             scores[rows] += _log_squared_distance(state, label, z[rows])
-        probabilities = scipy.special.softmax(activations.logits, axis=1)
-        return scores + self.evenness * probabilities.shape[1] * probabilities.min(axis=1)
+        odds = np.exp(activations.logits - activations.logits.max(axis=1, keepdims=True))
+        return scores + self.evenness * odds.min(axis=1) / odds.mean(axis=1)
 
 
 def _log_squared_distance(state: Arrays, group: int, z: np.ndarray) -> np.ndarray:
     """(N,): log d² from one group's mean, for `z` (N, D)."""
     offsets = z - state["means"][group]
-    # This is one product for each example. Each is too small for BLAS to start threads, which
-    # would spin beside the backend's.
-    whitened = state["whiteners"][group] @ offsets[..., None]
-    return np.log(np.sum(whitened**2, axis=(1, 2)) + LOG_GUARD)
+    whitener = state["whiteners"][group].T
+    if len(offsets) > LARGEST_BATCH:
+        whitened = offsets @ whitener
+    else:  # one by one, or BLAS would start threads, which spin beside the backend's
+        whitened = (offsets[:, None] @ whitener)[:, 0]
+    return np.log(np.sum(whitened**2, axis=1) + LOG_GUARD)

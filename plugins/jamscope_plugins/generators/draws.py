@@ -1,7 +1,7 @@
 """Random draws that the waveforms share."""
 
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import Range, Scene
 

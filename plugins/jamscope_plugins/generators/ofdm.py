@@ -2,7 +2,7 @@
 
 import attrs
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import Range, Scene, setting
 from jamscope_plugins.generators.draws import centre_within_band, log_uniform, uniform_int

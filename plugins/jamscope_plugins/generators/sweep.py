@@ -7,7 +7,7 @@ from typing import Literal
 
 import attrs
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import Range, Scene, phasor, setting
 from jamscope_plugins.generators.draws import inner_start, log_uniform, uniform_int

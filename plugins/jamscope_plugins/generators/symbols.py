@@ -7,7 +7,7 @@ the recorded band ends. Rates and frequencies are shares of the sample rate.
 from collections.abc import Callable
 
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import phasor
 

@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Batch
+from jamscope_plugins.kernels.compiled import compiled
 from jamscope_plugins.pulse_features.nan_stats import differences, nan_quantile
 from jamscope_plugins.pulse_features.sequences import sequences
-from jamscope_plugins.spectra.compiled import compiled
 
 PENALTY = 11.0  # about 2 log(pulses), at which noise alone seldom gets a second level
 LONGEST_FITTED = 160  # values; a longer dwell is fitted as several, which bounds the time

@@ -6,7 +6,7 @@ from typing import Self
 
 import attrs
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import (
     LONGEST_WINDOW,

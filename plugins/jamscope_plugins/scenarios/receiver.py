@@ -2,7 +2,7 @@
 
 import attrs
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import Range, phasor, setting
 from jamscope_plugins.generators.draws import random_phasor, uniform_int

@@ -5,7 +5,7 @@ Each column stands for an equal run of the values. Where there are fewer values,
 
 import numpy as np
 
-from jamscope_plugins.spectra.compiled import compiled, uint
+from jamscope_plugins.kernels.compiled import compiled, inlined, uint
 
 
 @compiled
@@ -29,20 +29,49 @@ def draw_cells(cells: np.ndarray, picture: np.ndarray) -> None:
 
 
 @compiled
+def draw_sums(cells: np.ndarray, picture: np.ndarray) -> None:
+    """Each pixel is the sum of as many frames, and as many bins, of `cells` (frames, bins)."""
+    frames, bins = cells.shape
+    rows, columns = picture.shape
+    averaged, merged = frames // columns, bins // rows
+    sums = np.empty(bins, np.float32)
+    for column in range(columns):
+        sums[:] = 0
+        for frame in range(column * averaged, (column + 1) * averaged):
+            for index in range(bins):
+                sums[index] += cells[uint(frame), index]
+        for row in range(rows):
+            total = np.float32(0)
+            for member in range(merged):
+                total += sums[uint(row * merged + member)]
+            picture[row, column] = total
+
+
+@compiled
 def draw_curve(curve: np.ndarray, picture: np.ndarray) -> None:
     """A curve from 0 to 1, as an area: 1 up to a column's lowest value, and ½ up to its highest."""
     rows, columns = picture.shape
+    lows, highs = np.empty((2, columns), np.float32)
     for column in range(columns):
         first = column * len(curve) // columns
         stop = (column + 1) * len(curve) // columns
         lowest = highest = curve[first]
         for index in range(first, stop):
-            lowest = min(lowest, curve[uint(index)])
-            highest = max(highest, curve[uint(index)])
-        for row in range(rows):
-            under_lowest = min(max(lowest * rows - row, 0.0), 1.0)
-            under_highest = min(max(highest * rows - row, 0.0), 1.0)
-            picture[row, column] = (under_lowest + under_highest) / 2
+            value = curve[uint(index)]
+            lowest = value if value < lowest else lowest
+            highest = value if value > highest else highest
+        lows[column], highs[column] = lowest * rows, highest * rows
+    for row in range(rows):
+        for column in range(columns):
+            under_lowest = _within_a_row(lows[column] - np.float32(row))
+            under_highest = _within_a_row(highs[column] - np.float32(row))
+            picture[row, column] = (under_lowest + under_highest) / np.float32(2)
+
+
+@inlined
+def _within_a_row(height: np.float32) -> np.float32:
+    height = height if height > 0 else np.float32(0)
+    return height if height < 1 else np.float32(1)
 
 
 @compiled

@@ -4,9 +4,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 
 from jamscope.plugin import Signal, Window, phasor
+from jamscope_plugins.kernels.fourier import fft, ifft, next_fast_len
+from jamscope_plugins.spectra.band import around_bin
+from jamscope_plugins.spectra.scaling import moments, scaled
 
 ROOM = 1.5  # the cut's rate over the signal's width, so that its skirts and some noise show
 FEWEST_SAMPLES = 128  # in a cut; a carrier's shows this many bins of the window's spectrum
@@ -34,13 +36,10 @@ def isolate(window: Window, signal: Signal) -> Cut:
     bin_hz = window.rate / count
     low_hz, high_hz = _band(window, signal)
     wanted = max(round(ROOM * (high_hz - low_hz) / bin_hz), FEWEST_SAMPLES)
-    kept = min(scipy.fft.next_fast_len(wanted), count)
+    kept = min(next_fast_len(wanted), count)
     middle_bin = round(((low_hz + high_hz) / 2 - window.middle) / bin_hz)
 
-    spectrum = _own_spectrum(window, signal)
-    from_middle = np.arange(middle_bin, middle_bin + kept)
-    from_middle[kept - kept // 2 :] -= kept  # the FFT's order, with the negative frequencies last
-    cut = scipy.fft.ifft(spectrum.take(from_middle, mode="wrap"), norm="forward", overwrite_x=True)
+    cut = ifft(around_bin(_own_spectrum(window, signal), middle_bin, kept), norm="forward")
     return Cut(cut, kept * bin_hz, window.middle + middle_bin * bin_hz)
 
 
@@ -48,10 +47,10 @@ def _own_spectrum(window: Window, signal: Signal) -> np.ndarray:
     """The window's FFT, without the receiver's offset and the other signals."""
     count = len(window)
     bin_hz = window.rate / count
-    samples = window.samples if window.real else window.samples - _offset(window, signal)
+    samples = scaled(window.stored, 0j if window.real else _offset(window, signal), 1)
     if signal.others:
-        samples = samples * _fade(count)
-    spectrum: np.ndarray = scipy.fft.fft(samples, norm="forward")
+        samples *= _fade(count)
+    spectrum: np.ndarray = fft(samples, norm="forward")
     for low_hz, high_hz in signal.others:
         first = round((low_hz - window.middle) / bin_hz)
         last = round((high_hz - window.middle) / bin_hz)
@@ -65,20 +64,20 @@ def _band(window: Window, signal: Signal) -> tuple[float, float]:
     return signal.core or (signal.low_hz, signal.high_hz)
 
 
-def _offset(window: Window, signal: Signal) -> np.complex64:
+def _offset(window: Window, signal: Signal) -> complex:
     """The receiver's own. Beside a carrier near 0 Hz, it would look like amplitude modulation.
 
     The samples x are then fitted as offset + a·c, with the carrier c, by least squares.
     """
-    mean = window.samples.mean()
+    [mean] = moments(window.stored).means.tolist()
     nearest_hz = min((carrier.hz for carrier in signal.carriers), key=abs, default=np.inf)
     if abs(nearest_hz) >= OFFSET_BINS * window.rate / len(window):
-        return np.complex64(mean)
+        return mean
     carrier = phasor(nearest_hz / window.rate * np.arange(len(window)))
     carrier_mean = carrier.mean()
     along_carrier = np.mean(window.samples * carrier.conj())
     distinctness = 1 - abs(carrier_mean) ** 2
-    return np.complex64((mean - along_carrier * carrier_mean) / (distinctness + RIDGE))
+    return complex((mean - along_carrier * carrier_mean) / (distinctness + RIDGE))
 
 
 @lru_cache(4)

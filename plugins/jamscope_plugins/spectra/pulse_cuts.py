@@ -6,7 +6,8 @@ import numpy as np
 
 from jamscope.plugin import Signal, Window
 from jamscope_plugins.spectra.band import Band, Baseband
-from jamscope_plugins.spectra.scaling import at_unit_power
+from jamscope_plugins.spectra.framing import padded
+from jamscope_plugins.spectra.scaling import scaled, unit_of
 
 BAND_ROOM = 1.4  # the cut's rate over the signal's band
 TIME_ROOM = 0.08  # of a pulse's length, at each end
@@ -41,17 +42,17 @@ def cut_pulses(window: Window, signal: Signal) -> PulseCuts:
     source, lead = window, 0
     if window.surroundings and (span.start < 0 or span.stop > len(window)):
         source, lead = window.surroundings, window.lead
-    samples, _ = at_unit_power(source.samples, signal.dc_offset)
     band = signal_band(window, signal).widened(BAND_ROOM, FEWEST_SAMPLES / len(span))
-    baseband = Baseband.of(samples, band)
-    cut, _ = at_unit_power(baseband.samples())
+    offset = signal.dc_offset
+    baseband = Baseband.of(source.stored, band, offset, unit_of(source.stored, offset))
+    cut = baseband.samples()
+    cut = scaled(cut, 0j, unit_of(cut))
 
     def part(start: float, length: float) -> np.ndarray:
         """With zeros past the cut's ends, so that a pulse at an end is drawn like any other."""
         first = round((lead + start) * baseband.band.width)
         stop = first + max(round(length * baseband.band.width), 1)
-        missing = max(-first, 0), max(stop - len(cut), 0)
-        return np.pad(cut[max(first, 0) : stop], missing)
+        return padded(cut[max(first, 0) : stop], max(-first, 0), max(stop - len(cut), 0))
 
     if signal.timing is None or signal.timing.pulses is None:
         whole = part(span.start, len(span))

@@ -6,7 +6,8 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Array, Backend, Batch, JamscopeError, Window, setting
-from jamscope_plugins.spectra.cells import Cells
+from jamscope_plugins.kernels.fourier import FEWEST_BINS, is_fast
+from jamscope_plugins.spectra.cells import Cells, cells_on_cpu
 from jamscope_plugins.spectra.device import compiled, standardised, upload
 
 Taper = Literal["hann", "hamming"]
@@ -108,22 +109,14 @@ class PowerSTFT:
         backend = batch.backend
         real = batch.examples[0].real
         taper = self.taper.astype(np.float32)
-        if backend.device == "cpu" and has_only_small_factors(self.bins):
-            from jamscope_plugins.spectra import fused  # Numba is slow to import
-
-            windows_iq = [window.iq for window in batch.examples]
-            return fused.transform(windows_iq, taper, self.hop, self.bins, real)
+        if backend.device == "cpu" and self.bins >= FEWEST_BINS and is_fast(self.bins):
+            return cells_on_cpu(batch.examples, taper, self.hop, self.bins)
 
         transform = compiled(_transform, backend, self, real)
         power, moments, scales = transform(upload(batch.examples, backend), backend.asarray(taper))
         mean, square = backend.numpy(moments)
         scale_db, dc = backend.numpy(scales)
         return Cells(power, mean, square, scale_db, dc)
-
-
-def has_only_small_factors(number: int) -> bool:
-    """Whether it is a product of 2, 3 and 5, the Numba kernel's radices, each at most 15 times."""
-    return (2 * 3 * 5) ** 15 % number == 0
 
 
 def _transform(

@@ -8,11 +8,12 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import scipy.fft
 
 from jamscope.plugin import phasor
+from jamscope_plugins.kernels.fourier import fft, next_fast_len
 from jamscope_plugins.spectra.band import Baseband
 from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.spectra.order import median
 
 # Lags, as shares of a pulse's length. The short ones fit within one of eight copies of a chirp.
 SHORT_LAGS, LONG_LAGS = (1 / 32, 1 / 21, 1 / 13), (1 / 6, 1 / 4, 1 / 2.7)
@@ -76,7 +77,7 @@ def find_returns(baseband: Baseband, slope: float, band: float) -> tuple[np.ndar
     gains[bins] = taper * dechirp * (abs(slope) ** 0.5 * size / float(taper.sum()))
     compressed = baseband.samples(gains)
     powers = power(compressed)
-    noise = np.median(powers[:: len(powers) // NOISE_SAMPLES + 1]) / math.log(2)
+    noise = median(powers[:: len(powers) // NOISE_SAMPLES + 1]) / math.log(2)
     is_high = powers[1:-1] > max(WEAKEST_RETURN * powers.max(), OVER_NOISE * noise)
     peaks = 1 + np.flatnonzero(
         is_high & (powers[1:-1] > powers[:-2]) & (powers[1:-1] >= powers[2:])
@@ -92,13 +93,13 @@ def _best_slope(
 ) -> tuple[float, float]:
     """Among or between these evenly spaced `slopes`; and its mean coherence, from 0 to 1."""
     length = max(map(len, pulses))
-    size = scipy.fft.next_fast_len(PADDING * length)
+    size = next_fast_len(PADDING * length)
     coherences = np.zeros(len(slopes))
     for share in lag_shares:
         lag = max(round(share * length), 1)
         products = [pulse[lag:] * pulse[:-lag].conj() for pulse in pulses]
         total = sum(np.abs(product).sum() for product in products) + np.finfo(np.float32).tiny
-        spectra = [np.abs(scipy.fft.fft(product, size)) for product in products]
+        spectra = [np.abs(fft(product, size)) for product in products]
         spectrum = np.sum(spectra, axis=0) / total
         coherences += _between_bins(spectrum, slopes * lag * size) / len(lag_shares)
     best = int(coherences.argmax())

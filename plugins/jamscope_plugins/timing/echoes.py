@@ -12,8 +12,9 @@ from jamscope.plugin import Returns, Signal, Window, phasor
 from jamscope_plugins.radar_labels import SLICED, STEADY, WHOLE_CHIRPS
 from jamscope_plugins.spectra.band import Baseband
 from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.spectra.order import ranked
 from jamscope_plugins.spectra.pulse_cuts import signal_band
-from jamscope_plugins.spectra.scaling import at_unit_power
+from jamscope_plugins.spectra.scaling import unit_of
 from jamscope_plugins.timing.chirps import chirp_slope, find_returns, mean_slope
 
 BAND_ROOM = 2.0  # the cut's rate over the band, so that a compressed pulse spans a few samples
@@ -43,10 +44,10 @@ def measured(window: Window, signal: Signal) -> Signal:
     if signal.label in STEADY:  # its pulses are the echo's, which shows through it
         return attrs.evolve(signal, timing=None)
     part = _part_to_read(window, signal, span, timing.pulses)
-    source = (window.surroundings or window).samples[window.lead + part.start :][: len(part)]
-    samples, unit = at_unit_power(source, signal.dc_offset)
+    source = (window.surroundings or window).stored[window.lead + part.start :][: len(part)]
+    unit = unit_of(source, signal.dc_offset)
     band = signal_band(window, signal)
-    baseband = Baseband.of(samples, band.widened(BAND_ROOM))
+    baseband = Baseband.of(source, band.widened(BAND_ROOM), signal.dc_offset, unit)
     scale = baseband.band.width  # samples of the cut for each of the window's
     if len(span) * scale < FEWEST_SAMPLES:
         return signal
@@ -54,7 +55,7 @@ def measured(window: Window, signal: Signal) -> Signal:
     cut_rate = scale * window.rate
     pulses = _pulses_in(cut, span, timing.pulses * window.rate, part, scale)
     if signal.nearest in SLICED:
-        noise = float(np.quantile(power(cut), 0.1)) / -math.log(0.9)  # of an exponential
+        noise = ranked(power(cut), 0.1) / -math.log(0.9)  # of an exponential
         slope = mean_slope(pulses[0], noise)
     else:
         slope = chirp_slope(pulses)

@@ -5,8 +5,8 @@ each hop. That has a line in its spectrum at the rate of hops, whichever channel
 """
 
 import numpy as np
-import scipy.fft
 
+from jamscope_plugins.kernels.fourier import rfft
 from jamscope_plugins.spectra.isolation import Cut
 from jamscope_plugins.timing.modulation import modulation, noise_power
 from jamscope_plugins.timing.repetition import similarities, vertex
@@ -37,7 +37,7 @@ def measure_dwell(cut: Cut) -> float | None:
     stride = max(half_dwell // 2, 1)
     changes = np.abs(series[stride:] - series[:-stride]) ** 2
     size = PADDING * len(series)
-    power = np.abs(scipy.fft.rfft(changes - changes.mean(), size)) ** 2
+    power = np.abs(rfft(changes - changes.mean(), size)) ** 2
     first, last = (round(share * rough_hops * PADDING) for share in SEARCH)
     searched = power[first:last]
     if len(searched) < FEWEST_HOPS:

@@ -8,7 +8,8 @@ noise is spread over all frequencies, and is mostly taken off by a low-pass filt
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
+
+from jamscope_plugins.kernels.fourier import fft, ifft, next_fast_len
 
 NOISE_BINS = 1000  # enough to know the noise to 5%
 FEWEST_BINS = 4  # to each side in the filter's band, however slow the modulation is
@@ -45,7 +46,7 @@ def noise_power(power: np.ndarray) -> float:
 def modulation(samples: np.ndarray, widening: float) -> Modulation | None:
     """Filtered to `widening` times the band in which it stands out best. None if it never does."""
     count = len(samples)
-    spectrum = scipy.fft.fft(lag_product(samples, 1))
+    spectrum = fft(lag_product(samples, 1))
     spectrum[0] = 0
     power = np.abs(spectrum) ** 2
     noise = noise_power(power)
@@ -60,9 +61,9 @@ def modulation(samples: np.ndarray, widening: float) -> Modulation | None:
     if excess[kept - 1] <= 0:
         return None
 
-    size = min(scipy.fft.next_fast_len(OVERSAMPLING * 2 * kept, real=True), 2 * count)
+    size = min(next_fast_len(OVERSAMPLING * 2 * kept, largest_prime=5), 2 * count)
     filtered = np.zeros(size, np.complex64)
     filtered[: kept + 1] = spectrum[: kept + 1]
     filtered[-kept:] = spectrum[-kept:]
     signal_share = float(excess[kept - 1] / within[kept - 1])
-    return Modulation(scipy.fft.ifft(filtered), count / size, signal_share, 2 * kept)
+    return Modulation(ifft(filtered), count / size, signal_share, 2 * kept)

@@ -1,8 +1,8 @@
 """Where a signal's pulses start and end, at half of each one's amplitude."""
 
 import numpy as np
-import scipy.fft
 
+from jamscope_plugins.kernels.fourier import fft, ifft
 from jamscope_plugins.spectra.isolation import Cut
 
 MOST_PULSES = 64  # in a window: enough for an interval, and small to keep
@@ -63,11 +63,11 @@ def _edges(cut: Cut, peak_over_noise: float, faded_share: float) -> np.ndarray |
 def _oversampled(samples: np.ndarray, factor: int) -> np.ndarray:
     if factor == 1:
         return samples
-    spectrum = scipy.fft.fft(samples)
+    spectrum = fft(samples)
     negative = len(spectrum) // 2
     lowest_first = np.concatenate([spectrum[-negative:], spectrum[:-negative]])
     # The shift in frequency that this padding makes leaves the envelope as it is.
-    return scipy.fft.ifft(lowest_first, factor * len(samples), overwrite_x=True)
+    return ifft(lowest_first, factor * len(samples))
 
 
 def _half_amplitude_edges(

@@ -9,7 +9,8 @@ few periods there are. The period is the first peak that is nearly as high as th
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
+
+from jamscope_plugins.kernels.fourier import fft, next_fast_len, rfft
 
 LONGEST_LAG = 0.55  # as a share of the series, so that the overlap holds most of a period
 # Added to the energy of the overlap, as a share of the whole. Where a signal is mostly off, an
@@ -32,9 +33,9 @@ def similarities(series: np.ndarray) -> np.ndarray:
     """At each lag from 0 up to the longest. The series must not be all zeros."""
     count = len(series)
     lags = int(LONGEST_LAG * count)
-    spectrum = scipy.fft.fft(series, scipy.fft.next_fast_len(count + lags, real=True))
+    spectrum = fft(series, next_fast_len(count + lags, largest_prime=5))
     # The real part of a real sequence's inverse transform is that of its forward one.
-    products = scipy.fft.rfft(np.abs(spectrum) ** 2)[:lags].real / len(spectrum)
+    products = rfft(np.abs(spectrum) ** 2)[:lags].real / len(spectrum)
     power = np.abs(series) ** 2
     outside = np.cumsum(power[:lags] + power[: -lags - 1 : -1]) / 2
     total = products[0]

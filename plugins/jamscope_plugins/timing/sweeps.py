@@ -7,8 +7,8 @@ is f[n + d] − f[n]: on a ramp it is a carrier, at d times the slope.
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 
+from jamscope_plugins.kernels.fourier import fft
 from jamscope_plugins.spectra.isolation import Cut
 from jamscope_plugins.timing.modulation import lag_product, modulation, noise_power
 from jamscope_plugins.timing.repetition import Repeat, first_repeat, similarities
@@ -88,7 +88,7 @@ def _repeat(similarity: np.ndarray, both_ways: bool) -> Repeat | None:
 def _ramp(samples: np.ndarray, lag: int) -> Ramp:
     """From the centroid of the strongest lobe in the spectrum of the product at this `lag`."""
     count = len(samples)
-    power = np.abs(scipy.fft.fft(lag_product(samples, lag))) ** 2
+    power = np.abs(fft(lag_product(samples, lag))) ** 2
     power -= noise_power(power)
     half = count // 2
     rising_and_falling = np.stack([power[1:half], power[:-half:-1]])

@@ -1,8 +1,8 @@
 """A signal's frequency through one window: the ridge of its spectrogram."""
 
 import numpy as np
-import scipy.fft
 
+from jamscope_plugins.kernels.fourier import fft, next_fast_len
 from jamscope_plugins.spectra.isolation import Cut
 from jamscope_plugins.timing.repetition import vertex
 
@@ -23,8 +23,8 @@ def trace_hz(cut: Cut) -> np.ndarray:
     length = count // steps
     starts = np.arange(steps) * count // steps
     frames = cut.samples.take(starts[:, None] + np.arange(length))
-    size = scipy.fft.next_fast_len(PADDING * length)
-    magnitudes = np.abs(scipy.fft.fft(frames, size))
+    size = next_fast_len(PADDING * length)
+    magnitudes = np.abs(fft(frames, size))
 
     rows = np.arange(steps)[:, None]
     peaks = magnitudes.argmax(axis=1)

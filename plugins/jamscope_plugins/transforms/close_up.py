@@ -1,16 +1,25 @@
 """One pulse at its own scale, whatever the radar, the rate, the tuning and the gain."""
 
+import cmath
 from functools import lru_cache
 from math import log1p, sqrt
 
 import attrs
 import numpy as np
-import scipy.fft
 
-from jamscope.plugin import Array, Batch, Signal, Window, phasor, setting
-from jamscope_plugins.spectra.band import line_frequency, tone
-from jamscope_plugins.spectra.drawing import draw_curve, draw_points
-from jamscope_plugins.spectra.framing import power
+from jamscope.plugin import Array, Batch, Signal, Window, setting
+from jamscope_plugins.kernels.fourier import (
+    SHORTEST_FRAME,
+    fft,
+    frame_powers,
+    ifft,
+    next_fast_len,
+    rfft,
+)
+from jamscope_plugins.spectra.drawing import draw_curve, draw_points, draw_sums
+from jamscope_plugins.spectra.framing import lowest_first, padded, power
+from jamscope_plugins.spectra.mixing import line_frequency, shifted
+from jamscope_plugins.spectra.order import ranked
 from jamscope_plugins.spectra.pulse_cuts import PulseCuts, cut_pulses
 
 # In √samples: one frame follows a short slice, and the other parts lines that lie close.
@@ -39,6 +48,7 @@ class CloseUp:
 
     name = "close_up"
     backends = ()
+    fits_half = True
     rows: int = setting(40, at_least=16, at_most=128)
     columns: int = setting(96, at_least=48, at_most=256)
 
@@ -47,14 +57,13 @@ class CloseUp:
             raise ValueError("needs more columns than rows")
 
     def apply(self, batch: Batch) -> Array:
-        """float16 (signals, 6, rows, columns), from 0 to 1."""
+        """float32 (signals, 6, rows, columns), from 0 to 1."""
         batch.require(Window, self.name)
         pictures = np.zeros((len(batch.examples), CHANNELS, self.rows, self.columns), np.float32)
         for row in range(batch.size):
             self._draw(batch.examples[row], batch.signals[row], pictures[row])
         pictures[batch.size :] = pictures[batch.size - 1]
-        backend = batch.backend
-        return backend.xp.astype(backend.asarray(pictures), backend.xp.float16)
+        return batch.backend.asarray(pictures)
 
     def _draw(self, window: Window, signal: Signal, channels: np.ndarray) -> None:
         cuts = cut_pulses(window, signal)
@@ -72,41 +81,44 @@ class CloseUp:
         """(rows, columns), from the lowest frequency up."""
         averaged = max(averaged, min(round(2 * len(samples) / frame / self.columns), 4))
         frame_count = averaged * self.columns
-        padded = np.pad(samples, frame // 2 + 1)
-        starts = (np.arange(frame_count) + 0.5) * len(samples) / frame_count + 1
-        frames = np.lib.stride_tricks.sliding_window_view(padded, frame)[starts.astype(int)]
         merged = -(-frame // self.rows)  # bins in a row
         bins = merged * self.rows
-        cells = power(scipy.fft.fft(frames * _centring_taper(frame, bins), bins))
-        cells = cells.reshape(self.columns, averaged, bins).sum(axis=1)
-        return _in_shades(cells.T.reshape(self.rows, merged, self.columns).sum(axis=1))
+        taper = _hann(frame)
+        centred = shifted(samples, (bins - 1) / 2 / bins)  # 0 Hz lies between the two middle bins
+        starts = (np.arange(frame_count) + 0.5) * len(samples) / frame_count + 1
+        margins = frame // 2 + 1, len(taper)
+        cells = frame_powers(padded(centred, *margins), starts.astype(int), taper, bins)
+        picture = np.empty((self.rows, self.columns), np.float32)
+        draw_sums(cells, picture)
+        return _in_shades(picture)
 
     def _draw_curves(self, samples: np.ndarray, over_time: np.ndarray, rest: np.ndarray) -> None:
         half = self.rows // 2
         envelope = power(samples)
         rms = sqrt(np.sum(envelope**2) / (np.sum(envelope) + TINY) / PEAKEDNESS) + TINY
         draw_curve(np.sqrt(envelope) / (HIGHEST_AMPLITUDE * rms), over_time[:half])
-        size = scipy.fft.next_fast_len(2 * len(samples))
-        spectrum = scipy.fft.fft(samples, size)
-        draw_curve(_levels(scipy.fft.fftshift(power(spectrum))), over_time[half:])
+        size = next_fast_len(2 * len(samples))
+        spectrum = power(fft(samples, size))
+        draw_curve(_levels(lowest_first(spectrum)), over_time[half:])
 
         # About its strongest line, AM lies along the real axis, and FM on a circle.
-        turned = _about_line(samples, int(power(spectrum).argmax()) / size)
+        turned = _about_line(samples, int(spectrum.argmax()) / size)
         turned /= HIGHEST_AMPLITUDE * rms
         constellation = np.zeros((self.rows, self.rows), np.float32)
         draw_points(turned, constellation)
         rest[:, : self.rows] = np.sqrt(constellation / (constellation.max() + TINY))
 
-        correlation = np.abs(scipy.fft.ifft(power(spectrum)))[: len(samples)]
+        correlation = np.abs(ifft(spectrum)[: len(samples)])
         draw_curve(np.sqrt(correlation / (correlation[0] + TINY)), rest[:half, self.rows :])
-        ripple = power(scipy.fft.rfft(envelope, size))[: size // 4]
+        ripple = power(fft(envelope, size)[: size // 4])
         draw_curve(_levels(ripple), rest[half:, self.rows :])
 
 
 def _about_line(samples: np.ndarray, rough: float) -> np.ndarray:
     """Turned so that the line near this frequency stands still on the positive real axis."""
-    turned = samples * tone(-line_frequency(samples, rough), len(samples))
-    return np.asarray(turned * np.exp(-1j * np.angle(turned.sum())), np.complex64)
+    turned = shifted(samples, -line_frequency(samples, rough))
+    turned *= cmath.exp(-1j * cmath.phase(turned.sum()))
+    return turned
 
 
 def _frame(samples: np.ndarray, share: float) -> int:
@@ -115,10 +127,9 @@ def _frame(samples: np.ndarray, share: float) -> int:
 
 def _in_shades(cells: np.ndarray) -> np.ndarray:
     """From 0 to 1, on a log scale."""
-    rank = int(PEAK_QUANTILE * cells.size)
-    peak = np.partition(cells, rank, axis=None)[rank] + TINY
+    peak = ranked(cells, PEAK_QUANTILE) + TINY
     top = 10 ** (RANGE_DB / 10)
-    return np.minimum(np.log1p(cells * (top / peak)) / log1p(HEADROOM * top), 1)
+    return np.minimum(np.log(1 + cells * (top / peak)) / log1p(HEADROOM * top), 1)
 
 
 def _levels(spectrum: np.ndarray) -> np.ndarray:
@@ -128,19 +139,19 @@ def _levels(spectrum: np.ndarray) -> np.ndarray:
 
 def _orientation(picture: np.ndarray) -> float:
     """Positive if its lines mostly rise: its 2-D spectrum, weighted by sin 2θ of each direction."""
-    spectrum = power(scipy.fft.rfft2(picture))
+    spectrum = power(fft(rfft(picture).T))
     return float(np.sum(spectrum * _rising_weights(*picture.shape)))
 
 
 @lru_cache(8)
 def _rising_weights(rows: int, columns: int) -> np.ndarray:
-    across = scipy.fft.fftfreq(rows, 1 / rows)[:, None]
-    along = scipy.fft.rfftfreq(columns, 1 / columns)
+    across = np.fft.fftfreq(rows, 1 / rows)
+    along = np.fft.rfftfreq(columns, 1 / columns)[:, None]
     return np.asarray(-across * along / (across**2 + along**2 + 1), np.float32)
 
 
 @lru_cache(256)
-def _centring_taper(length: int, bins: int) -> np.ndarray:
-    """A Hann taper that also moves 0 Hz to midway between the two middle bins."""
-    shift = phasor((bins - 1) / 2 / bins * np.arange(length))
-    return np.asarray(np.hanning(length + 2)[1:-1] * shift, np.complex64)
+def _hann(length: int) -> np.ndarray:
+    """With zeros after it, if it is too short a frame."""
+    taper = np.hanning(length + 2)[1:-1].astype(np.float32)
+    return padded(taper, 0, max(SHORTEST_FRAME - length, 0))

@@ -5,12 +5,13 @@ from math import log1p, sqrt
 
 import attrs
 import numpy as np
-import scipy.fft
 
 from jamscope.plugin import Array, Batch, Unfit, Window, setting
+from jamscope_plugins.kernels.fourier import fft, frame_powers, rfft
 from jamscope_plugins.spectra.drawing import draw_cells, draw_curve
-from jamscope_plugins.spectra.framing import power, tapered_frames
+from jamscope_plugins.spectra.framing import lowest_first, power
 from jamscope_plugins.spectra.isolation import FEWEST_SAMPLES, isolate
+from jamscope_plugins.spectra.scaling import scaled, unit_of
 
 # (frame, hop), in the cut's samples. The shortest frames show a sweep that repeats every 16
 # samples, and a dwell of 7.
@@ -34,21 +35,21 @@ class Zoom:
 
     name = "zoom"
     backends = ()
+    fits_half = True
     rows: int = setting(32, at_least=24, at_most=256)
     columns: int = setting(96, at_least=16, at_most=128)
 
     def apply(self, batch: Batch) -> Array:
-        """float16 (signals, 6, rows, columns), from 0 to 1."""
+        """float32 (signals, 6, rows, columns), from 0 to 1."""
         batch.require(Window, self.name)
         if len(batch.examples[0]) < FEWEST_SAMPLES:
             raise Unfit(f"zoom needs windows of {FEWEST_SAMPLES} samples or more")
         pictures = np.zeros((len(batch.examples), CHANNELS, self.rows, self.columns), np.float32)
         for row in range(batch.size):
             cut = isolate(batch.examples[row], batch.signals[row])
-            self._draw(_standardised(cut.samples), pictures[row])
+            self._draw(scaled(cut.samples, 0j, unit_of(cut.samples)), pictures[row])
         pictures[batch.size :] = pictures[batch.size - 1]
-        backend = batch.backend
-        return backend.xp.astype(backend.asarray(pictures), backend.xp.float16)
+        return batch.backend.asarray(pictures)
 
     def _draw(self, samples: np.ndarray, channels: np.ndarray) -> None:
         envelope = power(samples)
@@ -75,8 +76,9 @@ class Zoom:
 
     def _cells(self, samples: np.ndarray, frame: int, hop: int) -> np.ndarray:
         bins = self.rows if frame <= self.rows else 2 * self.rows
-        frames = tapered_frames(samples, _hann(frame), hop, bins)
-        return power(scipy.fft.fft(frames, overwrite_x=True))
+        return frame_powers(
+            samples, np.arange(0, len(samples) - frame + 1, hop), _hann(frame), bins
+        )
 
     def _amplitudes(self, envelope: np.ndarray, moment: int) -> tuple[np.ndarray, np.ndarray]:
         """Over the whole window and around that moment, each as a share of its own peak."""
@@ -91,14 +93,14 @@ class Zoom:
         count = len(samples)
         series = np.array([samples, samples * samples, envelope - 1, samples], np.complex64)
         series[:-1] *= _hann(count) * (2 / count)  # so that a carrier's line has its power
-        spectra = power(scipy.fft.fft(series, overwrite_x=True))
+        spectra = power(fft(series))
         levels = 1 + np.log(spectra[:-1] + TINY) * float(10 / np.log(10) / SPECTRUM_RANGE_DB)
         of_samples, of_squares, of_envelope = levels
         # The inverse FFT of a real spectrum has the magnitudes of its forward one.
-        correlation = np.abs(scipy.fft.rfft(spectra[-1])) / count**2
+        correlation = np.abs(rfft(spectra[-1])) / count**2
         first_half = slice(count // 2)
         return [
-            (_lowest_first(of_samples), _lowest_first(of_squares)),
+            (lowest_first(of_samples), lowest_first(of_squares)),
             (
                 np.sqrt(self._by_octaves(correlation[first_half])),
                 self._by_octaves(of_envelope[first_half]),
@@ -108,19 +110,6 @@ class Zoom:
     def _by_octaves(self, curve: np.ndarray) -> np.ndarray:
         """Its peaks, on a log scale from its second value on."""
         return np.maximum.reduceat(curve, _octave_starts(len(curve), self.columns))
-
-
-def _standardised(samples: np.ndarray) -> np.ndarray:
-    """With a power of 1. The squares of some files' units fit only in float64."""
-    values = samples.astype(np.complex128).view(float)
-    rms = sqrt(np.square(values).sum() / len(samples))
-    values *= 1 / (rms or 1)
-    return values.astype(np.float32).view(np.complex64)
-
-
-def _lowest_first(spectrum: np.ndarray) -> np.ndarray:
-    negative = len(spectrum) // 2
-    return np.concatenate([spectrum[-negative:], spectrum[:-negative]])
 
 
 def _strongest_moment(envelope: np.ndarray, length: int) -> int:

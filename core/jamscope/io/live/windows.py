@@ -33,7 +33,7 @@ class LiveWindows:
     def piece(self, span: range) -> Piece:
         """It has its own copy of the samples."""
         spans = [range(start, start + self.length) for start in span[:: self.length]]
-        windows = list(self._windowing.read(self._gaps, spans, self.intake.held))
+        windows = list(self._windowing.read_run(self._gaps, spans, self.intake.held))
         return Piece(partial(iter, windows), len(span))
 
     def powers_db(self, span: range) -> np.ndarray:

@@ -10,7 +10,7 @@ import prometheus_client
 from flask import Response, request
 from flask.typing import ResponseReturnValue
 
-from jamscope.outputs.report import render
+from jamscope.outputs.pages import render
 from jamscope.outputs.site import words
 from jamscope.outputs.site.address import Address
 from jamscope.outputs.site.figures import clip_file, stored_figures

@@ -9,9 +9,9 @@ from jamscope.io.text import counted
 from jamscope.io.writing import check_output
 from jamscope.outputs import units
 from jamscope.outputs.event_table import EventTable
+from jamscope.outputs.pages import REPORT, check_two_files, render, save_page
 from jamscope.outputs.plots.event_charts import Figure
 from jamscope.outputs.plots.overview import lay_out_lanes
-from jamscope.outputs.report import REPORT, check_two_files, render, save_page
 from jamscope.outputs.report_events import WORST_COUNT, Entry
 from jamscope.outputs.report_facts import Facts, tally
 from jamscope.outputs.site import words

@@ -35,7 +35,7 @@ STUDIED = 2  # examples of each type that an inspector may simulate
 def backbone(instance: Backbone, materials: Materials) -> Subject:
     lengths = [key for key in settings_of(instance) if key.endswith(("epochs", "steps"))]
     brief = with_settings(instance, **dict.fromkeys(lengths, 1))
-    home = materials.backends_for(instance.backends)[0]
+    home = next(own for own in materials.backends_for(instance.backends) if own.trains)
 
     def run(data: Dataset, variant: Variant) -> Outputs:
         weights = brief.fit(data, None, home, np.random.default_rng(0))

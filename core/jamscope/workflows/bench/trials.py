@@ -150,7 +150,7 @@ def try_tracker(component: Component, setup: Setup) -> Measures:
 
 
 def try_backend(component: Component, setup: Setup) -> Measures:
-    backend = setup.model.config.backend(setup.model.pipeline, component.name)
+    backend = setup.model.config.backend(setup.model.pipeline, component.name, training=False)
     measures = _test(attrs.evolve(setup.model, backend=backend), setup)
     reference = setup.evaluate(setup.model, setup.examples())
     assert measures.evaluation

@@ -72,6 +72,8 @@ def extract(
             selected = batch.select(rows, [verdicts[row].signals[0] for row in rows])
             earlier_shape = features.shape[1:]
             features = stages.features_of(pipeline.transforms, selected)
+            if all(transform.fits_half for transform in pipeline.transforms):
+                features = features.astype(np.float16)
             if targets and features.shape[1:] != earlier_shape:
                 raise JamscopeError(
                     f"the transforms give features {earlier_shape} and then {features.shape[1:]}"

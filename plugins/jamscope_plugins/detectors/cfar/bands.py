@@ -6,6 +6,7 @@ import numpy as np
 
 from jamscope_plugins.detectors.cfar.circular import closing, opening
 from jamscope_plugins.detectors.cfar.frames import BINS, decibels, from_decibels
+from jamscope_plugins.kernels.compiled import compiled
 
 OCCUPIED_DB = 3.5  # over the background; a smoothed bin of noise scatters by 0.5 dB
 OCCUPIED = from_decibels(OCCUPIED_DB)
@@ -42,8 +43,8 @@ def find_bands(height: np.ndarray, spectrum: np.ndarray) -> list[np.ndarray]:
     bands = []
     for run_start, run_stop in runs_of(levels_db > OCCUPIED_DB):
         run = slice(run_start, run_stop)
-        valleys = _valleys(plateaus_db[run].tolist(), PLATEAU_VALLEY_DB)
-        valleys = valleys or _valleys(levels_db[run].tolist(), VALLEY_DB)
+        valleys = _valleys(plateaus_db[run], PLATEAU_VALLEY_DB)
+        valleys = valleys or _valleys(levels_db[run], VALLEY_DB)
         cuts = [run_start, *(run_start + valley for valley in valleys), run_stop]
         for start, stop in pairwise(cuts):
             mask = np.zeros(BINS, bool)
@@ -60,7 +61,8 @@ def runs_of(mask: np.ndarray) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _valleys(levels_db: list[float], depth_db: float) -> list[int]:
+@compiled
+def _valleys(levels_db: np.ndarray, depth_db: float) -> list[int]:
     """The lowest point between each two peaks that are separate."""
     valleys = []
     peak_db = lowest_db = levels_db[0]

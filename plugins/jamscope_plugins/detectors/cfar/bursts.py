@@ -4,7 +4,8 @@ import numpy as np
 
 from jamscope_plugins.detectors.cfar.frames import TINY
 from jamscope_plugins.detectors.cfar.rarity import rare_level
-from jamscope_plugins.spectra.compiled import compiled, uint
+from jamscope_plugins.kernels.compiled import compiled
+from jamscope_plugins.kernels.vectors import LANES, filled, largest, load, maximum
 from jamscope_plugins.spectra.framing import power
 
 WIDTHS = np.array([2, 6, 16, 64, 256])  # in samples
@@ -23,7 +24,7 @@ def burstiness(white: np.ndarray, spectra: np.ndarray) -> np.ndarray:
     The mean of w exponential values passes 1 + √(2t/w) + t/w with a probability under e⁻ᵗ.
     """
     powers = power(white)
-    powers /= powers.mean(axis=1, keepdims=True) + TINY
+    powers *= 1 / (np.einsum("ws->w", powers)[:, None] / white.shape[1] + TINY)
     highest = np.empty((len(white), len(WIDTHS)), np.float32)
     _fill_highest_excess(powers, WIDTHS, highest)
 
@@ -38,16 +39,15 @@ def burstiness(white: np.ndarray, spectra: np.ndarray) -> np.ndarray:
 @compiled
 def _fill_highest_excess(powers: np.ndarray, widths: np.ndarray, highest: np.ndarray) -> None:
     """The most by which a run's mean is over 1. `powers` is overwritten by the excess so far."""
-    for row in range(len(powers)):
-        sums = powers[row]
+    windows, count = powers.shape
+    for row in range(windows):
         total = np.float32(0)
-        for index in range(len(sums)):
-            total += sums[index] - np.float32(1)
-            sums[index] = total
-        for column in range(len(widths)):
-            width = widths[column]
-            most = np.float32(0)
-            for first in range(len(sums) - width):
-                excess = sums[uint(first + width)] - sums[first]
-                most = excess if excess > most else most
-            highest[row, column] = most / width
+        for index in range(count):
+            total += powers[row, index] - np.float32(1)
+            powers[row, index] = total
+        for column, width in enumerate(widths):
+            most = filled(0)
+            for start in range(0, count - width, LANES):
+                first = row * count + min(start, count - width - LANES)
+                most = maximum(most, load(powers, first + width) - load(powers, first))
+            highest[row, column] = largest(most) / width

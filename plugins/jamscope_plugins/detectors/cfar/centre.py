@@ -6,10 +6,10 @@ constant does.
 """
 
 import numpy as np
-import scipy.fft
 
 from jamscope_plugins.detectors.cfar.frames import BINS, TINY, beside_centre
 from jamscope_plugins.detectors.cfar.lines import Line, reach_of, strongest_first
+from jamscope_plugins.kernels.fourier import fft
 
 BLOCK = 64  # samples are averaged; what is left holds the centre's five bins of 256
 PADDING = 4  # of the FFT that finds ω roughly
@@ -71,7 +71,7 @@ def _turning(values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndar
     residues = values - amplitudes[..., None] * turns
     gains = values.var(axis=-1) - residues.var(axis=-1)
 
-    spectra = scipy.fft.fft(residues, norm="forward")
+    spectra = fft(residues, norm="forward")
     lowest = np.arange(1, LOWEST_TURNS + 1)
     wander = _power(spectra.take([*lowest, *-lowest], axis=-1)).mean(axis=-1)
     skirt_factors = np.clip(wander / (noise + TINY), 1, SKIRT_FACTOR)
@@ -83,7 +83,7 @@ def _speeds(values: np.ndarray) -> np.ndarray:
     """The peak of the FFT, corrected by the slope of the phase that is left at that speed."""
     steps = np.arange(values.shape[-1])
     size = PADDING * len(steps)
-    peaks = np.abs(scipy.fft.fft(values, size)).argmax(axis=-1)
+    peaks = np.abs(fft(values, size)).argmax(axis=-1)
     rough = 2 * np.pi * np.fft.fftfreq(size)[peaks]
     stopped = values * np.exp(-1j * rough[..., None] * steps)
     centred = steps - steps[-1] / 2

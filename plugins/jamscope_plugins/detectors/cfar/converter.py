@@ -38,8 +38,10 @@ class Converter(NamedTuple):
         return self.range_db <= COARSE_RANGE_DB
 
 
-def judge_converters(windows: Sequence[Window]) -> list[Converter]:
-    probes = np.array([_probe(window) for window in windows], np.float32, order="C")
+def judge_converters(values: np.ndarray) -> list[Converter]:
+    """From `converted_values`."""
+    step = values.shape[1] // PROBE_SIZE | 1  # odd, so that it keeps in step with few signals
+    probes = np.array(values[:, ::step].swapaxes(1, 2), np.float32, order="C")
     probes.sort()  # (windows, I and Q, values)
     is_extreme = (probes == probes[..., :1]) | (probes == probes[..., -1:])
     at_full_scale = is_extreme.mean(axis=(1, 2))
@@ -64,13 +66,9 @@ def _range_db(at_full_scale: float, levels: int) -> float:
     return CLEAN_RANGE_DB
 
 
-def converted_values(window: Window) -> np.ndarray:
-    """(samples, 2): I and Q, or each two values of a real recording."""
-    real = window.values
-    return window.iq if real is None else real[: 2 * len(window)].reshape(-1, 2)
-
-
-def _probe(window: Window) -> np.ndarray:
-    values = converted_values(window)
-    step = len(values) // PROBE_SIZE | 1  # odd, so that it keeps in step with few signals
-    return values[::step].T
+def converted_values(windows: Sequence[Window], stored: np.ndarray) -> np.ndarray:
+    """(windows, samples, 2): the `stored` I and Q, or each two values of a real recording."""
+    if all(window.values is not None for window in windows):
+        reals = [np.asarray(window.values)[: 2 * len(window)] for window in windows]
+        return np.stack(reals).reshape(len(windows), -1, 2)
+    return stored if stored.ndim == 3 else stored[..., None].view(stored.real.dtype)

@@ -4,14 +4,28 @@ The first has one for a sweep and for whatever repeats, and the second for binar
 """
 
 import numpy as np
-import scipy.fft
 
 from jamscope_plugins.detectors.cfar.frames import TINY
 from jamscope_plugins.detectors.cfar.rarity import rare_level
-from jamscope_plugins.spectra.compiled import compiled
-from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.kernels.compiled import compiled
+from jamscope_plugins.kernels.fourier import fft, prev_fast_len
+from jamscope_plugins.kernels.vectors import (
+    LANES,
+    filled,
+    imag,
+    interleaved,
+    largest,
+    load_complex,
+    maximum,
+    pair,
+    real,
+    split,
+    store,
+    summed,
+)
 
 LAGS = (0, 2, 8, 32)  # in samples; a sweep of any slope shows at one of them
+SQUARE = -1  # in place of a lag
 BLOCK = 128  # bins of a product's spectrum, over which the noise's part is even
 BLOCK_ERROR = 1.1  # the threshold's room for a noise that is measured in so few bins
 # Under 3 cycles a window, the product of noise has its mean. Under 24, a wandering level shows,
@@ -28,18 +42,19 @@ def cyclicity(samples: np.ndarray, is_starved: np.ndarray) -> tuple[np.ndarray, 
 
     The square says nothing in a window that `is_starved`: the noise may move I and not Q.
     """
-    blocks = scipy.fft.prev_fast_len((samples.shape[1] - max(LAGS)) // BLOCK)
+    blocks = prev_fast_len((samples.shape[1] - max(LAGS)) // BLOCK)
     count = blocks * BLOCK
-    first = samples[:, :count]
-    conjugate = first.conj()
     peaks, sums = np.empty((2, len(LEAST_SHARES), len(samples), blocks), np.float32)
-    _measure_blocks(scipy.fft.fft(first * first, overwrite_x=True), peaks[0], sums[0])
-    for index, lag in enumerate(LAGS, start=1):
-        spectra = scipy.fft.fft(samples[:, lag : lag + count] * conjugate, overwrite_x=True)
-        _discount_slow_cycles(spectra)
-        _measure_blocks(spectra, peaks[index], sums[index])
+    iq = samples.view(np.float32)
+    products = np.empty((len(samples), count), np.complex64)
+    for index, lag in enumerate((SQUARE, *LAGS)):
+        _multiply(iq, lag, products.view(np.float32))
+        spectra = fft(products)
+        if lag != SQUARE:
+            _discount_slow_cycles(spectra)
+        _measure_blocks(spectra.view(np.float32), peaks[index], sums[index])
 
-    mean_powers = power(samples).mean(axis=1, keepdims=True).astype(float) + TINY
+    mean_powers = np.einsum("ws,ws->w", iq, iq)[:, None].astype(float) / samples.shape[1] + TINY
     full_scale = (count * mean_powers) ** 2  # the line of a signal that has all of the power
     noise = (sums - peaks) / (BLOCK - 1)
     least = LEAST_SHARES[:, None, None] ** 2 * full_scale
@@ -55,18 +70,29 @@ def _discount_slow_cycles(spectra: np.ndarray) -> None:
         spectra[:, 1 - cycles :] *= weight
 
 
-def _measure_blocks(spectra: np.ndarray, peaks: np.ndarray, sums: np.ndarray) -> None:
-    """Fills in the highest power and the whole power of each block, (windows, blocks)."""
-    _fill_peaks_and_sums(power(spectra).reshape(-1, BLOCK), peaks.ravel(), sums.ravel())
+@compiled
+def _multiply(iq: np.ndarray, lag: int, products: np.ndarray) -> None:
+    """x[n + lag]·conj(x[n]), or the SQUARE. Each row of both arrays has I and Q in turn."""
+    sign = 1 if lag == SQUARE else -1
+    for row in range(len(iq)):
+        for at in range(0, products.shape[1], 2 * LANES):
+            first = row * iq.shape[1] + at
+            early = split(load_complex(iq, first))
+            late = split(load_complex(iq, first + 2 * max(lag, 0)))
+            i, q = real(early), imag(early) * sign
+            product = pair(real(late) * i - imag(late) * q, real(late) * q + imag(late) * i)
+            store(products, row * products.shape[1] + at, interleaved(product))
 
 
 @compiled
-def _fill_peaks_and_sums(blocks: np.ndarray, peaks: np.ndarray, sums: np.ndarray) -> None:
-    for block in range(len(blocks)):
-        peak = total = np.float32(0)
-        for index in range(blocks.shape[1]):
-            line = blocks[block, index]
-            peak = line if line > peak else peak
-            total += line
-        peaks[block] = peak
-        sums[block] = total
+def _measure_blocks(spectra: np.ndarray, peaks: np.ndarray, sums: np.ndarray) -> None:
+    """Fills in the highest power and the whole power of each block, (windows, blocks)."""
+    for row in range(len(spectra)):
+        for block in range(peaks.shape[1]):
+            first = row * spectra.shape[1] + 2 * BLOCK * block
+            peak = total = filled(0)
+            for at in range(first, first + 2 * BLOCK, 2 * LANES):
+                z = split(load_complex(spectra, at))
+                lines = real(z) * real(z) + imag(z) * imag(z)
+                peak, total = maximum(peak, lines), total + lines
+            peaks[row, block], sums[row, block] = largest(peak), summed(total)

@@ -1,13 +1,12 @@
 """Samples to half-overlapping frames, and back."""
 
 from functools import lru_cache
-from math import log10, sqrt
+from math import log10, prod, sqrt
 
 import numpy as np
-import scipy.fft
 
-from jamscope_plugins.spectra.compiled import compiled, uint
-from jamscope_plugins.spectra.framing import tapered_frames
+from jamscope_plugins.kernels.compiled import compiled, uint
+from jamscope_plugins.kernels.fourier import frame_powers, frame_spectra, ifft
 
 BINS = 256  # fine enough to tell a carrier from narrow noise, and to leave 31 frames in a window
 SHORT_BINS, SHORTEST_BINS = 64, 16  # of the frames in which signals come and go
@@ -22,10 +21,15 @@ BLACKMAN_HARRIS = (0.35875, 0.48829, 0.14128, 0.01168)  # its side lobes are 92 
 TINY = 1e-12  # keeps ratios and logs finite, beside a window's power of 1
 
 
-def stft(samples: np.ndarray, bins: int, terms: tuple[float, ...] = HANN) -> np.ndarray:
+def stft(samples: np.ndarray, bins: int) -> np.ndarray:
     """From (..., samples) to complex (..., frames, bins), from the lowest frequency up."""
-    frames = tapered_frames(samples, _taper(bins, terms), bins // 2, bins)
-    return scipy.fft.fft(frames, overwrite_x=True)
+    spectra = frame_spectra(samples, _starts(samples.shape, bins), _taper(bins, HANN), bins)
+    return spectra.reshape(*samples.shape[:-1], -1, bins)
+
+
+def stft_power(samples: np.ndarray, bins: int, terms: tuple[float, ...] = HANN) -> np.ndarray:
+    powers = frame_powers(samples, _starts(samples.shape, bins), _taper(bins, terms), bins)
+    return powers.reshape(*samples.shape[:-1], -1, bins)
 
 
 def filtered(frames: np.ndarray, gains: np.ndarray) -> np.ndarray:
@@ -35,7 +39,7 @@ def filtered(frames: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """
     scaled_gains = (gains * sqrt(BINS * HANN_POWER)).astype(np.float32)
     passed = frames.view(np.float32) * scaled_gains.repeat(2, axis=1)[:, None]
-    pieces = scipy.fft.ifft(passed.view(np.complex64), overwrite_x=True)
+    pieces = ifft(passed.view(np.complex64))
     halves = np.empty((len(frames), frames.shape[1] - 1, BINS // 2), np.complex64)
     _overlap(pieces.view(np.float32), _signs(BINS // 2).repeat(2), halves.view(np.float32))
     return halves.reshape(len(frames), -1)
@@ -66,6 +70,13 @@ def ratio_db(power: float, reference: float = 1) -> float:
 
 def from_decibels(level_db: float) -> float:
     return 10 ** (level_db / 10)
+
+
+@lru_cache(256)
+def _starts(shape: tuple[int, ...], bins: int) -> np.ndarray:
+    """Of each frame, in samples of this shape that lie end to end."""
+    windows = np.arange(0, prod(shape), shape[-1])
+    return np.add.outer(windows, np.arange(0, shape[-1] - bins + 1, bins // 2)).ravel()
 
 
 @lru_cache(16)

@@ -1,18 +1,18 @@
 """The test for power that comes and goes in any bin of a short frame."""
 
-from math import log, sqrt
+from math import sqrt
 
 import numpy as np
 
 from jamscope_plugins.detectors.cfar.circular import running_mean
-from jamscope_plugins.detectors.cfar.frames import TINY, stft
+from jamscope_plugins.detectors.cfar.frames import TINY, stft_power
 from jamscope_plugins.detectors.cfar.rarity import rare_level
-from jamscope_plugins.spectra.compiled import compiled
-from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.kernels.compiled import compiled
+from jamscope_plugins.kernels.vectors import LANES, filled, load, maximum, store
 
 EMPTIED = 0.5  # of the mean power; a bin with less is in the stopband, or has been left out
 LOG_FLOOR = 0.1  # is added to each cell of mean 1, so that no single dip counts for much
-FACTORS = 16  # cells are multiplied for each log that is taken; float64 holds their product
+FACTORS = 6  # cells are multiplied for each log; float32 holds that for up to 10⁷ frames
 
 # A bin's unevenness is the log of its arithmetic mean over time, over its geometric mean.
 _NOISE_CELLS = LOG_FLOOR - np.log((np.arange(10_000) + 0.5) / 10_000)  # exponential quantiles
@@ -34,16 +34,14 @@ def intermittence(white: np.ndarray, bins: int) -> np.ndarray:
 
     One cell may stand out, or a run of them, or the power may be more uneven than that of noise.
     """
-    cells = power(stft(white, bins))
+    cells = stft_power(white, bins)
     frames = cells.shape[1]
-    means = np.einsum("wfb->wb", cells) / frames
+    means, highest, highest_runs = np.empty((3, len(white), bins), np.float32)
+    _measure_bins(cells, means, highest, highest_runs)
     scales = 1 / (np.maximum(means, EMPTIED * means.mean(axis=1, keepdims=True)) + TINY)
-    highest = _highest(cells)
-    pairs = cells[:, 1:] + cells[:, :-1]
-    highest_runs = _highest(pairs[:, 2:] + pairs[:, :-2])
-    log_sums = np.zeros(means.shape, np.float32)
-    _fill_log_sums(cells, scales, np.ones(bins), log_sums)
-    mean_logs = log_sums / frames
+    products = np.empty((len(white), -(-frames // FACTORS), bins), np.float32)
+    _multiply_cells(cells, scales, products)
+    mean_logs = np.einsum("wpb->wb", np.log(products)) / frames
 
     of_cells = (highest * scales).max(axis=1) / rare_level(frames * bins)
     # A long pulse raises the mean by which its cells are judged, but hardly the geometric mean.
@@ -61,25 +59,35 @@ def _of_bands(unevenness: np.ndarray, share: float, frames: int) -> np.ndarray:
     return np.asarray(running_mean(unevenness, width).max(axis=1) / threshold)
 
 
-def _highest(cells: np.ndarray) -> np.ndarray:
-    """Over the frames. Folding them in half is several times faster than max(axis=1)."""
-    while cells.shape[1] > 1:
-        half = (cells.shape[1] + 1) // 2
-        cells = np.maximum(cells[:, :half], cells[:, -half:])
-    return cells[:, 0]
+@compiled
+def _measure_bins(
+    cells: np.ndarray, means: np.ndarray, highest: np.ndarray, highest_runs: np.ndarray
+) -> None:
+    """Over the frames of each bin: the mean, the highest cell, and the highest sum of four."""
+    windows, frames, bins = cells.shape
+    for row in range(windows):
+        for column in range(0, bins, LANES):
+            total = peak = run = last = second_last = third_last = filled(0)
+            for frame in range(frames):
+                cell = load(cells, (row * frames + frame) * bins + column)
+                total, peak = total + cell, maximum(peak, cell)
+                run = maximum(run, (cell + last) + (second_last + third_last))
+                last, second_last, third_last = cell, last, second_last
+            store(means, row * bins + column, total * (1 / frames))
+            store(highest, row * bins + column, peak)
+            store(highest_runs, row * bins + column, run)
 
 
 @compiled
-def _fill_log_sums(
-    cells: np.ndarray, scales: np.ndarray, products: np.ndarray, log_sums: np.ndarray
-) -> None:
-    """Adds the log of each scaled, floored cell to its bin. `products` (bins,) starts as ones."""
+def _multiply_cells(cells: np.ndarray, scales: np.ndarray, products: np.ndarray) -> None:
+    """The scaled and floored cells of each FACTORS frames, into (windows, groups, bins)."""
     windows, frames, bins = cells.shape
+    groups = products.shape[1]
     for row in range(windows):
-        for frame in range(frames):
-            for column in range(bins):
-                products[column] *= cells[row, frame, column] * scales[row, column] + LOG_FLOOR
-            if (frame + 1) % FACTORS == 0 or frame + 1 == frames:
-                for column in range(bins):
-                    log_sums[row, column] += log(products[column])
-                    products[column] = 1
+        for group in range(groups):
+            for column in range(0, bins, LANES):
+                scale, product = load(scales, row * bins + column), filled(1)
+                for frame in range(group * FACTORS, min((group + 1) * FACTORS, frames)):
+                    cell = load(cells, (row * frames + frame) * bins + column)
+                    product = product * (cell * scale + LOG_FLOOR)
+                store(products, (row * groups + group) * bins + column, product)

@@ -5,7 +5,7 @@ import numpy as np
 
 from jamscope.plugin import Baseline, Window
 from jamscope_plugins.detectors.cfar.background import receiver_shape, smoothed
-from jamscope_plugins.detectors.cfar.circular import running_max, running_mean
+from jamscope_plugins.detectors.cfar.circular import running_mean, widened
 from jamscope_plugins.detectors.cfar.frames import BINS, FREQUENCIES, TINY
 
 OCCUPIED = 1.6  # a bin over the receiver's shape by this factor holds one of the site's signals
@@ -38,7 +38,7 @@ class Normal:
         spectra = measured[None] / scale
         shapes = receiver_shape(smoothed(spectra, np.zeros(spectra.shape, bool)), window.real)
         is_occupied = (spectra > OCCUPIED * shapes) | _bins_of_signals(baseline, window)
-        is_occupied = running_max(is_occupied, 2 * SKIRT_BINS + 1)
+        is_occupied = widened(is_occupied, SKIRT_BINS)
         noise = smoothed(spectra, is_occupied) * scale
         sensitivity = max(float(noise.mean() / np.quantile(noise, FLOOR_QUANTILE)), 1)
         return cls(spectra[0], noise[0], is_occupied[0], sensitivity)

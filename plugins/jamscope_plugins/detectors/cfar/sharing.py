@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from jamscope_plugins.detectors.cfar.bands import BRIDGED
-from jamscope_plugins.detectors.cfar.circular import running_max
+from jamscope_plugins.detectors.cfar.circular import widened
 from jamscope_plugins.detectors.cfar.combs import stands_alone
 from jamscope_plugins.detectors.cfar.emission import Emission
 from jamscope_plugins.detectors.cfar.frames import BINS, TINY, from_decibels
@@ -31,7 +31,7 @@ def share_out(
     carriers = list(lines)
     wider = []
     for emission in emissions:
-        reach = running_max(emission.bins, BRIDGED)
+        reach = widened(emission.bins, BRIDGED // 2)
         inside = [line for line in carriers if reach[line.peak_bin]]
         strong = [line for line in inside if line.power > DOMINANCE * emission.power]
         is_product = strongest > emission.power * from_decibels(survey.converter.range_db)

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from jamscope_plugins.detectors.cfar.bands import BRIDGED
-from jamscope_plugins.detectors.cfar.circular import running_max
+from jamscope_plugins.detectors.cfar.circular import widened
 from jamscope_plugins.detectors.cfar.emission import Emission
 from jamscope_plugins.detectors.cfar.frames import BINS, MIRRORED, TINY
 from jamscope_plugins.detectors.cfar.lines import Line
@@ -103,7 +103,7 @@ def _with_side_lobes_joined(emissions: Sequence[Emission]) -> list[Emission]:
 
 def _touch(first: Emission, second: Emission, gap: int = 0) -> bool:
     """Whether at most `gap` bins lie between them."""
-    return bool((running_max(first.bins, 2 * gap + 3) & second.bins).any())
+    return bool((widened(first.bins, gap + 1) & second.bins).any())
 
 
 def _varies(envelope: np.ndarray, least: float = ON_AND_OFF) -> bool:

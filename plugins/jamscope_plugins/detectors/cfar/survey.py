@@ -17,17 +17,18 @@ from jamscope_plugins.detectors.cfar.frames import (
     BINS,
     SHORT_BINS,
     SHORTEST_BINS,
-    TINY,
     beside_centre,
     bins_near_dc,
     filtered,
     stft,
+    stft_power,
 )
 from jamscope_plugins.detectors.cfar.intermittence import intermittence
 from jamscope_plugins.detectors.cfar.lines import Line, covered_by, find_lines
 from jamscope_plugins.detectors.cfar.magnitudes import correlation_lengths, saturation, swelling
 from jamscope_plugins.detectors.cfar.normal import Normal
 from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.spectra.scaling import standardised
 
 # Whitening lifts the stopband by this factor at most. Further down there is little but the
 # distortion of coarse samples, which follows the passband's power and is no stationary noise.
@@ -36,7 +37,6 @@ MOST_LIFT = 5
 COARSE_FACTOR = 2.2
 SPUR_MIXING = 4  # with an offset as large as the noise, five loud spurs double the thresholds
 LEAST_REST = 0.5  # of a window's power; with less, lines or a baseline's signals make its envelope
-ROUNDING = 5e-7  # of the largest value; float32 leaves less of a constant without its mean
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -64,16 +64,18 @@ class Survey:
     @cached_property
     def short_cells(self) -> np.ndarray:
         """The power (frames, bins) of the rest, in frames short enough to show pulses and hops."""
-        return power(stft(self.rest, SHORT_BINS))
+        return stft_power(self.rest, SHORT_BINS)
 
 
 def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
     real = windows[0].real
-    converters = judge_converters(windows)
-    samples, scales, offsets = _standardised(windows)
+    stored = np.stack([window.stored for window in windows])
+    values = converted_values(windows, stored)
+    converters = judge_converters(values)
+    samples, scales, offsets = standardised(stored, has_offset=not real)
     frames = stft(samples, BINS)
     cells = power(frames)
-    spectra = cells.mean(axis=1)
+    spectra = np.einsum("wfb->wb", cells) / cells.shape[1]
 
     lines = find_lines(cells, spectra, real)
     if not real:
@@ -102,7 +104,7 @@ def survey(windows: Sequence[Window], normal: Normal | None) -> list[Survey]:
     gaps = _gappiness(white, converters)
     # The converter's values hold the whole window, so beside a signal they say nothing of the rest.
     is_alone = np.sum(smooth * ~left_out, axis=1) > LEAST_REST * spectra.sum(axis=1)
-    pulses = list(map(_clipped_pulses, windows, converters, correlation_lengths(smooth)))
+    pulses = _clipped_pulses(values, converters, correlation_lengths(smooth))
     structure = np.max([cyclic, bursts, gaps, is_alone * pulses], axis=0)
     structure /= list(map(_spur_allowance, lines, converters, np.abs(offsets / scales)))
     return [
@@ -149,24 +151,14 @@ def _spur_allowance(lines: Sequence[Line], converter: Converter, offset: float) 
     return 1 + SPUR_MIXING * min(offset, 1) * sum(line.power for line in lines)
 
 
-def _clipped_pulses(window: Window, converter: Converter, correlation_length: float) -> float:
-    if converter.has_one_bit or converter.is_starved:
-        return 0.0
-    values = converted_values(window)
-    runs = saturation(values, correlation_length) if converter.clips else 0.0
-    return max(runs, swelling(values, correlation_length))
-
-
-def _standardised(windows: Sequence[Window]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The samples (windows, samples) with a mean of 0 and a power of 1; their RMS; their mean."""
-    samples = np.array([window.samples for window in windows], np.complex64)
-    values = samples.view(np.float32)
-    # Dividing by the largest value first keeps the squares of any units within float32.
-    largest = np.maximum(np.abs(values).max(axis=1), np.finfo(np.float32).tiny)
-    values /= largest[:, None]
-    offsets = samples.mean(axis=1) * (not windows[0].real)  # real ones have lost theirs
-    samples -= offsets[:, None]
-    rms = np.sqrt(np.einsum("ij,ij->i", values, values) / samples.shape[1]) + TINY
-    values[rms < ROUNDING] = 0
-    values /= rms[:, None]
-    return samples, rms.astype(float) * largest, offsets.astype(complex) * largest
+def _clipped_pulses(
+    values: np.ndarray, converters: Sequence[Converter], lengths: np.ndarray
+) -> np.ndarray:
+    """Over 1 for each window whose converter shows pulses. `lengths` are of the correlation."""
+    statistics = swelling(values, lengths)
+    for row, converter in enumerate(converters):
+        if converter.has_one_bit or converter.is_starved:
+            statistics[row] = 0
+        elif converter.clips:
+            statistics[row] = max(statistics[row], saturation(values[row], lengths[row]))
+    return statistics

@@ -7,8 +7,7 @@ from math import log
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.frames import BINS, BLACKMAN_HARRIS, HANN, stft
-from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.detectors.cfar.frames import BINS, BLACKMAN_HARRIS, HANN, stft_power
 
 BANDS = 16  # as many as the shortest frame has bins
 # (bins, taper): for the gaps in a fast sweep, between pulses, and between a comb's lines
@@ -23,7 +22,7 @@ def uncovered(shape: np.ndarray, samples: np.ndarray, lowest: float) -> np.ndarr
     noise = np.full(BANDS, np.inf)
     for bins, taper in FRAMES:
         if bins <= len(samples):
-            noise = np.minimum(noise, _quiet_levels(power(stft(samples, bins, taper))))
+            noise = np.minimum(noise, _quiet_levels(stft_power(samples, bins, taper)))
     by_band = shape.reshape(BANDS, -1)
     # Where the shape slopes within a band, its weakest cells follow the harmonic mean.
     expected = BINS / BANDS / (1 / by_band).sum(axis=1)

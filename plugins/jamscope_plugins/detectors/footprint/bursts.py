@@ -6,10 +6,11 @@ Spans are arrays (n, 2) of a first sample and a stop, in a cut that is about as 
 import math
 
 import numpy as np
-import scipy.fft
 
-from jamscope_plugins.spectra.compiled import compiled
+from jamscope_plugins.kernels.compiled import compiled, uint
+from jamscope_plugins.kernels.fourier import fft
 from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.spectra.order import median
 
 SMOOTHING = 24  # samples, for a first guess at the two levels; a pulse has 100 or more
 FEWEST_SMOOTHED = 16  # values, however short the cut is
@@ -35,12 +36,12 @@ def find_bursts(envelope: np.ndarray) -> np.ndarray:
     smoothed = _smoothed(envelope)
     mean = float(smoothed.mean())
     on_level = max(float(smoothed.max()) / 2, mean)
-    over_noise = min(float(np.median(smoothed)), on_level / 3), on_level
+    over_noise = min(median(smoothed), on_level / 3), on_level
     over_a_jammer = mean / FAINT_RISE**0.5, mean * FAINT_RISE
     for off_level, on_level in (over_noise, over_a_jammer):
-        is_on = _two_levels(envelope, off_level, on_level)
-        if is_on is not None:
-            return _spans(is_on)
+        spans = _two_levels(envelope, off_level, on_level)
+        if spans is not None:
+            return spans
     return np.zeros((0, 2), int)
 
 
@@ -52,40 +53,37 @@ def find_long_bursts(envelope: np.ndarray, noise: float) -> np.ndarray:
     smoothed = _smoothed(envelope)
     ends = float(envelope[:END].mean()), float(envelope[-END:].mean())
     lowest = min(float(smoothed.min()), *ends)
-    median = float(np.median(smoothed))
-    is_mostly_on = median > max(LOUD * lowest, MOSTLY * smoothed.mean())
+    usual = median(smoothed)
+    is_mostly_on = usual > max(LOUD * lowest, MOSTLY * smoothed.mean())
     # Just beside a strong pulse, the cut rings, and does not fall as far as the noise.
-    has_two_edges = median > LOUD * max(ends)
-    is_on = None
+    has_two_edges = usual > LOUD * max(ends)
+    spans = None
     if is_mostly_on and (lowest < SILENT * noise or has_two_edges):
-        is_on = _two_levels(envelope, lowest, median)
-    return np.zeros((0, 2), int) if is_on is None else _spans(is_on)
+        spans = _two_levels(envelope, lowest, usual)
+    return np.zeros((0, 2), int) if spans is None else spans
 
 
 def _smoothed(envelope: np.ndarray) -> np.ndarray:
     smoothing = min(SMOOTHING, max(len(envelope) // FEWEST_SMOOTHED, 1))
-    return envelope[: len(envelope) // smoothing * smoothing].reshape(-1, smoothing).mean(axis=1)
-
-
-def _spans(is_on: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.diff(is_on, prepend=False, append=False)).reshape(-1, 2)
+    runs = envelope[: len(envelope) // smoothing * smoothing].reshape(-1, smoothing)
+    return np.einsum("rs->r", runs) / smoothing
 
 
 def _two_levels(envelope: np.ndarray, off_level: float, on_level: float) -> np.ndarray | None:
-    """Where it is on. From this guess, the states and the levels are found in turn."""
-    is_on = np.zeros(len(envelope), bool)
+    """The spans in which it is on. From this guess, the states and the levels are found in turn."""
+    is_on = np.zeros(len(envelope) + 2, bool)  # with one that is off at each end
     for _ in range(ROUNDS):
         off_level = min(max(off_level, DEEPEST * on_level), on_level / LEAST_RISE)
         if off_level <= 0:
             return None
-        # The power of Gaussian noise is exponential.
-        log_ratios = envelope * (1 / off_level - 1 / on_level) - math.log(on_level / off_level)
-        _likeliest_states(log_ratios.astype(np.float32, copy=False), SWITCH_COST, is_on)
-        if is_on.all() or not is_on.any():
+        count, on_sum, off_sum = _likeliest_states(envelope, off_level, on_level, is_on[1:-1])
+        if count in (0, len(envelope)):
             return None
-        on_level = float(envelope[is_on].mean())
-        off_level = float(envelope[~is_on].mean())
-    return is_on if on_level >= LEAST_RISE * off_level else None
+        on_level = on_sum / count
+        off_level = off_sum / (len(envelope) - count)
+    if on_level < LEAST_RISE * off_level:
+        return None
+    return np.flatnonzero(is_on[1:] != is_on[:-1]).reshape(-1, 2)
 
 
 def group_into_pulses(bursts: np.ndarray, samples: np.ndarray, longest: float) -> np.ndarray:
@@ -115,7 +113,7 @@ def are_alike(samples: np.ndarray, first: np.ndarray, second: np.ndarray) -> boo
 def _coarse_spectrum(samples: np.ndarray) -> np.ndarray:
     """(SPECTRUM_BINS,), less its lowest value, which is mostly noise."""
     size = SPECTRUM_BINS * math.ceil(len(samples) / SPECTRUM_BINS)
-    spectrum = power(scipy.fft.fft(samples, size)).reshape(SPECTRUM_BINS, -1).mean(axis=1)
+    spectrum = power(fft(samples, size)).reshape(SPECTRUM_BINS, -1).mean(axis=1)
     return np.asarray(spectrum - spectrum.min(), float)
 
 
@@ -139,15 +137,33 @@ def _joined(spans: np.ndarray, is_closed: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _likeliest_states(log_ratios: np.ndarray, cost: float, is_on: np.ndarray) -> None:
-    """Viterbi's algorithm for two states. `lead` is the best path that ends on, less that off."""
-    leads = np.empty(len(log_ratios), np.float32)
-    lead = 0.0
-    for index in range(len(log_ratios)):
-        lead = min(max(lead, -cost), cost) + log_ratios[index]
+def _likeliest_states(
+    envelope: np.ndarray, off_level: float, on_level: float, is_on: np.ndarray
+) -> tuple[int, float, float]:
+    """Viterbi's algorithm for two states. `lead` is the best path that ends on, less that off.
+
+    Returns how many samples are on, their energy, and that of the others.
+    """
+    # The power of Gaussian noise is exponential.
+    slope = np.float32(1 / off_level - 1 / on_level)
+    bias = np.float32(math.log(on_level / off_level))
+    cost = np.float32(SWITCH_COST)
+    leads = np.empty(len(envelope), np.float32)
+    for index in range(len(envelope)):
+        leads[index] = envelope[index] * slope - bias
+    lead = np.float32(0)
+    for index in range(len(envelope)):
+        lead = lead if lead > -cost else -cost
+        lead = (lead if lead < cost else cost) + leads[index]
         leads[index] = lead
     state = lead > 0
-    for index in range(len(log_ratios) - 1, -1, -1):
-        if abs(leads[index]) > cost:
-            state = leads[index] > 0
+    for step in range(len(envelope)):
+        index = uint(len(envelope) - 1 - step)
+        state = (leads[index] > cost) | (state & (leads[index] >= -cost))
         is_on[index] = state
+    count, on_sum, off_sum = 0, 0.0, 0.0
+    for index in range(len(envelope)):
+        count += is_on[index]
+        on_sum += envelope[index] if is_on[index] else 0.0
+        off_sum += 0.0 if is_on[index] else envelope[index]
+    return count, on_sum, off_sum

@@ -10,7 +10,6 @@ from jamscope_plugins.detectors.footprint.lines import Line, take_lines
 from jamscope_plugins.detectors.footprint.outline import Outline, outline
 from jamscope_plugins.detectors.footprint.survey import Survey, survey
 from jamscope_plugins.spectra.band import Band
-from jamscope_plugins.spectra.scaling import at_unit_power
 
 FEWEST_SAMPLES = 128
 LOWEST_LEVEL = 1e-6  # or −60 dB, is given where the measured power is no more than the noise's
@@ -45,20 +44,19 @@ class Footprint:
         return detections + detections[-1:] * (len(batch.examples) - batch.size)
 
     def _detect(self, window: Window) -> Detection:
-        detection, is_whole = self._detect_in(window, window.samples, range(len(window)))
+        detection, is_whole = self._detect_in(window, window.stored, range(len(window)))
         is_in_doubt = not is_whole or (window.lead > 0 and _may_begin_earlier(detection))
         if not is_in_doubt or window.surroundings is None:
             return detection
         own = range(window.lead, window.lead + len(window))
-        wider, _ = self._detect_in(window, window.surroundings.samples, own)
+        wider, _ = self._detect_in(window, window.surroundings.stored, own)
         if wider.signals and wider.signals[0].span is None:  # a neighbour drowns the pulse there
             return detection
         return attrs.evolve(detection, signals=wider.signals)
 
     def _detect_in(self, window: Window, samples: np.ndarray, own: range) -> tuple[Detection, bool]:
         """In samples of which the window's `own` are a part; and whether a whole pulse is there."""
-        rest, unit = at_unit_power(samples)
-        cells, lines = take_lines(rest, self.spurs + 1)
+        lines, rest, cells, unit = take_lines(samples, self.spurs + 1)
         found = survey(rest, cells, self.ripple_db)
         floor_db = 10 * math.log10(found.floor) + 20 * math.log10(unit)
         carriers = self._carriers(lines, found)

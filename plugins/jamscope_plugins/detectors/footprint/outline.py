@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 
 from jamscope_plugins.detectors.footprint.bursts import (
     are_alike,
@@ -12,6 +11,7 @@ from jamscope_plugins.detectors.footprint.bursts import (
     group_into_pulses,
 )
 from jamscope_plugins.detectors.footprint.survey import PULSE_SHARE, Survey
+from jamscope_plugins.kernels.fourier import fft, next_fast_len
 from jamscope_plugins.spectra.band import Band, Baseband
 from jamscope_plugins.spectra.framing import power
 
@@ -57,10 +57,10 @@ def outline(
     step = 1 / baseband.band.width  # samples for each of the cut's
     cut = baseband.samples()
     noise = found.floor * baseband.band.width
-    own_part = cut[round(own.start / step) : round(own.stop / step)]
-    energy = float(power(own_part).sum(dtype=float) - noise * len(own_part)) * step
-
     envelope = power(cut)
+    own_part = slice(round(own.start / step), round(own.stop / step))
+    energy = (float(envelope[own_part].sum()) - noise * len(cut[own_part])) * step
+
     bursts, whitened = _bursts_in(cut, envelope, noise, baseband, found)
     off_on_ratio = _off_on_ratio(bursts, envelope, noise, carried)
     if off_on_ratio >= STEADY_RATIO:
@@ -74,7 +74,7 @@ def outline(
     pulses = group_into_pulses(bursts, whitened, LONGEST_PULSE_S * rate / step)
     pulses = pulses[(pulses[:, 1] * step > own.start) & (pulses[:, 0] * step < own.stop)]
     if not len(pulses):
-        band = _band_of([own_part], noise, baseband.band)
+        band = _band_of([cut[own_part]], noise, baseband.band)
         if found.pulsed and found.band:
             band = Band.holding([band, found.pulsed])
         return Outline(band, energy, pulses)
@@ -99,7 +99,8 @@ def _bursts_in(
         return bursts, cut
     if len(cut) >= FEWEST_TO_WHITEN:
         cut = baseband.samples(_whitening(baseband, found))
-    return find_bursts(power(cut)), cut
+        envelope = power(cut)
+    return find_bursts(envelope), cut
 
 
 def _long_burst(bursts: np.ndarray, length: int, longest: float) -> range | None:
@@ -130,9 +131,8 @@ def _energies(spans: np.ndarray, envelope: np.ndarray) -> np.ndarray:
 def _whitening(baseband: Baseband, found: Survey) -> np.ndarray:
     """Gains that turn a steady signal down, so that pulses beside it show."""
     assert found.steady is not None
-    bins = np.rint(baseband.frequencies() * len(found.steady)).astype(int)
-    steady = found.steady.take(bins, mode="wrap")
-    return np.asarray((WHITENING_FLOOR + steady / steady.mean()) ** -0.5, np.float32)
+    steady = baseband.at_its_bins(found.steady)
+    return np.asarray(1 / np.sqrt(steady / steady.mean() + np.float32(WHITENING_FLOOR)))
 
 
 def _main_pulse(pulses: np.ndarray, envelope: np.ndarray, guard: float) -> tuple[int, bool]:
@@ -152,8 +152,8 @@ def _main_pulse(pulses: np.ndarray, envelope: np.ndarray, guard: float) -> tuple
 
 def _band_of(parts: list[np.ndarray], noise: float, cut_band: Band) -> Band:
     """From parts of a cut, whose `noise` has this power."""
-    size = scipy.fft.next_fast_len(max(map(len, parts)))
-    excess = sum(power(scipy.fft.fft(part, size)) - noise * len(part) for part in parts)
+    size = next_fast_len(max(map(len, parts)))
+    excess = sum(power(fft(part, size)) - noise * len(part) for part in parts)
     within = Band.of_power(np.asarray(excess), wraps=cut_band.width == 1)
     centre = cut_band.centre + within.centre * cut_band.width
     half = within.width * cut_band.width / 2

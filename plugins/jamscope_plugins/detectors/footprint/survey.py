@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jamscope_plugins.detectors.footprint.cells import Cells
 from jamscope_plugins.detectors.footprint.patches import INDEPENDENT_SHARE, find_patches
 from jamscope_plugins.detectors.footprint.plateau import Plateau, find_plateau, is_passband
+from jamscope_plugins.kernels.compiled import compiled, uint
 from jamscope_plugins.spectra.band import Band
+from jamscope_plugins.spectra.order import median
 
 RIPPLE_MARGIN_DB = 0.5  # over what the receiver's ripple explains
 FLOOR_CELLS = 4096  # are enough to measure the noise to 0.1 dB
 DEEPEST = 1e-10  # of the mean power: where a noiseless signal's floor is taken to be
+TINY = 1e-20  # beside the samples' power of 1, so that a constant too has a floor
 # Pulses widen a steady signal's band if they reach this share of its power, which is under that of
 # a sum's weaker part, and over that of most true echoes.
 PULSE_SHARE = 0.15
@@ -34,34 +38,31 @@ class Survey(NamedTuple):
     steady: np.ndarray | None = None
 
 
-def survey(samples: np.ndarray, cells: np.ndarray, ripple_db: float) -> Survey:
-    """Of samples without lines, and their spectrogram. The receiver is flat within ±`ripple_db`."""
+def survey(samples: np.ndarray, spectrogram: Cells, ripple_db: float) -> Survey:
+    """Of samples without lines. The receiver is flat within ±`ripple_db`."""
     contrast = 10 ** ((2 * ripple_db + RIPPLE_MARGIN_DB) / 10)
-    mean = cells.mean(axis=0).astype(float)
-    mean += DEEPEST * mean.mean() + np.finfo(np.float32).tiny
+    cells, mean = spectrogram.powers, spectrogram.mean.astype(float)
+    total = float(mean.sum()) / len(mean) + TINY
+    mean += DEEPEST * total
     plateau, noise_bins = _plateau_and_noise(mean, INDEPENDENT_SHARE * cells.size, contrast)
-    floor = max(_floor(cells, noise_bins), DEEPEST * mean.mean())
+    floor = max(_floor(cells, noise_bins), DEEPEST * total)
     fm_share = _constant_envelope_share(samples)
-    if fm_share > 1 - floor / mean.mean() + HIDDEN_FM_SHARE:
-        floor = max(1 - fm_share, DEEPEST) * mean.mean()
-        return Survey(floor, Band(0.0, 1.0), steady=mean)
+    if fm_share > 1 - floor / total + HIDDEN_FM_SHARE:
+        return Survey(max(1 - fm_share, DEEPEST) * total, Band(0.0, 1.0), steady=mean)
 
-    noise = np.minimum(mean, floor * contrast).astype(np.float32)
-    is_signal = find_patches(cells / np.maximum(noise, np.float32(floor)))
+    noise = np.minimum(np.maximum(mean, floor), floor * contrast).astype(np.float32)
+    excess = find_patches(cells, noise, plateau.bins if plateau else None).by_bin
     if plateau:
-        is_signal[:, plateau.bins] = True
-    if not is_signal.any():
+        excess[plateau.bins] = len(cells) * (mean[plateau.bins] - floor)
+    elif not excess.any():
         return Survey(floor, steady=mean)
-    excess = np.sum(cells - np.minimum(noise, np.float32(floor)), axis=0, where=is_signal)
     band = Band.of_power(np.maximum(excess, 0))
 
-    steady = _steady_spectrum(cells, floor)
-    is_pulse = find_patches(cells / steady)
-    pulses = np.where(is_pulse, cells - steady, 0)
-    if pulses.sum(axis=1).max() <= PULSE_SHARE * np.sum(steady - floor):
+    steady = np.maximum(spectrogram.steady, np.float32(floor))
+    pulses = find_patches(cells, steady)
+    if pulses.by_frame.max() <= PULSE_SHARE * np.sum(steady - floor):
         return Survey(floor, band, steady=steady)
-    pulsed = Band.of_power(np.maximum(pulses.sum(axis=0), 0))
-    return Survey(floor, band, pulsed, steady)
+    return Survey(floor, band, Band.of_power(np.maximum(pulses.by_bin, 0)), steady)
 
 
 def _plateau_and_noise(
@@ -72,26 +73,19 @@ def _plateau_and_noise(
     passband = np.arange(len(mean))
     if plateau and is_passband(plateau, mean):
         passband = plateau.bins
-        flattened = np.full(len(mean), np.median(mean[passband]))
+        flattened = np.full(len(mean), median(mean[passband]))
         flattened[passband] = np.maximum(mean[passband], flattened[passband] / contrast**0.5)
         plateau = find_plateau(flattened, cells, contrast)
     if plateau is None:
         return None, passband
-    beside = np.setdiff1d(passband, plateau.bins)
+    beside = passband[(passband - plateau.bins[0]) % len(mean) >= len(plateau.bins)]
     return plateau, beside if len(beside) else plateau.others
 
 
 def _floor(cells: np.ndarray, noise_bins: np.ndarray) -> float:
     """The median of an exponential distribution is ln 2 times its mean."""
     step = max(len(cells) * len(noise_bins) // FLOOR_CELLS, 1)
-    return float(np.median(cells[::step, noise_bins])) / math.log(2)
-
-
-def _steady_spectrum(cells: np.ndarray, floor: float) -> np.ndarray:
-    """(bins,): the mean of the quieter half of the frames, and no less than the floor."""
-    frame_powers = cells.sum(axis=1)
-    quiet = cells[frame_powers <= np.median(frame_powers)].mean(axis=0)
-    return np.maximum(quiet, np.float32(floor))
+    return median(cells[::step].take(noise_bins, axis=1)) / math.log(2)
 
 
 def _constant_envelope_share(samples: np.ndarray) -> float:
@@ -101,9 +95,24 @@ def _constant_envelope_share(samples: np.ndarray) -> float:
     correlation is −s² / (4 − 3s²).
     """
     some = samples[:: len(samples) // ENVELOPE_SAMPLES + 1]
-    i_change, q_change = (part**2 - np.mean(part**2) for part in (some.real, some.imag))
-    scale = math.sqrt(float(np.sum(i_change**2)) * float(np.sum(q_change**2)))
-    opposed = -float(np.sum(i_change * q_change))
-    if opposed <= ENVELOPE_SIGMAS / math.sqrt(len(some)) * scale:
+    opposed = -_correlation_of_squares(np.ascontiguousarray(some).view(np.float32))
+    if opposed <= ENVELOPE_SIGMAS / math.sqrt(len(some)):
         return 0.0
-    return math.sqrt(4 * opposed / (scale + 3 * opposed))
+    return math.sqrt(4 * opposed / (1 + 3 * opposed))
+
+
+@compiled
+def _correlation_of_squares(iq: np.ndarray) -> float:
+    """Of I² and Q², or 0 if either is constant."""
+    count = len(iq) // 2
+    i_sum = q_sum = ii_sum = qq_sum = iq_sum = 0.0
+    for index in range(count):
+        i = np.float64(iq[uint(2 * index)]) ** 2
+        q = np.float64(iq[uint(2 * index + 1)]) ** 2
+        i_sum += i
+        q_sum += q
+        ii_sum += i * i
+        qq_sum += q * q
+        iq_sum += i * q
+    spread = (ii_sum - i_sum**2 / count) * (qq_sum - q_sum**2 / count)
+    return (iq_sum - i_sum * q_sum / count) / math.sqrt(spread) if spread > 0 else 0.0

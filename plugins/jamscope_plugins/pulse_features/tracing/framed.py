@@ -6,6 +6,7 @@ p(a link of m intervals) = Laplace(its time − the frame's next m levels; error
 import attrs
 import numpy as np
 
+from jamscope_plugins.kernels.compiled import compiled
 from jamscope_plugins.pulse_features.tracing.frames import (
     Frames,
     frame_lengths,
@@ -21,7 +22,6 @@ from jamscope_plugins.pulse_features.tracing.paths import (
     Path,
     usual_fault_costs,
 )
-from jamscope_plugins.spectra.compiled import compiled
 
 # Fewer frames than the first number cannot tell their pulses from spurious ones. With fewer than
 # the second, a pulse may have been missed in most of them, and so seem never to be sent.

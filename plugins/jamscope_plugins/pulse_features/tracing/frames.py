@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jamscope_plugins.kernels.compiled import compiled
 from jamscope_plugins.pulse_features.tracing.paths import Arrivals
-from jamscope_plugins.spectra.compiled import compiled
 
 SEARCHED_PULSES = 192  # the first of a list: enough for several of the longest frames
 MOST_LEVELS = 40  # pulses in a frame

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jamscope_plugins.kernels.compiled import compiled
 from jamscope_plugins.pulse_features.nan_stats import nan_mean
 from jamscope_plugins.pulse_features.tracing.paths import (
     BEAM,
@@ -21,7 +22,6 @@ from jamscope_plugins.pulse_features.tracing.paths import (
     median,
     usual_fault_costs,
 )
-from jamscope_plugins.spectra.compiled import compiled
 
 ROUNDS = 3  # more change few paths
 # The values to start from are empirical, and in units of the median interval.

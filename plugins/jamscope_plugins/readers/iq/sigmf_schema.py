@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, NotRequired, TypeAlias
 
@@ -47,7 +48,11 @@ Annotation = TypedDict(
 Whole = TypedDict(
     "Whole", {"global": Global, "captures": list[CaptureFields], "annotations": list[Annotation]}
 )
-SCHEMA = pydantic.TypeAdapter(Whole)
+
+
+@cache
+def _schema() -> "pydantic.TypeAdapter[Whole]":
+    return pydantic.TypeAdapter(Whole)
 
 
 def read_json(name: object, extent: Extent) -> Any:
@@ -67,7 +72,7 @@ def read_metadata(name: object, extent: Extent) -> Metadata:
         for key in LIST_KEYS:
             metadata.setdefault(key, [])
     try:
-        SCHEMA.validate_python(metadata)
+        _schema().validate_python(metadata)
     except pydantic.ValidationError as error:
         first = error.errors(include_input=False)[0]
         place = ".".join(map(str, first["loc"])) or "the file"

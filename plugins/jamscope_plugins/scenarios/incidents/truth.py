@@ -2,7 +2,7 @@
 
 import attrs
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import Event, Generator, Range
 from jamscope_plugins.generators.draws import log_uniform

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import Radar, Range, setting
 from jamscope_plugins.generators.draws import happens, log_uniform, uniform_int

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import attrs
 import numpy as np
-import scipy.fft
+import scipy
 
 from jamscope.plugin import (
     ECHO,

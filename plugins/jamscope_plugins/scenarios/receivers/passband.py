@@ -4,7 +4,7 @@ Frequencies are shares of the complex rate, from its centre. Spectra are powers 
 """
 
 import numpy as np
-import scipy.fft
+import scipy
 
 # The grid resolves a thousandth of the rate, which is about the width of the narrowest skirt.
 TAPS = 1024

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 
-from jamscope_plugins.spectra.band import wrapped
+from jamscope_plugins.kernels.fourier import fft
+from jamscope_plugins.spectra.mixing import wrapped
 from jamscope_plugins.timing.intervals import repeat_interval
 
 # A taper's main lobe hides a second peak nearer than this: in delay over 1 / the band, and in
@@ -72,7 +72,7 @@ def _by_pulse(values: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 
 def _doppler_spectrum(slow_time: np.ndarray) -> np.ndarray:
     tapered = slow_time * np.hamming(len(slow_time))
-    return np.asarray(np.abs(scipy.fft.fft(tapered, DOPPLER_PADDING * len(slow_time))) ** 2)
+    return np.asarray(np.abs(fft(tapered, DOPPLER_PADDING * len(slow_time))) ** 2)
 
 
 def _beat_distance(beat: np.ndarray, interval_s: float) -> Distance:

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Event, Returns, Timeline, Verdict, phasor
-from jamscope_plugins.spectra.band import wrapped
+from jamscope_plugins.spectra.mixing import wrapped
 from jamscope_plugins.trackers.pull_off.departure import Departure, Pull
 from jamscope_plugins.trackers.pull_off.latency import DelayDeparture
 from jamscope_plugins.trackers.pull_off.looks import look_at

@@ -1,0 +1,57 @@
+"""Samples that are read in one go, and the windows in them, each checked for faults."""
+
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+
+from jamscope.io.faults import dithered, is_clipped, is_mostly_equal, is_wrapped, sorted_probe
+from jamscope.io.gaps import Gap, GapFinder, may_have_gap
+from jamscope.types.notice import Notice
+from jamscope.types.window import Window
+
+CLIPPING = (
+    "heavy clipping, which spreads a signal and can change its label; lower the receiver's gain"
+)
+WRAPPING = (
+    "values past full scale have wrapped round to the other end, which adds false pulses; "
+    "lower the gain, or clip them before they are stored"
+)
+
+
+class Block:
+    """The samples of a `span`. What cannot be anywhere in them is not sought in each window."""
+
+    def __init__(self, gaps: GapFinder, span: range) -> None:
+        self._gaps = gaps
+        self._start = span.start
+        self._iq = gaps.recording.iq(span.start, len(span))
+        self._may_have_gap = may_have_gap(self._iq)
+        is_signed = self._iq.dtype.kind == "i"
+        self._may_wrap = is_signed and self._iq.min() == np.iinfo(self._iq.dtype).min
+
+    def window(self, span: range, wide: range) -> Iterator[Window | Notice]:
+        """The window of `span`, within that of `wide`; or a notice of its gap."""
+        recording = self._gaps.recording
+        iq = self._iq[wide.start - self._start : wide.stop - self._start]
+        own = slice(span.start - wide.start, span.stop - wide.start)
+        if gap := self._gap_in(iq[own]):
+            yield Notice(span, gap.filler, span[gap.samples.start : gap.samples.stop])
+            return
+        probe = sorted_probe(iq[own])
+        if is_clipped(probe):
+            yield Notice(span, CLIPPING)
+        elif self._may_wrap and is_wrapped(iq[own]):
+            yield Notice(span, WRAPPING)
+        first = 0 if own.start and not self._gap_in(iq[: own.start]) else own.start
+        stop = len(iq) if own.stop < len(iq) and not self._gap_in(iq[own.stop :]) else own.stop
+        iq = iq[first:stop]
+        if is_mostly_equal(probe):
+            iq = dithered(iq, self._gaps.step_for(iq))
+        window = recording.window(iq[own.start - first : own.stop - first], span.start)
+        if len(iq) > len(span):
+            window = attrs.evolve(window, surroundings=recording.window(iq, wide.start + first))
+        yield window
+
+    def _gap_in(self, iq: np.ndarray) -> Gap | None:
+        return self._gaps.find(iq) if self._may_have_gap else None

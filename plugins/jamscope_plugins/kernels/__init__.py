@@ -1,0 +1,1 @@
+"""Machine code for the CPU, made by Numba: loops, vectors, FFTs and convolutions."""
