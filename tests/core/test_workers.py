@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from distributed import LocalCluster
 
 import jamscope
+from jamscope.parallel import pools
 from jamscope_plugins.scenarios.receivers.front_end import IDEAL
 
 PLUGIN = '''
@@ -154,3 +156,51 @@ def test_it_takes_only_a_few_items_ahead_and_none_when_told_to_wait():
     items = iter([1, None, 2])  # None says that the next item is not ready
     assert next(jamscope.Workers().map(abs, items)) == 1
     assert next(items) == 2
+
+
+@pytest.fixture
+def all_work_is_long(monkeypatch):
+    monkeypatch.setattr(pools, "LONG_WORK_S", 0)
+    monkeypatch.setattr(pools.loky, "cpu_count", lambda: 2)
+
+
+def test_short_work_stays_in_this_process():
+    assert set(jamscope.Workers(None).map(lambda _: os.getpid(), range(20))) == {os.getpid()}
+
+
+@pytest.mark.slow
+def test_long_work_moves_to_other_processes_and_keeps_its_order(all_work_is_long):
+    def work(number):
+        time.sleep(0.01)
+        return number, os.getpid()
+
+    numbers, processes = zip(*jamscope.Workers(None).map(work, range(20)), strict=True)
+    assert numbers == tuple(range(20))
+    assert processes[0] == os.getpid() != processes[-1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("flags", "moves"), [("", True), ("--plugin plugin.py", False)])
+def test_recognize_moves_unasked_only_if_no_plugin_could_notice(
+    flags, moves, all_work_is_long, monkeypatch, run, write, examples
+):
+    started = []
+
+    class Counted(pools.Processes):
+        def __init__(self, *arguments):
+            started.append(self)
+            super().__init__(*arguments)
+
+    monkeypatch.setattr(pools, "Processes", Counted)
+    write("plugin.py", PLUGIN)
+    files = []
+    for number, window in enumerate(examples("gnss", "tone sweep", 6, receiver=IDEAL)):
+        files.append(f"{number}.cf32")
+        window.samples.tofile(files[-1])
+    command = f"recognize {' '.join(files)} --rate 10M --json {flags}"
+    expected = run(f"{command} --jobs 1").rows
+    assert not started
+    found = run(command).rows
+    assert bool(started) == moves
+    assert pop_scores(found) == pytest.approx(pop_scores(expected), abs=1e-4)
+    assert found == expected

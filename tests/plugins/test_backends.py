@@ -1,4 +1,4 @@
-"""The two backends give one answer."""
+"""All backends give one answer."""
 
 import subprocess
 import sys
@@ -12,7 +12,7 @@ import torch
 import jamscope
 from jamscope.plugin import Batch, Dataset, IQRecording
 from jamscope_plugins.backbones import LSTM, MLP, ResNet
-from jamscope_plugins.backends import Jax, Torch
+from jamscope_plugins.backends import Jax, Numba, Torch
 
 QUICK = {"epochs": 1, "min_steps": 40, "batch": 16, "learning_rate": 0.02}
 # Each backbone, with the shape of one example's features.
@@ -24,7 +24,7 @@ NETWORKS = {
     "lstm": (LSTM(widths=(8, 8), dense=(8,), dropout=0.1, **QUICK), (3, 12)),
     "mlp": (MLP(widths=(16,), dropout=0.1, **QUICK), (6,)),
 }
-PRINT_IMPORTED_BACKENDS = """
+PRINT_HEAVY_IMPORTS = """
 import sys
 from jamscope.cli.app import main
 
@@ -33,7 +33,8 @@ for line in sys.argv[1:]:
         main(line.split())
     except SystemExit as stop:
         assert not stop.code
-print("imported:", *sorted({"torch", "jax"} & set(sys.modules)))
+heavy = {"torch", "jax", "numba.np.arraymath", "matplotlib", "sklearn", "scipy.linalg"}
+print("imported:", *sorted(heavy & set(sys.modules)))
 """
 
 on_each_backend = pytest.mark.parametrize("backend", [Torch(), Jax()], ids=["torch", "jax"])
@@ -67,9 +68,9 @@ def features_of(transform, examples, backend):
     return backend.numpy(transform.apply(Batch(examples, backend)))
 
 
-def backends_imported_by(*command_lines):
-    """Runs the commands in a new process, since this one has imported both backends."""
-    command = [sys.executable, "-c", PRINT_IMPORTED_BACKENDS, *command_lines]
+def heavy_imports_of(*command_lines):
+    """Runs the commands in a new process, since this one has imported them all."""
+    command = [sys.executable, "-c", PRINT_HEAVY_IMPORTS, *command_lines]
     process = subprocess.run(command, capture_output=True, text=True)
     assert process.returncode == 0, process.stderr
     _, _, names = process.stdout.rpartition("imported:")
@@ -79,15 +80,16 @@ def backends_imported_by(*command_lines):
 @pytest.mark.slow
 @on_each_backend
 @pytest.mark.parametrize("name", NETWORKS)
-def test_a_network_trained_on_either_runs_on_both(name, backend):
+def test_a_network_trained_on_either_runs_on_all(name, backend):
     backbone, shape = NETWORKS[name]
     weights = fit(backbone, shape, backend.on("auto"))
     fresh = two_gaussians(shape, 64, seed=1)
     on_torch = activate(backbone, weights, fresh.features, Torch())
-    on_jax = activate(backbone, weights, fresh.features, Jax())
     assert np.mean(on_torch.nearest == fresh.labels) > 0.9
-    np.testing.assert_allclose(on_torch.logits, on_jax.logits, atol=1e-4, rtol=1e-4)
-    np.testing.assert_allclose(on_torch.embedding, on_jax.embedding, atol=1e-3)
+    for other in (Jax(), Numba()):
+        found = activate(backbone, weights, fresh.features, other)
+        np.testing.assert_allclose(found.logits, on_torch.logits, atol=1e-4, rtol=1e-4)
+        np.testing.assert_allclose(found.embedding, on_torch.embedding, atol=1e-3)
 
 
 @pytest.mark.slow
@@ -111,15 +113,15 @@ def test_the_same_steps_lead_to_the_same_weights(method):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["radar", "gnss", "pulses"])
-def test_a_shipped_model_says_the_same_on_both(name, config, examples):
+def test_a_shipped_model_says_the_same_on_all(name, config, examples):
     model = jamscope.load(name, config)
     known = examples(name, " ".join(model.labels), 3)
     on_torch = judge(model, known, Torch())
-    on_jax = judge(model, known, Jax())
-    assert [verdict.label for verdict in on_torch] == [verdict.label for verdict in on_jax]
     torch_scores = [verdict.score for verdict in on_torch]
-    jax_scores = [verdict.score for verdict in on_jax]
-    assert torch_scores == pytest.approx(jax_scores, abs=0.02)
+    for other in (Jax(), Numba()):
+        found = judge(model, known, other)
+        assert [verdict.label for verdict in found] == [verdict.label for verdict in on_torch]
+        assert [verdict.score for verdict in found] == pytest.approx(torch_scores, abs=0.02)
 
 
 @pytest.mark.slow
@@ -129,25 +131,55 @@ def test_the_papers_transforms_agree(name, config, examples):
     known = examples(name, pipeline.taught[0].name, 3)
     for transform in pipeline.transforms:
         on_torch = features_of(transform, known, Torch())
-        on_jax = features_of(transform, known, Jax())
-        np.testing.assert_allclose(on_torch, on_jax, atol=5e-3, rtol=1e-3)
+        for other in (Jax(), Numba()):
+            found = features_of(transform, known, other)
+            np.testing.assert_allclose(on_torch, found, atol=5e-3, rtol=1e-3)
 
 
 @pytest.mark.slow
 def test_help_and_the_list_of_plugins_import_no_backend():
-    assert backends_imported_by("--help", "plugins") == []
+    assert heavy_imports_of("--help", "plugins") == []
+
+
+@pytest.mark.slow
+def test_after_its_first_run_recognize_imports_no_compiler_and_no_trainer(examples):
+    """Numba imports its `arraymath` before it compiles anything."""
+    windows = examples("gnss", "tone sweep pulsed", 2)
+    np.concatenate([window.samples for window in windows]).tofile("x.cf32")
+    heavy_imports_of("recognize x.cf32 --rate 10M")
+    assert heavy_imports_of("recognize x.cf32 --rate 10M") == []
+
+
+def test_auto_takes_the_first_backend_that_can_do_the_job(config):
+    pipeline = config.pipeline("gnss")
+    assert config.backend(pipeline, training=False).name == "numba"
+    assert config.backend(pipeline, training=True).name == "torch"
+
+    @attrs.frozen
+    class OnlyJax:
+        name = "only_jax"
+        backends = ("jax",)
+
+    pipeline = attrs.evolve(pipeline, transforms=(OnlyJax(),))
+    assert config.backend(pipeline, training=False).name == "jax"
+
+
+def test_numba_refuses_to_train_before_any_work_is_done(tiny_toml, refused):
+    tiny_toml.write_text('[engine]\nbackend = "numba"\n' + tiny_toml.read_text())
+    refused("train tiny --out m", "numba does not train", "auto")
 
 
 @pytest.mark.slow
 def test_with_jax_chosen_torch_is_never_imported(tiny_toml):
     tiny_toml.write_text('[engine]\nbackend = "jax"\n' + tiny_toml.read_text())
-    imported = backends_imported_by(
+    imported = heavy_imports_of(
         "train tiny --out m",
         "evaluate --model m --count 4",
         "demo --model m",
         "demo --model pulses",
     )
-    assert imported == ["jax"]
+    assert "jax" in imported
+    assert "torch" not in imported
 
 
 def test_without_jax_the_message_says_how_to_get_it(monkeypatch, write, refused):

@@ -42,7 +42,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         return None
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, codegen), _checksum_of_vectors()
+        return super()._index_key(signature, codegen), vectors.LANES, _checksum_of_vectors()
 
 
 @cache

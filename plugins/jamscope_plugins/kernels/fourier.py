@@ -14,10 +14,10 @@ import numpy as np
 
 from jamscope.plugin import phasor
 from jamscope_plugins.kernels.butterflies import Passes, transform_frames, transform_long
-from jamscope_plugins.kernels.vectors import LANES
+from jamscope_plugins.kernels.vectors import LANES, MOST_LANES
 
 Norm = Literal["backward", "forward"]  # the direction that divides by the size, as in NumPy
-SHORTEST_FRAME, FEWEST_BINS = LANES // 2, LANES  # fill one square of values that is transposed
+SHORTEST_FRAME, FEWEST_BINS = MOST_LANES // 2, MOST_LANES  # fill a square that is transposed
 FAST_PRIMES = (2, 3, 5, 7, 11)
 LONGEST_SIDE_BY_SIDE = 1024  # points; the lanes of a longer one outgrow the cache
 FEWEST_SIDE_BY_SIDE = 6  # series, to pay for the empty lanes

@@ -11,7 +11,10 @@ array's start, and is not checked.
 import numpy as np
 
 Vector = np.ndarray
-LANES = 16  # fill a 512-bit register; LLVM splits them for a processor that has none
+_EXTENSIONS = set(np.show_config("dicts").get("SIMD Extensions", {}).get("found", ()))
+# They fill one register. With twice as many, an FFT runs out of registers, and takes twice as long.
+MOST_LANES = 16
+LANES = MOST_LANES if _EXTENSIONS & {"AVX512F", "X86_V4"} else MOST_LANES // 2
 
 
 def load(array: np.ndarray, index: int) -> Vector:

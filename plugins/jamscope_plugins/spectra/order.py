@@ -14,3 +14,11 @@ def ranked(values: np.ndarray, share: float) -> float:
 def median(values: np.ndarray) -> float:
     """Of an even number of values, the upper of the middle two."""
     return ranked(values, 0.5)
+
+
+def quantile(values: np.ndarray, share: float) -> float:
+    """As np.quantile: between the two nearest values."""
+    ordered = np.sort(values, axis=None)
+    rank, past = divmod(share * (len(ordered) - 1), 1)
+    lower, upper = ordered[int(rank)], ordered[min(int(rank) + 1, len(ordered) - 1)]
+    return float(lower + past * (upper - lower))

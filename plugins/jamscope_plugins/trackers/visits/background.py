@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import NOISE_FLOOR, Timeline, Verdict
+from jamscope_plugins.spectra.order import quantile
 from jamscope_plugins.trackers.visits.rise import STEP_DB, WOBBLE_DB, Rise, find_rise
 from jamscope_plugins.trackers.visits.sighting import NARROWBAND, Sighting
 
@@ -86,7 +87,7 @@ class BackgroundFollower:
             return 0.0
         if reference.is_clear:
             ratios = (_spectrum(verdict) / reference.spectrum)[self._free_bands(verdict)]
-            gain_db = min(10 * math.log10(np.quantile(ratios, GAIN_QUANTILE)), 0)
+            gain_db = min(10 * math.log10(quantile(ratios, GAIN_QUANTILE)), 0)
         else:
             gain_db = carriers_db - reference.carriers_db
         return verdict.floor_db - reference.floor_db - gain_db

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jamscope_plugins.spectra.order import quantile
+
 STEP_DB = 5.5  # of the whole floor, so that a step of 6 dB is never missed
 WOBBLE_DB = 1.5  # the most by which one window's floor strays from a steady one
 # Automatic gain keeps the whole power, and so lowers the noise beside a jammer. This share of the
@@ -35,7 +37,7 @@ def find_rise(before: np.ndarray, after: np.ndarray) -> Rise | None:
         return Rise(True, np.ones(len(before), bool), step_db)
     if rises.max() < rises.min() * 10 ** (HUMP_DB / 10):
         return None
-    gain = min(float(np.quantile(rises, UNJAMMED_SHARE)), 1)
+    gain = min(quantile(rises, UNJAMMED_SHARE), 1)
     added = np.maximum(after - gain * before, 0)
     bands = (rises > gain * 10 ** (HUMP_DB / 10)) & (added > added.max() / 10)
     level = added[bands].sum() / (gain * before.sum())
@@ -55,7 +57,7 @@ def _is_even(before: np.ndarray, after: np.ndarray) -> bool:
 
 def _flatness(spectrum: np.ndarray) -> float:
     """The share of the band that a flat spectrum of the same power and mean square would fill."""
-    return float(spectrum.mean() ** 2 / np.mean(spectrum**2))
+    return float(spectrum.sum() ** 2 / (len(spectrum) * (spectrum @ spectrum)))
 
 
 def _decibels(ratio: float) -> float:
