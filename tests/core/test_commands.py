@@ -1,5 +1,6 @@
 """The main job, as a user runs it."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -51,6 +52,23 @@ def test_the_demo_finds_what_it_simulated_and_writes_a_page_that_needs_nothing_e
 
     (evaluation,) = run("evaluate --model radar --data here --json").rows
     assert evaluation["accuracy"] > 0.85
+
+
+@pytest.mark.slow
+def test_every_event_of_the_demo_is_what_was_simulated(config):
+    scan = jamscope.demo(jamscope.Recognizer(config=config), "here").run()
+    visits = []  # the label, start and end of each run of windows
+    for label, run in itertools.groupby(scan.recording.labelled, lambda window: window[1]):
+        spans = [span for span, _ in run]
+        if label != "clear":
+            visits.append((label, spans[0].start, spans[-1].stop))
+    assert {"rgpo", "comb", "noise_fm+isrj"} <= {label for label, _, _ in visits}
+
+    for event, (label, start, end) in zip(scan.summary.events, visits, strict=True):
+        assert event.label == (label if label in scan.model.labels else "unknown")
+        assert (event.start, event.end) == (start, end)
+        assert list(event.parts or []) == (label.split("+") if "+" in label else [])
+        assert event.same_as in (None, event.id)
 
 
 def test_json_has_a_line_for_each_window_with_every_key(run, jammed):

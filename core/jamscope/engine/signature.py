@@ -27,6 +27,7 @@ class Signature:
     """The `band` is in hertz: absolute, if the centre is known. The receiver saw `recorded_hz`."""
 
     label: str
+    parts: frozenset[str]
     period_s: float | None
     width_s: float | None
     sweep_hz_per_s: float | None
@@ -45,6 +46,7 @@ class Signature:
         low, high = timeline.band
         return cls(
             label=event.label,
+            parts=frozenset(event.parts or ()),
             period_s=event.period_s,
             width_s=event.width_s,
             sweep_hz_per_s=event.sweep_hz_per_s,
@@ -72,7 +74,7 @@ class Signature:
     def matches(self, other: "Signature") -> bool:
         """Both or neither must have a period. The rest counts where both have it."""
         return (
-            self.label == other.label
+            (self.label, self.parts) == (other.label, other.parts)
             and (self.period_s is None) == (other.period_s is None)
             and _agree(self.period_s, other.period_s, PERIOD_RATIO)
             and _agree(self.sweep_hz_per_s, other.sweep_hz_per_s, SLOPE_RATIO)

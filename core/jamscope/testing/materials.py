@@ -17,7 +17,6 @@ from jamscope.contracts.data import Example
 from jamscope.contracts.pipeline import Pipeline
 from jamscope.model.stages import run_detector
 from jamscope.types.errors import JamscopeError, Unfit
-from jamscope.types.labels import CLEAR
 from jamscope.types.signal import Signal
 from jamscope.workflows.simulate import run_plan
 
@@ -87,7 +86,8 @@ def _of_one_layout(pipeline: Pipeline) -> list[Example]:
     if count >= EXAMPLES_A_TYPE:
         return [example for example in made if example.layout == commonest][:MOST_EXAMPLES]
     shown = run_plan(pipeline.scenario.plan("demo", pipeline.taught, 0))
-    signals = [example for example in shown if example.targets["label"] != CLEAR]
+    labels = {signal.name for signal in pipeline.taught}
+    signals = [example for example in shown if example.targets["label"] in labels]
     return signals[:: len(signals) // MOST_EXAMPLES + 1]
 
 

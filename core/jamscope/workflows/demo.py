@@ -12,6 +12,7 @@ from jamscope.engine.scan import Scan
 from jamscope.io.live.loop import Loop
 from jamscope.io.writing import check_replaceable, creating, staging
 from jamscope.types.errors import JamscopeError
+from jamscope.types.labels import CLEAR
 from jamscope.workflows.monitor.monitor import Monitor
 from jamscope.workflows.simulate import run_plan
 
@@ -24,13 +25,14 @@ CHECKSUMS = ".jamscope-demo"
 def demo(recognizer: Recognizer, out: str | Path) -> Scan:
     """Simulates a recording for the recognizer's first model in `out`, and returns its scan."""
     pipeline = recognizer.models[0].pipeline
-    message = f"simulating {', '.join(signal.name for signal in pipeline.taught)}"
-    if pipeline.unknown:
-        names = ", ".join(signal.name for signal in pipeline.unknown)
-        message += f"; then types that the model has never seen: {names}"
-    log.info("%s", message)
     types = [*pipeline.taught, *pipeline.unknown]
-    return recognizer.open(write_demo(pipeline.scenario, types, recognizer.config.engine.seed, out))
+    path = write_demo(pipeline.scenario, types, recognizer.config.engine.seed, out)
+    scan = recognizer.open(path)
+    labels = dict.fromkeys(label for _, label in scan.recording.labelled if label != CLEAR)
+    log.info("simulated, in turn: %s", ", ".join(labels))
+    if pipeline.unknown:
+        log.info("the model has never seen %s", ", ".join(own.name for own in pipeline.unknown))
+    return scan
 
 
 def demo_monitor(

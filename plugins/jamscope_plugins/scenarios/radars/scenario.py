@@ -53,6 +53,7 @@ NARROWEST = 0.5  # of the radar's band: that of the narrowest noise, and so that
 PAPER = Capture(jnr_db=(-10, 15), retuned=0.95, rates=(80e6, 100e6))
 DEMO_RADAR = Victim((20e-6, 20e-6), (10e6, 10e6), pri=(100e-6, 100e-6), first=(10e-6, 10e-6))
 DEMO = Capture(rates=(80e6,), radar=DEMO_RADAR)
+DEMO_PAIR = ("noise_fm", "isrj")  # one that covers and one that deceives
 
 
 @attrs.frozen
@@ -156,7 +157,12 @@ class Radars(SeededWindows):
         return waveform[: _kept_length(look, reply_end)], band
 
     def demo(self, types: Sequence[SignalType], seed: int) -> list[Window]:
-        return DEMO.demo([_as_in_the_paper(signal) for signal in types], seed)
+        """The types take turns, and then two of them jam at once."""
+        shown = [_as_in_the_paper(signal) for signal in types]
+        pair = [signal for signal in shown if signal.name in DEMO_PAIR]
+        if len(pair) == len(DEMO_PAIR):
+            shown.append(pair[0] + pair[1])
+        return DEMO.demo(shown, seed)
 
     def _plan_learning(
         self, split: Split, types: Sequence[SignalType], seed: int, count: int
