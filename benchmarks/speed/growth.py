@@ -27,7 +27,7 @@ MAXRSS_PER_MB = 1 << 20 if sys.platform == "darwin" else 1 << 10  # it counts by
 
 class Cost(NamedTuple):
     seconds: float
-    peak_mb: float  # of resident memory
+    peak_mb: float  # of resident memory, in the largest of its processes
 
 
 def sections(folder: Path, device: str) -> Iterator[str]:

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from jamscope.plugin import IQRecording, JamscopeError, Signal, Windowing
+from jamscope.plugin import IQRecording, JamscopeError, Notice, Signal, Windowing
 
 RATE = 1e6
 WINDOWING = Windowing(1000 / RATE, shortest=300, margin=200 / RATE)
@@ -49,3 +51,20 @@ def test_a_window_is_saved_with_the_whole_of_a_pulse_that_its_edge_cuts(noise):
     moved = window.standalone(Signal(span=range(950, 1100)))
     assert moved.place.span == range(1200, 2200)
     assert np.array_equal(moved.samples, samples[1200:2200])
+
+
+@given(seed=st.integers(0, 1000), dtype=st.sampled_from([np.int16, np.float32]))
+def test_windows_read_in_blocks_are_those_read_one_by_one(seed, dtype):
+    rng = np.random.default_rng(seed)
+    iq = (1000 * rng.standard_normal((6000, 2))).astype(dtype)
+    start = rng.integers(len(iq))
+    iq[start : start + rng.integers(200)] = 0 if dtype == np.int16 else rng.choice([0, np.nan])
+    samples = iq if dtype == np.int16 else iq.view(np.complex64)[:, 0]
+    reader = WINDOWING.reader_for(IQRecording.of(samples, RATE))
+    spans = [range(first, first + 1000) for first in range(0, len(iq), 1000)]
+    for together, alone in zip(reader.run(spans), reader.each(spans), strict=True):
+        if isinstance(alone, Notice):
+            assert together == alone
+        else:
+            assert surroundings([together]) == surroundings([alone])
+            assert np.array_equal(together.samples, alone.samples)

@@ -1,22 +1,21 @@
 """The segmenter for IQ recordings: windows of one length."""
 
-import bisect
 import itertools
 import logging
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 import attrs
-import numpy as np
 
 from jamscope.contracts.batch import piece_size
 from jamscope.contracts.data import Piece, Recording
-from jamscope.io.blocks import Block
 from jamscope.io.gaps import GapFinder
 from jamscope.io.notices import Notices
 from jamscope.io.row_windows import RowWindows
+from jamscope.io.spans import last_span, per_complex_of, stretches_in
 from jamscope.io.stream import IQStream
+from jamscope.io.window_reader import WindowReader
 from jamscope.types.errors import JamscopeError, Unfit
 from jamscope.types.example_array import ExampleArray
 from jamscope.types.iq_recording import IQRecording
@@ -27,8 +26,6 @@ from jamscope.types.window import Window
 log = logging.getLogger(__name__)
 SHORTEST_WINDOW = 256  # samples; fewer give no spectrogram
 LONGEST_WINDOW = 1 << 25  # samples, or 256 MB; more means that a rate or a duration is mistyped
-BLOCK_SAMPLES = 1 << 19  # are read at once, give or take a window
-PADDING = "the zeros at the ends of a snapshot are taken for padding, and left out"
 
 
 @attrs.frozen
@@ -66,7 +63,7 @@ class Windowing:
             return
         if not isinstance(recording, IQRecording):
             raise Unfit(f"{name} does not hold IQ samples, which this model needs")
-        min_rate = _per_complex(recording) * self.min_rate
+        min_rate = per_complex_of(recording) * self.min_rate
         if self.samples is None and recording.rate < min_rate:
             of_what = " of real samples" if recording.real else ""
             raise JamscopeError(
@@ -90,7 +87,7 @@ class Windowing:
     def suits(self, recording: IQRecording | ExampleArray) -> bool:
         if isinstance(recording, ExampleArray):
             return all(map(self.suits, recording.extremes()))
-        return recording.rate >= _per_complex(recording) * self.usual_rate
+        return recording.rate >= per_complex_of(recording) * self.usual_rate
 
     def cut(
         self, recording: IQRecording | ExampleArray, span: range | None = None
@@ -99,7 +96,7 @@ class Windowing:
         if isinstance(recording, ExampleArray):
             items = RowWindows(recording, self).read(recording.within(bounds))
         else:
-            items = self.read(GapFinder(recording), self._spans(recording, bounds), bounds)
+            items = self.reader_for(recording).each(self._spans(recording, bounds), bounds)
         notices = Notices(recording.name)
         for item in items:
             if isinstance(item, Notice):
@@ -110,12 +107,11 @@ class Windowing:
 
     def unpadded_windows(self, recording: IQRecording) -> Iterator[Window | Notice]:
         """Those of a recording that zeros may fill up to the length of others."""
-        gaps = GapFinder(recording)
+        reader = self.reader_for(recording)
         bounds = range(len(recording))
         if len(bounds) <= LONGEST_WINDOW:
-            unpadded = _without_padding(gaps, bounds)
-            bounds = unpadded if len(unpadded) >= self._shortest_in(recording) else bounds
-        return self.read(gaps, self._spans(recording, bounds), bounds)
+            bounds = reader.unpadded(bounds)
+        return reader.each(self._spans(recording, bounds), bounds)
 
     def spread(self, recording: IQRecording, count: int) -> Iterator[Window]:
         """Up to `count` windows, at equal steps through the recording, without those in a gap."""
@@ -126,7 +122,7 @@ class Windowing:
             for stretch in recording.stretches
             for start in range(stretch.start, stretch.stop - length + 1, step)
         )
-        for item in self.read(GapFinder(recording), itertools.islice(spans, count)):
+        for item in self.reader_for(recording).each(itertools.islice(spans, count)):
             if isinstance(item, Window):
                 yield item
 
@@ -141,15 +137,15 @@ class Windowing:
             runs = _in_runs(spans, piece_size(self.length_in(recording)))
         # Workers need none of the annotations, which may be many.
         bare = attrs.evolve(recording, labelled=(), predicted=(), source=None)
-        gaps = GapFinder(bare)
+        reader = self.reader_for(bare)
         for run in runs:
             size = sum(map(len, run))
             if not run:
                 yield None
             elif recording.shared:
-                yield Piece(partial(self.read_run, gaps, run), size)
+                yield Piece(partial(reader.run, run), size)
             else:
-                windows = list(self.read_run(gaps, run))
+                windows = list(reader.run(run))
                 yield Piece(partial(iter, windows), size)
 
     def example_at(self, recording: IQRecording | ExampleArray, place: Place) -> Window:
@@ -158,7 +154,7 @@ class Windowing:
             assert place.example is not None
             items = RowWindows(recording, self).read([place.example])
         else:
-            items = self.read(GapFinder(recording), [place.span])
+            items = self.reader_for(recording).each([place.span])
         for item in items:
             if isinstance(item, Window):
                 return item
@@ -167,27 +163,27 @@ class Windowing:
 
     def length_in(self, recording: IQRecording) -> int:
         """A window, in the file's own samples."""
-        per_complex = _per_complex(recording)
+        per_complex = per_complex_of(recording)
         return per_complex * self.length(recording.rate / per_complex)
 
     def _shortest_in(self, recording: IQRecording) -> int:
         if self.shortest is None:
             return self.length_in(recording)
-        return _per_complex(recording) * self.shortest
+        return per_complex_of(recording) * self.shortest
 
     def margin_in(self, recording: IQRecording) -> int:
-        per_complex = _per_complex(recording)
+        per_complex = per_complex_of(recording)
         return per_complex * round(self.margin * recording.rate / per_complex)
 
     def _spans(self, recording: IQRecording, bounds: range) -> Iterator[range]:
         length = self.length_in(recording)
-        for stretch in _stretches_in(recording, bounds):
+        for stretch in stretches_in(recording, bounds):
             first = max(stretch.start, bounds.start)
             end = min(stretch.stop, bounds.stop)
             if end - first >= self._shortest_in(recording):
                 for start in range(first, end - length, length):
                     yield range(start, start + length)
-                yield _last_span(recording, range(first, end), length)
+                yield last_span(recording, range(first, end), length)
             elif end > first:
                 message = "%s: samples %d to %d are less than a window, and are left out"
                 log.warning(message, recording.name, first, end)
@@ -211,84 +207,13 @@ class Windowing:
             yield [range(first, first + length) for first in starts]
             start += count * length
         if start < len(stream) and len(stream) >= self._shortest_in(stream):
-            yield [_last_span(stream, range(len(stream)), length)]
+            yield [last_span(stream, range(len(stream)), length)]
 
-    def read(
-        self, gaps: GapFinder, spans: Iterable[range], bounds: range | None = None
-    ) -> Iterator[Window | Notice]:
-        """The windows of these spans, whose margins stay within the bounds, and their notices."""
-        for span in spans:
-            yield from self.read_run(gaps, [span], bounds)
-
-    def read_run(
-        self, gaps: GapFinder, spans: Sequence[range], bounds: range | None = None
-    ) -> Iterator[Window | Notice]:
-        """The same, for spans that follow each other. Their windows share a few large arrays."""
-        recording = gaps.recording
-        margin = self.margin_in(recording)
-        bounds = bounds or range(len(recording))
-        for group in _in_blocks(spans):
-            block = None
-            for span in group:
-                if span in _stretches_in(recording, span):
-                    unpadded = _without_padding(gaps, span)
-                    if self._shortest_in(recording) <= len(unpadded) < len(span):
-                        yield Notice(span, PADDING)
-                        span = unpadded
-                wide = _widened(recording, span, margin, bounds)
-                if block is None:
-                    stop = _widened(recording, group[-1], margin, bounds).stop
-                    block = Block(gaps, range(wide.start, stop))
-                yield from block.window(span, wide)
-
-
-def _per_complex(recording: IQRecording) -> int:
-    """Two real samples make one complex."""
-    return 2 if recording.real else 1
-
-
-def _stretches_in(recording: IQRecording, bounds: range) -> Sequence[range]:
-    stretches = recording.stretches
-    first = bisect.bisect_right(stretches, bounds.start, key=lambda stretch: stretch.stop)
-    stop = bisect.bisect_left(stretches, bounds.stop, key=lambda stretch: stretch.start)
-    return stretches[first:stop]
-
-
-def _last_span(recording: IQRecording, stretch: range, length: int) -> range:
-    whole_samples = len(stretch) - len(stretch) % _per_complex(recording)
-    return stretch[-min(length, whole_samples) :]
+    def reader_for(self, recording: IQRecording) -> WindowReader:
+        margin, shortest = self.margin_in(recording), self._shortest_in(recording)
+        return WindowReader(GapFinder(recording), margin, shortest)
 
 
 def _in_runs(spans: Iterator[range], size: int) -> Iterator[list[range]]:
     while run := list(itertools.islice(spans, size)):
         yield run
-
-
-def _in_blocks(spans: Sequence[range]) -> Iterator[list[range]]:
-    block: list[range] = []
-    for span in spans:
-        if block and span.start - block[0].start >= BLOCK_SAMPLES:
-            yield block
-            block = []
-        block.append(span)
-    if block:
-        yield block
-
-
-def _widened(recording: IQRecording, span: range, margin: int, bounds: range) -> range:
-    """The span with as much of its margins as lies within its stretch and the bounds."""
-    if not margin:
-        return span
-    [stretch] = _stretches_in(recording, span)
-    lead = min(margin, span.start - max(stretch.start, bounds.start))
-    trail = min(margin, min(stretch.stop, bounds.stop) - span.stop)
-    step = _per_complex(recording)
-    return range(span.start - lead // step * step, span.stop + trail // step * step)
-
-
-def _without_padding(gaps: GapFinder, snapshot: range) -> range:
-    iq = gaps.recording.iq(snapshot.start, len(snapshot))
-    kept = np.flatnonzero((iq != 0).any(axis=1))
-    if not len(kept) or gaps.find(iq) is None:
-        return snapshot
-    return _last_span(gaps.recording, snapshot[kept[0] : kept[-1] + 1], len(snapshot))

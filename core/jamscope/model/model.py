@@ -20,20 +20,21 @@ from jamscope.contracts.stages import DeciderState, Network
 from jamscope.io.baseline import QuietWindows, check_fit, open_baseline, sample_type_of
 from jamscope.io.files import open_recording
 from jamscope.io.notices import Notices
-from jamscope.model import stages, steady
+from jamscope.model import stages
 from jamscope.model.adapter import with_adapter
 from jamscope.model.gates import apply_gates
+from jamscope.model.naming import Naming, name_rows, unlabelled_rows, with_naming
 from jamscope.model.pieces import PieceResult, verdicts_in
-from jamscope.model.site_signals import BASELINE, bin_width, joined, new_signals
-from jamscope.model.steady import Naming, Sparing
+from jamscope.model.site_signals import bin_width, joined
+from jamscope.model.steady import Sparing, name_few
 from jamscope.parallel.workers import Workers
 from jamscope.types.activations import Activations, Decision
 from jamscope.types.arrays import Arrays
 from jamscope.types.baseline import Baseline
-from jamscope.types.dataset import HIDDEN, Vocabulary
+from jamscope.types.dataset import Vocabulary
 from jamscope.types.errors import JamscopeError
 from jamscope.types.iq_recording import IQRecording
-from jamscope.types.labels import CLEAR, UNKNOWN
+from jamscope.types.labels import UNKNOWN
 from jamscope.types.notice import Notice
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.signal import Signal
@@ -219,13 +220,11 @@ class Model:
         for batch in stages.padded_batches(examples, self.backend, self.baseline):
             verdicts = stages.run_detector(self.pipeline.detector, batch, **origin)
             verdicts = stages.run_inspectors(self._before, batch, verdicts)
-            namings = {} if sparing is Sparing.NONE else self._name_few(batch, verdicts, sparing)
-            unnamed = [row for row in _unlabelled(verdicts) if row not in namings]
-            namings |= self._name(batch, verdicts, unnamed)
-            verdicts = [
-                verdict.adding(self._fields(namings[row])) if row in namings else verdict
-                for row, verdict in enumerate(verdicts)
-            ]
+            name = partial(name_rows, self._name, batch, verdicts)
+            namings = {} if sparing is Sparing.NONE else name_few(name, verdicts, sparing)
+            namings |= name(row for row in unlabelled_rows(verdicts) if row not in namings)
+            for row, naming in namings.items():
+                verdicts[row] = with_naming(verdicts[row], naming, self.vocabulary, self.baseline)
             yield from stages.run_inspectors(self._after, batch, verdicts)
 
     def features(self, examples: Iterable[Example]) -> np.ndarray:
@@ -281,72 +280,18 @@ class Model:
         features = stages.run_transforms(self.pipeline.transforms, batch)
         return apply_gates(self.gates, stages.run_network(self.network, features, batch))
 
-    def _name_few(
-        self, batch: Batch, verdicts: list[Verdict], sparing: Sparing
-    ) -> dict[int, Naming]:
-        """Names a few examples, and all whose signals are like theirs."""
-        rows = _unlabelled(verdicts)
-        sampled = steady.sample_rows(rows)
-        sparing = steady.safe_sparing(verdicts, sparing)
-        overlap = steady.least_overlap(verdicts, sparing)
-        namings = self._name(batch, verdicts, sampled)
-        for row in set(rows) - set(sampled):
-            samples = [namings[other] for other in steady.rows_to_follow(row, sampled, sparing)]
-            if naming := steady.inherited(verdicts[row].signals, samples, overlap):
-                namings[row] = naming
-        return namings
-
-    def _name(self, batch: Batch, verdicts: list[Verdict], which: list[int]) -> dict[int, Naming]:
-        """Names every signal of the examples in these rows."""
-        unlabelled = {row: verdicts[row].signals for row in which}
-        if not unlabelled:
-            return {}
-        rows = [row for row, signals in unlabelled.items() for _ in signals]
-        selected = batch.select(rows, [signal for found in unlabelled.values() for signal in found])
-        activations = self._activate(selected)
-        names = self._names(activations)
-        namings = {}
-        first = 0  # the row of this example's strongest signal
-        for row, signals in unlabelled.items():
-            named = [
-                attrs.evolve(signal, **names[index]) for index, signal in enumerate(signals, first)
-            ]
-            namings[row] = Naming(named, activations[first : first + len(signals)])
-            first += len(signals)
-        return namings
-
-    def _fields(self, naming: Naming) -> dict[str, Any]:
-        """A verdict's, from its strongest signal that is not the site's own."""
-        named = naming.signals
-        new = new_signals(named, self.baseline) if self.baseline else list(enumerate(named))
-        fields = stages.signal_fields([signal for _, signal in new])
-        if not new:
-            return fields | {"label": CLEAR, "source": BASELINE}
-        row = new[0][0]
-        strongest, own = named[row], naming.activations[row : row + 1]
-        fields |= {"label": strongest.label, "nearest": strongest.nearest, "score": strongest.score}
-        fields |= {"source": self.pipeline.decider.name, "activations": own}
-        return self._other_targets(own) | fields
-
-    def _names(self, activations: Activations) -> list[dict[str, Any]]:
+    def _name(self, batch: Batch) -> Naming:
+        """Of the batch's signals."""
+        activations = self._activate(batch)
         decision = self.decide(activations)
-        labels = self.labels_of(decision).tolist()
-        return [
-            {"label": label, "nearest": self.classes[nearest], "score": float(score)}
-            for label, nearest, score in zip(labels, decision.nearest, decision.score, strict=True)
+        names = zip(
+            self.labels_of(decision).tolist(), decision.nearest, decision.score, strict=True
+        )
+        named = [
+            attrs.evolve(signal, label=label, nearest=self.classes[nearest], score=float(score))
+            for signal, (label, nearest, score) in zip(batch.signals, names, strict=False)
         ]
-
-    def _other_targets(self, one_example: Activations) -> dict[str, Any]:
-        """The likeliest class of each target but the label, such as a modulation."""
-        return {
-            target: self.vocabulary[target][logits.argmax()]
-            for target, logits in one_example.heads.items()
-            if target != "label" and not target.startswith(HIDDEN)
-        }
-
-
-def _unlabelled(verdicts: list[Verdict]) -> list[int]:
-    return [row for row, verdict in enumerate(verdicts) if verdict.label is None]
+        return Naming(named, activations)
 
 
 @cache

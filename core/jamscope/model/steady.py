@@ -1,13 +1,12 @@
 """Sparing the network: a window whose signals are like those around it takes their names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from jamscope.types.activations import Activations
+from jamscope.model.naming import Naming, unlabelled_rows
 from jamscope.types.signal import Signal
 from jamscope.types.verdict import Verdict
 
@@ -17,19 +16,28 @@ SAME_LEVEL_DB = 3.0  # twice the power may be a second emitter
 FAINT_DB = 7.0  # over the noise in the whole band. Under it, single windows are often misnamed
 
 
-class Naming(NamedTuple):
-    """One example's signals with their names, a site's own among them, and a row for each."""
-
-    signals: list[Signal]
-    activations: Activations
-
-
 class Sparing(Enum):
     """Which windows take their names from others, and so spare the network."""
 
     NONE = "none"
     STEADY = "those like all the named ones, which agree"
     HURRIED = "those like the nearest named one, though labels flicker or a lone signal moves"
+
+
+def name_few(
+    name: Callable[[list[int]], dict[int, Naming]], verdicts: Sequence[Verdict], sparing: Sparing
+) -> dict[int, Naming]:
+    """Has `name` name a few rows, and gives their names to all whose signals are like theirs."""
+    rows = unlabelled_rows(verdicts)
+    sampled = sample_rows(rows)
+    sparing = safe_sparing(verdicts, sparing)
+    overlap = least_overlap(verdicts, sparing)
+    namings = name(sampled)
+    for row in set(rows) - set(sampled):
+        samples = [namings[other] for other in rows_to_follow(row, sampled, sparing)]
+        if naming := inherited(verdicts[row].signals, samples, overlap):
+            namings[row] = naming
+    return namings
 
 
 def sample_rows(rows: Sequence[int]) -> list[int]:

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from jamscope.contracts.data import Piece, Recording, Segmenter
-from jamscope.io.gaps import GapFinder
 from jamscope.io.live.intake import Intake
 from jamscope.io.windowing import Windowing
 from jamscope.types.errors import JamscopeError
@@ -27,13 +26,12 @@ class LiveWindows:
         self.intake = intake
         self.length = segmenter.length_in(intake.recording)
         self.margin = segmenter.margin_in(intake.recording)
-        self._windowing = segmenter
-        self._gaps = GapFinder(intake.recording)
+        self._reader = segmenter.reader_for(intake.recording)
 
     def piece(self, span: range) -> Piece:
         """It has its own copy of the samples."""
         spans = [range(start, start + self.length) for start in span[:: self.length]]
-        windows = list(self._windowing.read_run(self._gaps, spans, self.intake.held))
+        windows = list(self._reader.run(spans, self.intake.held))
         return Piece(partial(iter, windows), len(span))
 
     def powers_db(self, span: range) -> np.ndarray:
