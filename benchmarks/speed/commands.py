@@ -40,8 +40,6 @@ def todays_recognize(folder: Path, device: str) -> Command:
 def released_recognize(folder: Path) -> Command:
     """It is installed from this repository's history, and shares today's other packages."""
     own = folder / "release"
-    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", own / "site"]
-    subprocess.run(
-        [*install, f"git+{ROOT.as_uri()}@{RELEASE_0_2}"], check=True, capture_output=True
-    )
+    source = f"git+{ROOT.as_uri()}@{RELEASE_0_2}"
+    Command(("-m", "pip", "install"), folder).run("--no-deps", "--target", own / "site", source)
     return Command(("-c", MAIN, "recognize"), own, own / "site")

@@ -284,9 +284,8 @@ class Model:
         """Of the batch's signals."""
         activations = self._activate(batch)
         decision = self.decide(activations)
-        names = zip(
-            self.labels_of(decision).tolist(), decision.nearest, decision.score, strict=True
-        )
+        labels = self.labels_of(decision).tolist()
+        names = zip(labels, decision.nearest, decision.score, strict=True)
         named = [
             attrs.evolve(signal, label=label, nearest=self.classes[nearest], score=float(score))
             for signal, (label, nearest, score) in zip(batch.signals, names, strict=False)
