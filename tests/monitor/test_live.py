@@ -259,3 +259,12 @@ def test_the_page_in_a_browser(served, jammed, run):
         download.value.save_as("clip.sigmf")
         assert not errors and hosts - {None} == {"127.0.0.1"}
     assert "sweep" in run("recognize clip.sigmf").out
+
+
+@slow
+def test_a_file_gives_the_labels_that_recognize_gives_and_is_watched_whole(run):
+    scan = jamscope.demo(jamscope.Recognizer("gnss"), "demo").run()
+    rows = run("monitor demo/demo.sigmf-meta --out site --json").rows
+    labels = [row["label"] for row in rows if row["kind"] == "end"]
+    assert labels == [event.label for event in scan.summary.events]
+    assert "99.9%" not in run("report site").out

@@ -62,8 +62,7 @@ class Sampler:
                 choice = self._chooser.choose(may_be_short=has_waited or has_ended)
                 has_waited = False
                 if choice:
-                    sparing = Sparing.HURRIED if choice.is_late else Sparing.STEADY
-                    task = (self._windows.piece(choice.run), sparing)
+                    task = (self._windows.piece(choice.run), self._sparing_for(choice))
                     pending.append((choice, self._pool.submit(task)))
                     intake.release(choice.run.start)
                 if pending and (not choice or len(pending) >= self._pool.width):
@@ -76,6 +75,11 @@ class Sampler:
                     yield None
                     intake.wait(self._chooser.wanted, IDLE_S)
                     has_waited = True
+
+    def _sparing_for(self, choice: Choice) -> Sparing:
+        if self._windows.intake.is_file:
+            return Sparing.NONE  # it can wait
+        return Sparing.HURRIED if choice.is_late else Sparing.STEADY
 
     def _hand_over(self, workers: Pool) -> None:
         """Once they have loaded the model, which takes longer than the intake holds samples."""

@@ -1,6 +1,7 @@
 """What an event has in common with another visit of its emitter. The level plays no part."""
 
 import math
+from collections.abc import Iterable
 from typing import Self
 
 import attrs
@@ -22,12 +23,16 @@ MIDDLE_SHIFT = 0.25  # of the wider band: as far as the middle moves if one side
 RESOLUTION, NARROWEST = 1 / 2048, 1 / 100
 
 
+def _in_order(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(names))
+
+
 @attrs.frozen(kw_only=True)
 class Signature:
     """The `band` is in hertz: absolute, if the centre is known. The receiver saw `recorded_hz`."""
 
     label: str
-    parts: frozenset[str]
+    parts: tuple[str, ...] = attrs.field(default=(), converter=_in_order)
     period_s: float | None
     width_s: float | None
     sweep_hz_per_s: float | None
@@ -46,7 +51,7 @@ class Signature:
         low, high = timeline.band
         return cls(
             label=event.label,
-            parts=frozenset(event.parts or ()),
+            parts=event.parts,
             period_s=event.period_s,
             width_s=event.width_s,
             sweep_hz_per_s=event.sweep_hz_per_s,

@@ -16,6 +16,7 @@ from jamscope.types.utc import utc_text
 HOUR_S, DAY_HOURS = 3600, 24
 DAY_S = HOUR_S * DAY_HOURS
 MOST_DAYS = 62  # a longer period leaves out its days without a watch or an event
+ROUNDING_S = 1e-4  # times are stored to the microsecond, and many are summed
 MOST_VISITORS = 20
 SHORTEST_BREAK_S = 1.0  # between two watches; the clock is corrected by less
 
@@ -39,7 +40,7 @@ class Day(NamedTuple):
     @property
     def watched_share(self) -> float:
         length_s = sum(hour.length_s for hour in self.hours)
-        return min(sum(hour.watched_s for hour in self.hours) / length_s, 1)
+        return _share(sum(hour.watched_s for hour in self.hours), length_s)
 
 
 class Visitor(NamedTuple):
@@ -83,7 +84,7 @@ class SiteSummary:
 
     @property
     def watched_share(self) -> float:
-        return min(self.coverage.watched_s / self.period.seconds, 1)
+        return _share(self.coverage.watched_s, self.period.seconds)
 
     @property
     def examined_share(self) -> float:
@@ -169,3 +170,7 @@ def _visitors(store: Store, period: Period) -> list[Visitor]:
             seen = Period(schema.as_time(earliest), schema.as_time(latest))
             visitors.append(Visitor(first, visits, seen, total_s, peak_db))
     return visitors
+
+
+def _share(watched_s: float, length_s: float) -> float:
+    return 1.0 if watched_s > length_s - ROUNDING_S else watched_s / length_s

@@ -42,7 +42,8 @@ class Intake:
 
     def __init__(self, source: Recording, start: datetime | None = None) -> None:
         self._source = source = _checked(source)
-        if not source.live:
+        self.is_file = not source.live
+        if self.is_file:
             start = source.timeline.utc_at(0) or datetime.now(UTC)
         first = source.iq(0, 1)
         capacity = min(round(RING_S * source.rate), MOST_RING_BYTES // first.nbytes)
@@ -82,14 +83,14 @@ class Intake:
 
     def due(self) -> int:
         """The samples before this one should have been dealt with. What has ended can wait."""
-        if self.has_ended or not self._source.live:
+        if self.has_ended or self.is_file:
             return 0
         with self._changed:
             return self._pace.due(time.monotonic())
 
     def is_late(self, sample: int) -> bool:
         """Whether it is due, or soon will be."""
-        if self.has_ended or not self._source.live:
+        if self.has_ended or self.is_file:
             return False
         with self._changed:
             return self._pace.is_late(sample, time.monotonic())
@@ -145,7 +146,7 @@ class Intake:
                 self._changed.wait(ROOM_CHECK_S)
 
     def _must_wait(self) -> bool:
-        can_wait = not self._source.live or self._pace.is_replay(time.monotonic())
+        can_wait = self.is_file or self._pace.is_replay(time.monotonic())
         is_full = self.count - self._needed > self._ring.capacity // 2
         return can_wait and is_full and not self._is_closed
 
