@@ -64,7 +64,7 @@ def test_a_new_type_borrows_nothing_and_what_is_left_out_is_counted(run, recordi
     variables["X"][20:32] += 30 * np.std(variables["X"]) * np.exp(1j * np.arange(4096))
     np.savez(data, **variables)
     notes = run(f"train gnss --data {data} --out mine").err
-    assert "it knows car as sweep, and lends" in notes  # and not mast, of which 60% look like tones
+    assert "recognises car as sweep, so" in notes  # and not mast, of which 60% look like tones
     assert "3 of 20 of car" in notes
 
 

@@ -10,6 +10,7 @@ from jamscope.adapters.onnx import export as export_model
 from jamscope.cli import options as opt
 from jamscope.cli.messages import Failures
 from jamscope.config.config import Config
+from jamscope.io.text import counted
 from jamscope.io.writing import check_output, check_writable
 from jamscope.model.store import load
 from jamscope.outputs.pages import REPORT
@@ -58,7 +59,7 @@ def simulate(
         config=Config(config, plugin or ()),
         workers=Workers(jobs, scheduler),
     )
-    log.info("wrote %d examples in %s", written, out)
+    log.info("wrote %s in %s", counted(written, "example"), out)
 
 
 def train(

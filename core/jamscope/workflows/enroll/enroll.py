@@ -174,7 +174,7 @@ def _activations(model: Model, label: str, examples: Iterable[Example]) -> Activ
             f"and it takes {FEWEST_EXAMPLES}{causes}"
         )
     if causes:
-        log.info("left out what the decider does not settle%s", causes)
+        log.info("left out the examples whose label enrolling cannot change%s", causes)
     log.info("learning %s from %d examples", label, len(kept))
     return Activations.join(kept)
 
