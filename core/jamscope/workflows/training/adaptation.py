@@ -51,9 +51,8 @@ def adapt(base: Model, pipeline: Pipeline, sets: Sets) -> tuple[Model, float]:
     if kinds := [
         f"{labels[label]} as {base.classes[kind]}" for label, kind in np.argwhere(borrows)
     ]:
-        log.info(
-            "%s recognises %s, so its examples of those are added", base.name, ", ".join(kinds)
-        )
+        message = "%s recognises %s, so its examples of those are added"
+        log.info(message, base.name, ", ".join(kinds))
     own_fitting = apply_adapter(adapter, fitting)
     own_calibration = apply_adapter(adapter, calibration)
     model = attrs.evolve(
