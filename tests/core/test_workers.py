@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -204,3 +206,25 @@ def test_recognize_moves_unasked_only_if_no_plugin_could_notice(
     assert bool(started) == moves
     assert pop_scores(found) == pytest.approx(pop_scores(expected), abs=1e-4)
     assert found == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("delay_s", [0, 0.01, 0.03, 0.1, 0.2])
+def test_ctrl_c_while_workers_start_ends_all_of_them_quietly(delay_s):
+    code = """
+import signal, time, jamscope, jamscope.parallel.pools
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    print(flush=True)
+    list(jamscope.Workers(2).map(time.sleep, [60] * 4))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    process = subprocess.Popen([sys.executable, "-c", code], start_new_session=True, **pipes)
+    process.stdout.readline()
+    time.sleep(delay_s)
+    os.killpg(process.pid, signal.SIGINT)
+    output, _ = process.communicate(timeout=45)  # a worker that lived would hold the pipe open
+    assert output == "interrupted\n"

@@ -1,5 +1,11 @@
 """The compiled loops, against SciPy, PyTorch and plain formulas."""
 
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import scipy.fft
@@ -8,10 +14,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import jamscope
 from jamscope_plugins.backends import Numba
 from jamscope_plugins.kernels import fourier, vectors
 from jamscope_plugins.kernels.compiled import compiled
-from jamscope_plugins.kernels.vectors import LANES
+from jamscope_plugins.kernels.vectors import LANES, MOST_LANES
 from jamscope_plugins.spectra import decimation, mixing, order, scaling
 
 # A float32 FFT's error is about 2⁻²⁴ √log₂ n of its RMS, and its largest a few times that.
@@ -83,16 +90,16 @@ def test_compiled_vectors_do_what_their_numpy_forms_say():
 @given(
     shape=st.tuples(st.integers(1, 3), st.integers(1, 20), st.integers(1, 9), st.integers(1, 9)),
     width=st.integers(1, 40),
-    size=st.sampled_from([1, 3, 7]),
+    size=st.sampled_from([(1, 1), (2, 2), (3, 3), (1, 3), (4, 4), (7, 7)]),
     stride=st.integers(1, 2),
 )
 def test_a_networks_steps_agree_with_pytorch(shape, width, size, stride):
     rng = np.random.default_rng(0)
     pictures = rng.standard_normal(shape, np.float32)
-    kernel = rng.standard_normal((width, shape[1], size, size), np.float32)
+    kernel = rng.standard_normal((width, shape[1], *size), np.float32)
     bias = rng.standard_normal(width, np.float32)
     tensors = map(torch.from_numpy, (pictures, kernel, bias))
-    expected = torch.nn.functional.conv2d(*tensors, stride, padding=size // 2)
+    expected = torch.nn.functional.conv2d(*tensors, stride, padding=size[-1] // 2)
     backend = Numba()
     found = backend.conv(pictures, backend.kernel(kernel), bias, stride)
     np.testing.assert_allclose(found, expected, atol=1e-4)
@@ -145,3 +152,54 @@ def test_samples_in_any_units_get_a_power_of_one_and_no_mean(unit):
 def test_a_quantile_is_numpys(count, share):
     values = np.random.default_rng(count).random(count)
     assert order.quantile(values, share) == pytest.approx(np.quantile(values, share))
+
+
+def python(code, **environment):
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+WITH_LANES = """
+import json, numpy, jamscope
+from jamscope_plugins.kernels import vectors
+
+vectors.LANES = {lanes}
+verdicts = jamscope.load("{name}").recognize(numpy.load("samples.npy"), {rate})
+print(json.dumps([[verdict.label, verdict.score or 0] for verdict in verdicts]))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["gnss", "radar"])
+def test_a_processor_with_the_other_vector_width_gives_the_same_verdicts(name, examples):
+    model = jamscope.load(name)
+    windows = examples("paper" if name == "radar" else name, " ".join(model.labels[:6]), 1)
+    samples = np.concatenate([window.samples for window in windows])
+    np.save("samples.npy", samples)
+    lanes = MOST_LANES // 2 if LANES == MOST_LANES else MOST_LANES
+    process = python(WITH_LANES.format(lanes=lanes, name=name, rate=windows[0].rate))
+    assert process.returncode == 0, process.stderr
+    labels, scores = zip(*json.loads(process.stdout), strict=True)
+    expected = list(model.recognize(samples, windows[0].rate))
+    assert list(labels) == [verdict.label for verdict in expected]
+    assert len(set(labels)) > 3
+    assert scores == pytest.approx([verdict.score or 0 for verdict in expected], abs=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("suffix", "size"), [("nbi", 0), ("nbi", 100), ("nbc", 0), ("nbc", 100)])
+def test_a_cache_file_that_was_cut_short_is_made_again(suffix, size):
+    code = """
+import logging, numpy
+from jamscope_plugins.spectra.framing import power
+
+logging.basicConfig(level=logging.INFO)
+print(power(numpy.array([3 + 4j])))
+"""
+    python(code, NUMBA_CACHE_DIR="cache")
+    [path] = Path("cache").rglob(f"*.{suffix}")
+    os.truncate(path, size)
+    mending, after = (python(code, NUMBA_CACHE_DIR="cache") for _ in range(2))
+    assert mending.stdout == after.stdout == "[25.]\n"
+    assert "compiling" in mending.stderr
+    assert "compiling" not in after.stderr

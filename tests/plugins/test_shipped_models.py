@@ -96,3 +96,13 @@ def test_the_papers_deciders_accept_most_known_examples(name, decider_name, conf
     state = model.using(decider=decider).decider_state
     decision = decider.apply(state, model.calibration)
     assert decision.unknown.mean() < 0.25
+
+
+@pytest.mark.parametrize("name", ["radar", "gnss"])
+@pytest.mark.parametrize("place", [0, 1, 4095, 4096, 5999, 6000, 11_999])
+def test_a_click_at_a_windows_edge_leaves_every_window_its_verdict(name, place, config, noise):
+    samples = noise(12_000) + 14 * np.exp(0.7j * np.arange(12_000))
+    samples[place] += 700
+    verdicts = list(jamscope.load(name, config).recognize(samples, 10e6))
+    assert (verdicts[0].span.start, verdicts[-1].span.stop) == (0, len(samples))
+    assert "clear" not in {verdict.label for verdict in verdicts}

@@ -42,7 +42,8 @@ def app_for(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
+    named = [word for word in arguments[:1] if word in COMMANDS]
+    for name in named or COMMANDS:
         command = getattr(import_module(f"jamscope.cli.{COMMANDS[name]}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)

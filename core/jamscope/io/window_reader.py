@@ -48,10 +48,11 @@ class WindowReader:
             first, last = (widened(recording, group[end], self.margin, bounds) for end in (0, -1))
             block = _Block(self.gaps, range(first.start, last.stop))
             for span in group:
-                if span in stretches_in(recording, span) and (own := self.unpadded(span)) != span:
+                is_snapshot = span in stretches_in(recording, span)
+                own = self.unpadded(span) if is_snapshot else span
+                if own != span:
                     yield Notice(span, PADDING)
-                    span = own
-                yield from block.window(span, widened(recording, span, self.margin, bounds))
+                yield from block.window(own, widened(recording, own, self.margin, bounds))
 
     def unpadded(self, snapshot: range) -> range:
         recording = self.gaps.recording
@@ -87,8 +88,8 @@ class _Block:
             yield Notice(span, CLIPPING)
         elif self._may_wrap and is_wrapped(iq[own]):
             yield Notice(span, WRAPPING)
-        first = 0 if own.start and not self._gap_in(iq[: own.start]) else own.start
-        stop = len(iq) if own.stop < len(iq) and not self._gap_in(iq[own.stop :]) else own.stop
+        first = 0 if self._is_usable_margin(iq[: own.start]) else own.start
+        stop = len(iq) if self._is_usable_margin(iq[own.stop :]) else own.stop
         iq = iq[first:stop]
         if is_mostly_equal(probe):
             iq = dithered(iq, self._gaps.step_for(iq))
@@ -96,6 +97,9 @@ class _Block:
         if len(iq) > len(span):
             window = attrs.evolve(window, surroundings=recording.window(iq, wide.start + first))
         yield window
+
+    def _is_usable_margin(self, iq: np.ndarray) -> bool:
+        return len(iq) > 0 and not self._gap_in(iq)
 
     def _gap_in(self, iq: np.ndarray) -> Gap | None:
         return self._gaps.find(iq) if self._may_have_gap else None

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -10,6 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache, partial
+from multiprocessing import resource_tracker
 from typing import Any
 
 import cloudpickle
@@ -21,7 +23,7 @@ from jamscope.types.errors import JamscopeError
 log = logging.getLogger(__name__)
 MOST_THREADS = 4  # any more would mostly wait for the interpreter's lock
 MOST_UNASKED_JOBS = 8  # one parent follows the results of no more, and each takes its own memory
-LONG_WORK_S = 1.0  # about what processes take to start, so at worst they double the time
+LONG_WORK_S = 2.0  # twice what processes take to start, so at worst they add half to the time
 ATTEMPTS = 3  # a task that kills so many workers is itself the cause
 CONNECT_TIMEOUT_S = 10
 PARENT_CHECK_S = 1
@@ -69,6 +71,8 @@ class Processes:
         self.width = jobs
         self._function = cloudpickle.dumps(function)
         self._pool = self._new_pool()
+        # Ctrl-C interrupts only the main thread, where it could leave a pool half started.
+        self._starter = ThreadPoolExecutor(1, initializer=_block_ctrl_c)
 
     def submit(self, item: Any) -> Callable[[], Any]:
         task = cloudpickle.dumps(item)
@@ -88,9 +92,13 @@ class Processes:
         return result
 
     def close(self) -> None:
+        self._starter.shutdown()
         self._pool.shutdown(kill_workers=True)
 
     def _start(self, task: bytes) -> Any:
+        return self._starter.submit(self._send, task).result()
+
+    def _send(self, task: bytes) -> Any:
         try:
             return self._pool.submit(_run_in_local_worker, task)
         except BrokenExecutor:
@@ -118,18 +126,19 @@ class ThreadsThenProcesses:
         self._threads = Threads(function)
         self._pool: Threads | Processes = self._threads
         self._jobs = min(loky.cpu_count(), MOST_UNASKED_JOBS)
+        self._may_move = self._jobs > 1
         self._behind_s = 0.0  # by how much the waits for results outlast the time between them
-        self._last_result = time.monotonic()
+        self._last_result: float | None = None
 
     @property
     def width(self) -> int:
         return self._pool.width
 
     def submit(self, item: Any) -> Callable[[], Any]:
-        if self._behind_s > LONG_WORK_S and self._jobs > 1:
+        if self._may_move and self._behind_s > LONG_WORK_S:
+            self._may_move = False
             with suppress(OSError, NotImplementedError):  # a system that has no semaphores
                 self._pool = Processes(self._function, self._jobs)
-            self._jobs = 1  # that is tried once
         return partial(self._timed, self._pool.submit(item))
 
     def close(self) -> None:
@@ -140,8 +149,9 @@ class ThreadsThenProcesses:
         began = time.monotonic()
         result = wait()
         ended = time.monotonic()
-        between_s = began - self._last_result
-        self._behind_s = max(self._behind_s - between_s, 0) + ended - began
+        if self._last_result is not None:  # the first also waits for all that is loaded once
+            between_s = began - self._last_result
+            self._behind_s = max(self._behind_s - between_s, 0) + ended - began
         self._last_result = ended
         return result
 
@@ -192,6 +202,13 @@ class Cluster:
     def _start(self, function: Callable[..., bytes], *arguments: Any) -> Any:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # that a task is large
             return self._client.submit(function, *arguments, pure=False)
+
+
+def _block_ctrl_c() -> None:
+    """In this thread. The workers that it starts inherit that, and so import undisturbed."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # whose start would unblock it again
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def _init_worker(function: bytes, parent: int) -> None:

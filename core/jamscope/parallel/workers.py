@@ -50,7 +50,8 @@ class Workers:
         An item of None is no task. It says that the next may be long in coming, so all results so
         far come first. In this process, tasks run on a thread for each core, or else in turn.
         """
-        if not (threads or self.scheduler or self.jobs != 1):
+        is_local = self.jobs == 1 and not self.scheduler
+        if is_local and not threads:
             yield from (function(item) for item in items if item is not None)
             return
         pending = deque[Callable[[], R]]()

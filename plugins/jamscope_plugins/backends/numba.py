@@ -56,10 +56,16 @@ class Numba(Backend):
         return np.ascontiguousarray(array.transpose(2, 3, 1, 0)).transpose(3, 2, 0, 1)
 
     def conv(self, x: Array, kernel: Array, bias: Array | None, stride: int) -> Array:
-        count, _, rows, columns = x.shape
-        width = len(kernel)
+        width, channels, *kernel_sides = kernel.shape
+        margins = 2 * (kernel_sides[-1] // 2)
+        sides = [
+            (side + margins - own) // stride + 1
+            for side, own in zip(x.shape[2:], kernel_sides, strict=True)
+        ]
+        if channels != x.shape[1] or min(sides) < 1:  # the compiled loop checks nothing
+            raise ValueError(f"a kernel {kernel.shape} does not fit pictures {x.shape}")
         bias = _filling_a_vector(np.zeros(width) if bias is None else bias)
-        y = np.empty((count, -(-rows // stride), -(-columns // stride), len(bias)), np.float32)
+        y = np.empty((len(x), *sides, len(bias)), np.float32)
         pictures = np.ascontiguousarray(x.transpose(0, 2, 3, 1), np.float32)
         convolve(pictures, _filling_a_vector(kernel.transpose(2, 3, 1, 0)), bias, stride, y)
         return y[..., :width].transpose(0, 3, 1, 2)
@@ -96,7 +102,7 @@ class Numba(Backend):
         return np.stack(outputs, axis=1)
 
     def dropout(self, x: Array, rate: float, key: Array) -> NoReturn:
-        raise _cannot_train()
+        raise NotImplementedError
 
     def relu(self, x: Array) -> Array:
         return np.maximum(x, 0)
@@ -111,11 +117,7 @@ class Numba(Backend):
     def optimiser(
         self, method: Method, loss: Loss, weights: Arrays, clip: float | None
     ) -> NoReturn:
-        raise _cannot_train()
-
-
-def _cannot_train() -> JamscopeError:
-    return JamscopeError('numba does not train: set engine.backend to "auto", "torch" or "jax"')
+        raise NotImplementedError
 
 
 def _filling_a_vector(array: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import numpy as np
 
 from jamscope.plugin import Batch, Detection, Signal, Window, setting
 from jamscope_plugins.detectors.noise_tests import has_odd_envelope, is_intermittent, stands_out
-from jamscope_plugins.spectra.device import compiled, upload
+from jamscope_plugins.spectra.device import jitted, upload
 from jamscope_plugins.spectra.occupancy import Occupancy
 from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, Spectrogram
 
@@ -78,7 +78,7 @@ class Presence(Framing):
 def _test_envelopes(batch: Batch, rows: np.ndarray) -> np.ndarray:
     backend = batch.backend
     windows = [batch.examples[row] for row in np.resize(rows, backend.padded(len(rows)))]
-    test = compiled(has_odd_envelope, backend, windows[0].real)
+    test = jitted(has_odd_envelope, backend, windows[0].real)
     return backend.numpy(test(upload(windows, backend)))[: len(rows)]
 
 

@@ -1,7 +1,11 @@
-"""Numba's compiler, and its cache on disk."""
+"""Numba's compiler, and its cache on disk.
+
+The cache uses private parts of Numba, so pyproject.toml allows no later version than was tested.
+"""
 
 import hashlib
 import logging
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,6 +19,7 @@ from numba.core.runtime import rtsys
 from jamscope_plugins.kernels import lowering, vectors
 
 log = logging.getLogger(__name__)
+COMPILING = "compiling loops for this processor, which takes up to half a minute"
 OPTIONS = {"fastmath": True, "error_model": "numpy"}
 
 
@@ -26,8 +31,10 @@ def add_part(part: Callable[..., Any]) -> None:
 def machine_code_of(loop: Callable[..., Any]) -> Any:
     """It is read from the cache or compiled, once for each set of argument types."""
     dispatcher = numba.njit(loop, nogil=True, **OPTIONS)
-    with suppress(RuntimeError):  # there is no folder in which it may write
+    try:
         dispatcher._cache = _Cache(loop)
+    except RuntimeError:
+        _say_once(f"{COMPILING}. No folder can keep the result: name one in NUMBA_CACHE_DIR")
     return dispatcher
 
 
@@ -35,11 +42,18 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Numba's own first imports all that a compiler needs, which takes half a second."""
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
+        try:
             if machine_code := self._load_overload(signature, context):
                 return machine_code
-        _announce_compiling()
+        except (EOFError, OSError, pickle.UnpicklingError):  # as a power cut leaves a file
+            with suppress(OSError):
+                self.flush()
+        _say_once(f"{COMPILING}. Later runs reuse the result")
         return None
+
+    def save_overload(self, signature: Any, machine_code: Any) -> None:
+        with suppress(OSError):  # a full disk must not stop the work
+            super().save_overload(signature, machine_code)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         return super()._index_key(signature, codegen), vectors.LANES, _checksum_of_vectors()
@@ -52,5 +66,5 @@ def _checksum_of_vectors() -> str:
 
 
 @cache
-def _announce_compiling() -> None:
-    log.info("compiling for this processor, which takes up to half a minute and is done only once")
+def _say_once(note: str) -> None:
+    log.info("%s", note)

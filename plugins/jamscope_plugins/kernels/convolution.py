@@ -12,25 +12,29 @@ PIXELS = 8  # sums that grow side by side, so that none waits for its own last s
 def convolve(
     pictures: np.ndarray, kernel: np.ndarray, bias: np.ndarray, stride: int, outputs: np.ndarray
 ) -> None:
-    """With a `kernel` (size, size, channels, width), whose width is LANES or more."""
+    """With a `kernel` (rows, size, channels, width), whose width is LANES or more.
+
+    Each picture is padded with size // 2 zeros on every side.
+    """
     count, rows, columns, channels = pictures.shape
-    size, width = len(kernel), len(bias)
-    row_step = (columns + size - 1) * channels
-    picture_step = (rows + size - 1) * row_step
+    kernel_rows, size, _, width = kernel.shape
+    margin = size // 2
+    row_step = (columns + 2 * margin) * channels
+    picture_step = (rows + 2 * margin) * row_step
 
     # One row of a kernel meets `size` pixels, whose channels lie end to end.
     padded = np.zeros(count * picture_step, np.float32)
     values = pictures.reshape(count, rows, columns * channels)
     for picture in range(count):
         for row in range(rows):
-            first = picture * picture_step + (row + size // 2) * row_step + size // 2 * channels
+            first = picture * picture_step + (row + margin) * row_step + margin * channels
             for index in range(columns * channels):
                 padded[uint(first + index)] = values[picture, row, index]
     corners = np.empty(outputs.size // width + PIXELS, np.uint64)  # of each output's inputs
     pixels = 0
     for picture in range(count):
-        for row in range(0, rows, stride):
-            for column in range(0, columns, stride):
+        for row in range(0, outputs.shape[1] * stride, stride):
+            for column in range(0, outputs.shape[2] * stride, stride):
                 corners[pixels] = picture * picture_step + row * row_step + column * channels
                 pixels += 1
     corners[pixels:] = corners[pixels - 1]
@@ -40,7 +44,7 @@ def convolve(
             channel = min(group, width - LANES)
             a = b = c = d = e = f = g = h = load(bias, channel)
             at = corners[pixel : pixel + PIXELS]
-            for row in range(size):
+            for row in range(kernel_rows):
                 for index in range(size * channels):
                     weights = load(kernel, (row * size * channels + index) * width + channel)
                     step = uint(row * row_step + index)

@@ -63,6 +63,7 @@ def frame_powers(
 
     The samples are complex64, or (..., 2) as a file holds them, and are counted as if flat. A frame
     loses the `offset`, is multiplied by the float32 `taper`, and is padded with zeros.
+    The taper needs SHORTEST_FRAME samples, and the frame FEWEST_BINS bins.
     """
     powers = np.empty((len(starts), bins), np.float32) if out is None else out
     _frames(samples, starts, taper, offset, _passes(bins, False), powers)
@@ -88,7 +89,8 @@ def _transform(values: np.ndarray, size: int, scale: float, inverse: bool) -> np
     length = min(values.shape[-1], size)
     series = np.ascontiguousarray(values[..., :length], np.complex64).reshape(-1, length)
     spectra: np.ndarray = np.empty((len(series), size), np.complex64)
-    if len(series) >= FEWEST_SIDE_BY_SIDE and length >= LANES and size <= LONGEST_SIDE_BY_SIDE:
+    are_many = len(series) >= FEWEST_SIDE_BY_SIDE
+    if are_many and length >= LANES and size <= LONGEST_SIDE_BY_SIDE and is_fast(size):
         starts = np.arange(0, series.size, length)
         taper = np.full(length, scale, np.float32)
         _frames(series, starts, taper, 0j, _passes(size, inverse), spectra.view(np.float32))
@@ -109,6 +111,8 @@ def _frames(
     passes: Passes,
     out: np.ndarray,
 ) -> None:
+    if len(taper) < SHORTEST_FRAME or len(passes[-1]) < LANES:
+        raise ValueError("these frames are too short to be transformed side by side")
     iq = samples.view(np.float32) if samples.dtype == np.complex64 else samples
     transform_frames(iq.ravel(), starts, taper, complex(offset), passes, out)
 

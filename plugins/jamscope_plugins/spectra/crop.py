@@ -3,7 +3,7 @@
 import numpy as np
 
 from jamscope.plugin import Array, Backend
-from jamscope_plugins.spectra.device import compiled, on_backend
+from jamscope_plugins.spectra.device import jitted, on_backend
 from jamscope_plugins.spectra.occupancy import ACTIVITY_SMOOTHING, Occupancy, smooth
 from jamscope_plugins.spectra.spectrogram import Spectrogram
 from jamscope_plugins.spectra.spurs import LINE_BINS
@@ -35,7 +35,7 @@ def crop_around_signal(
     line_shape = np.fft.fftshift(np.abs(np.fft.fft(taper)) ** 2)
     carrier = line_shape[shown] * carrier_power[:, None]
 
-    patch = compiled(_patched, backend)
+    patch = jitted(_patched, backend)
     return patch(
         _power_in(spectrogram, shown, backend),
         _power_in(spectrogram, stand_ins, backend),

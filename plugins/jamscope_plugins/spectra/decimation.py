@@ -39,7 +39,8 @@ def decimated(
 def droop(count: int, size: int, step: int) -> np.ndarray:
     """The filter's gain in the `count` bins around its centre, in the order of an FFT of `size`."""
     angles = np.arange(1, count // 2 + 1, dtype=np.float32) * np.float32(np.pi / size)
-    gains = np.square(np.square(np.sin(step * angles) / (step * np.sin(angles))))
+    of_one_mean = np.sin(step * angles) / (step * np.sin(angles))
+    gains = np.square(of_one_mean) ** (ORDER // 2)  # NumPy squares much faster than it raises
     return np.concatenate([np.ones(1, np.float32), gains[: (count - 1) // 2], gains[::-1]])
 
 

@@ -27,7 +27,7 @@ class Standardised(NamedTuple):
 
 
 @lru_cache(64)
-def compiled(function: Callable[..., Any], backend: Backend, *settings: Any) -> Callable[..., Any]:
+def jitted(function: Callable[..., Any], backend: Backend, *settings: Any) -> Callable[..., Any]:
     """`function(backend, *settings, *arrays)` as a function of the arrays, compiled only once."""
     return backend.jit(partial(function, backend, *settings))
 

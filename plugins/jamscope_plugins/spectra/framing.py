@@ -1,8 +1,16 @@
 """Small steps before and after an FFT, for complex64 arrays on a CPU."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from jamscope_plugins.kernels.compiled import compiled, uint
+
+
+@lru_cache(256)
+def hann(length: int) -> np.ndarray:
+    """A float32 taper, without the zeros at its ends."""
+    return np.hanning(length + 2)[1:-1].astype(np.float32)
 
 
 def padded(samples: np.ndarray, before: int, after: int) -> np.ndarray:

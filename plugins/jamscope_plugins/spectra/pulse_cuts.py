@@ -12,6 +12,7 @@ from jamscope_plugins.spectra.scaling import scaled, unit_of
 BAND_ROOM = 1.4  # the cut's rate over the signal's band
 TIME_ROOM = 0.08  # of a pulse's length, at each end
 FEWEST_SAMPLES = 96  # of a pulse's cut: a narrower signal gets more room in frequency
+SHORTEST_PART = 2  # samples, which give a frequency; a click at a window's edge has only one
 # Of a steady signal, as many samples as the longest pulse has, which may fill a short recording;
 # and in place of a first pulse, few enough to show its detail.
 STEADY_SAMPLES, DETAIL_SAMPLES = 3000, 300
@@ -51,7 +52,7 @@ def cut_pulses(window: Window, signal: Signal) -> PulseCuts:
     def part(start: float, length: float) -> np.ndarray:
         """With zeros past the cut's ends, so that a pulse at an end is drawn like any other."""
         first = round((lead + start) * baseband.band.width)
-        stop = first + max(round(length * baseband.band.width), 1)
+        stop = first + max(round(length * baseband.band.width), SHORTEST_PART)
         return padded(cut[max(first, 0) : stop], max(-first, 0), max(stop - len(cut), 0))
 
     if signal.timing is None or signal.timing.pulses is None:

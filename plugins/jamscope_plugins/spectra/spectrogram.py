@@ -6,14 +6,13 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Array, Backend, Batch, JamscopeError, Window, setting
-from jamscope_plugins.kernels.fourier import FEWEST_BINS, is_fast
+from jamscope_plugins.kernels.fourier import FEWEST_BINS, SHORTEST_FRAME, is_fast
 from jamscope_plugins.spectra.cells import Cells, cells_on_cpu
-from jamscope_plugins.spectra.device import compiled, standardised, upload
+from jamscope_plugins.spectra.device import jitted, standardised, upload
 
 Taper = Literal["hann", "hamming"]
 TAPER_MEANS = {"hann": 0.5, "hamming": 0.54}  # the a of a − (1 − a) cos(2πn / length)
 
-SHORTEST_FRAME = 8
 FEWEST_FRAMES = 8
 FLOOR_CELLS = 1 << 15  # about as many cells as the floor and the medians are estimated from
 
@@ -112,7 +111,7 @@ class PowerSTFT:
         if backend.device == "cpu" and self.bins >= FEWEST_BINS and is_fast(self.bins):
             return cells_on_cpu(batch.examples, taper, self.hop, self.bins)
 
-        transform = compiled(_transform, backend, self, real)
+        transform = jitted(_transform, backend, self, real)
         power, moments, scales = transform(upload(batch.examples, backend), backend.asarray(taper))
         mean, square = backend.numpy(moments)
         scale_db, dc = backend.numpy(scales)
@@ -139,7 +138,7 @@ def _median_and_decile(power: Array, backend: Backend) -> tuple[np.ndarray, np.n
     """
     if isinstance(power, np.ndarray):
         return _order_statistics(np, power)
-    median, decile = compiled(_order_statistics_on_backend, backend)(power)
+    median, decile = jitted(_order_statistics_on_backend, backend)(power)
     return backend.numpy(median), backend.numpy(decile)
 
 

@@ -17,7 +17,7 @@ from jamscope_plugins.kernels.fourier import (
     rfft,
 )
 from jamscope_plugins.spectra.drawing import draw_curve, draw_points, draw_sums
-from jamscope_plugins.spectra.framing import lowest_first, padded, power
+from jamscope_plugins.spectra.framing import hann, lowest_first, padded, power
 from jamscope_plugins.spectra.mixing import line_frequency, shifted
 from jamscope_plugins.spectra.order import ranked
 from jamscope_plugins.spectra.pulse_cuts import PulseCuts, cut_pulses
@@ -32,6 +32,8 @@ HEADROOM = 1.5  # the brightest shade over that peak, in power
 PEAKEDNESS = 1.5
 HIGHEST_AMPLITUDE = 2.5  # of the curves and the constellation, over the RMS
 OVERVIEW_FRAMES = 4  # are averaged for each column of the whole window's picture
+MOST_AVERAGED = 4  # frames for a column of any picture; more would cost time, and show no more
+SHORTEST_TAPER = 4  # samples; fewer show no frequency
 CHANNELS = 6
 TINY = np.float32(1e-12)  # keeps ratios and logs finite, beside a cut's power of 1
 
@@ -79,11 +81,12 @@ class CloseUp:
 
     def _spectrogram(self, samples: np.ndarray, frame: int, averaged: int = 1) -> np.ndarray:
         """(rows, columns), from the lowest frequency up."""
-        averaged = max(averaged, min(round(2 * len(samples) / frame / self.columns), 4))
+        half_overlapping = round(2 * len(samples) / frame / self.columns)  # frames in a column
+        averaged = max(averaged, min(half_overlapping, MOST_AVERAGED))
         frame_count = averaged * self.columns
         merged = -(-frame // self.rows)  # bins in a row
         bins = merged * self.rows
-        taper = _hann(frame)
+        taper = padded(hann(frame), 0, max(SHORTEST_FRAME - frame, 0))
         centred = shifted(samples, (bins - 1) / 2 / bins)  # 0 Hz lies between the two middle bins
         starts = (np.arange(frame_count) + 0.5) * len(samples) / frame_count + 1
         margins = frame // 2 + 1, len(taper)
@@ -122,7 +125,7 @@ def _about_line(samples: np.ndarray, rough: float) -> np.ndarray:
 
 
 def _frame(samples: np.ndarray, share: float) -> int:
-    return max(round(share * sqrt(len(samples))), 4)
+    return max(round(share * sqrt(len(samples))), SHORTEST_TAPER)
 
 
 def _in_shades(cells: np.ndarray) -> np.ndarray:
@@ -148,10 +151,3 @@ def _rising_weights(rows: int, columns: int) -> np.ndarray:
     across = np.fft.fftfreq(rows, 1 / rows)
     along = np.fft.rfftfreq(columns, 1 / columns)[:, None]
     return np.asarray(-across * along / (across**2 + along**2 + 1), np.float32)
-
-
-@lru_cache(256)
-def _hann(length: int) -> np.ndarray:
-    """With zeros after it, if it is too short a frame."""
-    taper = np.hanning(length + 2)[1:-1].astype(np.float32)
-    return padded(taper, 0, max(SHORTEST_FRAME - length, 0))

@@ -7,7 +7,7 @@ import numpy as np
 
 from jamscope.plugin import Array, Backend, Batch, JamscopeError, Window, setting
 from jamscope_plugins.spectra.crop import crop_around_signal
-from jamscope_plugins.spectra.device import compiled, on_backend
+from jamscope_plugins.spectra.device import jitted, on_backend
 from jamscope_plugins.spectra.spectrogram import TINY_POWER, Framing, PowerSTFT, Taper
 
 FEWEST_BINS = 8  # in a `band`; it is also the fewest `rows`
@@ -49,7 +49,7 @@ class STFT(Framing):
             height = _bins_in_band(self.band, first.rate, kernel.bins)
             power = crop_around_signal(spectrogram, height, kernel.taper, backend)
         floor = backend.asarray(spectrogram.floor[:, None, None])
-        draw = compiled(_picture, backend, self)
+        draw = jitted(_picture, backend, self)
         return draw(power, floor)
 
     def _kernel(self, window: Window) -> PowerSTFT:

@@ -9,7 +9,7 @@ import numpy as np
 from jamscope.plugin import Array, Batch, Unfit, Window, setting
 from jamscope_plugins.kernels.fourier import fft, frame_powers, rfft
 from jamscope_plugins.spectra.drawing import draw_cells, draw_curve
-from jamscope_plugins.spectra.framing import lowest_first, power
+from jamscope_plugins.spectra.framing import hann, lowest_first, power
 from jamscope_plugins.spectra.isolation import FEWEST_SAMPLES, isolate
 from jamscope_plugins.spectra.scaling import scaled, unit_of
 
@@ -76,9 +76,7 @@ class Zoom:
 
     def _cells(self, samples: np.ndarray, frame: int, hop: int) -> np.ndarray:
         bins = self.rows if frame <= self.rows else 2 * self.rows
-        return frame_powers(
-            samples, np.arange(0, len(samples) - frame + 1, hop), _hann(frame), bins
-        )
+        return frame_powers(samples, np.arange(0, len(samples) - frame + 1, hop), hann(frame), bins)
 
     def _amplitudes(self, envelope: np.ndarray, moment: int) -> tuple[np.ndarray, np.ndarray]:
         """Over the whole window and around that moment, each as a share of its own peak."""
@@ -92,7 +90,7 @@ class Zoom:
         """The two pairs of curves that come from FFTs of the whole cut."""
         count = len(samples)
         series = np.array([samples, samples * samples, envelope - 1, samples], np.complex64)
-        series[:-1] *= _hann(count) * (2 / count)  # so that a carrier's line has its power
+        series[:-1] *= hann(count) * (2 / count)  # so that a carrier's line has its power
         spectra = power(fft(series))
         levels = 1 + np.log(spectra[:-1] + TINY) * float(10 / np.log(10) / SPECTRUM_RANGE_DB)
         of_samples, of_squares, of_envelope = levels
@@ -127,8 +125,3 @@ def _around(values: np.ndarray, middle: int, length: int) -> np.ndarray:
 @lru_cache(256)
 def _octave_starts(length: int, count: int) -> np.ndarray:
     return np.geomspace(1, length, count, endpoint=False).astype(int)
-
-
-@lru_cache(256)
-def _hann(length: int) -> np.ndarray:
-    return np.hanning(length + 2)[1:-1].astype(np.float32)

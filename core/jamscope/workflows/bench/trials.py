@@ -1,6 +1,8 @@
 """How one plugin of each kind, or one whole pipeline, is measured."""
 
+import itertools
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -25,6 +27,8 @@ from jamscope.workflows.bench.terms import QUICK_BUDGET, Recipe
 from jamscope.workflows.metrics import Proportion
 from jamscope.workflows.training.fitting import fit_model
 from jamscope.workflows.training.sets import Sets
+
+WARM_UP_EXAMPLES = 4  # are not timed, since the first row would pay for loading the kernels
 
 
 @attrs.define
@@ -198,6 +202,8 @@ def _train_and_test(pipeline: Pipeline, sets: Sets, setup: Setup) -> Measures:
 
 def _test(model: Model, setup: Setup) -> Measures:
     model.prepare()
+    warm_up = itertools.islice(setup.examples(model.pipeline), WARM_UP_EXAMPLES)
+    deque(model.judge(warm_up), maxlen=0)
     whole, making = Stopwatch(), Stopwatch()
     with whole.running():
         evaluation = setup.evaluate(model, making.making(setup.examples(model.pipeline)))

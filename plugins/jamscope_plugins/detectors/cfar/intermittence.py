@@ -63,7 +63,10 @@ def _of_bands(unevenness: np.ndarray, share: float, frames: int) -> np.ndarray:
 def _measure_bins(
     cells: np.ndarray, means: np.ndarray, highest: np.ndarray, highest_runs: np.ndarray
 ) -> None:
-    """Over the frames of each bin: the mean, the highest cell, and the highest sum of four."""
+    """Over the frames of each bin: the mean, the highest cell, and the highest sum of a run.
+
+    The four RUN_FRAMES are spelt out, so that they stay in registers. Bins fill whole vectors.
+    """
     windows, frames, bins = cells.shape
     for row in range(windows):
         for column in range(0, bins, LANES):

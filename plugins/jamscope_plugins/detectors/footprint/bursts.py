@@ -27,6 +27,9 @@ SLIVER = 0.2  # a gap that is no more of the bursts beside it is a null of two e
 # Gaps within a pulse are under this share of the longest, which is between two. Nor are they over
 # so many times the bursts beside them, which allows for a repeater that is on a sixth of the time.
 INNER_GAP, LONGEST_GAP = 0.35, 5
+# First guesses of the two levels, in power. Noise lifts the peak over the level of a pulse, and
+# the median lies within pulses that fill most of the time.
+PEAK_OVER_ON, LEAST_ON_OVER_OFF = 2, 3
 SPECTRUM_BINS = 16
 ALIKE = 0.45  # the cosine between the spectra of two pulses is higher; that of two slices is lower
 
@@ -35,8 +38,8 @@ def find_bursts(envelope: np.ndarray) -> np.ndarray:
     """The likeliest spans, if the power `envelope` has two levels; or none, if it is steady."""
     smoothed = _smoothed(envelope)
     mean = float(smoothed.mean())
-    on_level = max(float(smoothed.max()) / 2, mean)
-    over_noise = min(median(smoothed), on_level / 3), on_level
+    on_level = max(float(smoothed.max()) / PEAK_OVER_ON, mean)
+    over_noise = min(median(smoothed), on_level / LEAST_ON_OVER_OFF), on_level
     over_a_jammer = mean / FAINT_RISE**0.5, mean * FAINT_RISE
     for off_level, on_level in (over_noise, over_a_jammer):
         spans = _two_levels(envelope, off_level, on_level)
