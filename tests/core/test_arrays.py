@@ -108,7 +108,8 @@ def briefly_trained(kind):
     targets = [{"label": example.targets["label"]} for example in examples]
     data = Dataset.encode(model.features(examples), targets, vocabulary)
     backbone = kind(epochs=1, min_steps=2)
-    weights = backbone.fit(data, None, model.backend, np.random.default_rng(0))
+    trainer = model.config.backend(model.pipeline)
+    weights = backbone.fit(data, None, trainer, np.random.default_rng(0))
     model = attrs.evolve(model.using(backbone=backbone), weights=weights, vocabulary=vocabulary)
     return model, examples
 

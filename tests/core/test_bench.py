@@ -129,7 +129,7 @@ def test_a_benchs_row_is_what_evaluate_gives_on_the_same_recordings(run, tiny, t
     [
         ("backbones", ["resnet", "linear"]),
         ("transforms", ["stft", "zoom", "close_up"]),
-        ("backends", ["torch", "jax"]),
+        ("backends", ["numba", "torch", "jax"]),
     ],
 )
 @pytest.mark.parametrize("data", ["", "--data d"], ids=["simulated", "recorded"])

@@ -16,7 +16,7 @@ from PIL import Image
 import jamscope
 from jamscope import Event
 from jamscope.engine.scan import Scan
-from jamscope.outputs import report
+from jamscope.outputs import scan_report
 from jamscope.outputs.plots.chart import LETTER, Chart, number_axis, time_axis
 from jamscope.outputs.plots.overview import MOST_LANES, WIDTH, lay_out_lanes
 from jamscope.outputs.plots.spectrum import Backgrounds
@@ -297,7 +297,7 @@ def test_a_time_axis_is_true_and_its_labels_never_touch(seconds):
 def test_past_the_limit_the_worst_have_sections_and_every_link_leads_somewhere(
     page_of, noise, monkeypatch
 ):
-    monkeypatch.setattr(report, "MOST_SECTIONS", 12)
+    monkeypatch.setattr(scan_report, "MOST_SECTIONS", 12)
     levels = np.random.default_rng(5).permutation(30)
     band = {"label": "tone", "low_hz": 1e5, "high_hz": 2e5}
     events = [

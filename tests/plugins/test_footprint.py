@@ -226,3 +226,13 @@ def test_the_power_between_pulses_is_a_share_of_that_within_them(find, noise, st
     pulses = 10 * placed(chirp(2000, 0.2), [3000, 13_000, 23_000])
     signal = find(noise(LENGTH) + jammer + pulses)
     assert signal.timing.off_on_ratio == pytest.approx(steady / (steady + 1), abs=0.03)
+
+
+@given(seed=st.integers(0, 10_000), count=st.integers(5, 12))
+def test_strong_steady_tones_have_no_pulse_at_the_windows_ends(find, noise, seed, count):
+    rng = np.random.default_rng(seed)
+    frequencies = rng.uniform(-0.3, 0.3) + rng.uniform(0.004, 0.02) * np.arange(count)
+    cycles = np.outer(np.arange(LENGTH), frequencies) + rng.random(count)
+    signal = find(noise(LENGTH, seed) + 100 * np.exp(2j * np.pi * cycles).sum(axis=1))
+    pulses = signal.timing and signal.timing.pulses
+    assert pulses is None or len(pulses) > 2  # their beats come every 250 samples or sooner

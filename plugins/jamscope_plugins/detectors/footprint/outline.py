@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jamscope_plugins.detectors.footprint.bursts import (
+    SILENT,
     are_alike,
     find_bursts,
     find_long_bursts,
@@ -14,6 +15,7 @@ from jamscope_plugins.detectors.footprint.survey import PULSE_SHARE, Survey
 from jamscope_plugins.kernels.fourier import fft, next_fast_len
 from jamscope_plugins.spectra.band import Band, Baseband
 from jamscope_plugins.spectra.framing import power
+from jamscope_plugins.spectra.order import median
 
 CUT_ROOM = 1.3  # the cut's band over the survey's
 FEWEST_SAMPLES = 128  # of the cut
@@ -97,10 +99,17 @@ def _bursts_in(
     bursts = find_long_bursts(envelope, noise)
     if len(bursts):
         return bursts, cut
-    if len(cut) >= FEWEST_TO_WHITEN:
-        cut = baseband.samples(_whitening(baseband, found))
-        envelope = power(cut)
-    return find_bursts(envelope), cut
+    if len(cut) < FEWEST_TO_WHITEN:
+        return find_bursts(envelope), cut
+    whitened = baseband.samples(_whitening(baseband, found))
+    bursts = find_bursts(power(whitened))
+    # The filter rings for a frame where the window's ends cut a strong, steady signal off.
+    assert found.steady is not None
+    frame = len(found.steady) * baseband.band.width
+    lie_at_ends = (bursts[:, 1] <= frame) | (bursts[:, 0] >= len(cut) - frame)
+    if len(bursts) and lie_at_ends.all() and median(envelope) > SILENT * noise:
+        bursts = bursts[:0]
+    return bursts, whitened
 
 
 def _long_burst(bursts: np.ndarray, length: int, longest: float) -> range | None:
