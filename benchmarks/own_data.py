@@ -77,7 +77,7 @@ def recordings_table(folder: Path) -> str:
         results = [_train_and_test(recipe, SEED + repeat) for repeat in range(recipe.repeats)]
         cells = [_pooled(results, name) for name in ("known_accuracy", "unknown_rejected")]
         rows.append([title, *cells])
-    return table(["", "its labels right", "other types `unknown`"], rows)
+    return table(["trained on", "its labels right", "other types `unknown`"], rows)
 
 
 def _train_and_test(recipe: Recipe, seed: int) -> dict[str, Proportion]:
