@@ -38,7 +38,7 @@ def cells_on_cpu(windows: Sequence[Window], taper: np.ndarray, hop: int, bins: i
         offset, variance = _offset_and_variance(iq, window.real)
         variances[row], dc[row] = variance, abs(offset) ** 2 / variance
         scaled_taper = taper * np.float32(variance**-0.5)
-        stored_offset = offset + zero_of(iq) * (1 + 1j)
+        stored_offset = offset + zero_of(iq)
         frame_powers(iq, starts, scaled_taper, bins, stored_offset, out=power[row])
         _add_moments(power[row], sums[0, row], sums[1, row])
     mean, square = sums / len(starts)

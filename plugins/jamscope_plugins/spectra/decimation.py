@@ -32,7 +32,7 @@ def decimated(
     delays = np.arange(len(taps)) - len(taps) // 2
     moved = taps.astype(np.float32) * phasor(centre * delays)
     kept = np.empty(-(-len(samples) // step), np.complex64)
-    _decimate(in_turn(samples), offset + zero_of(samples) * (1 + 1j), 1 / unit, moved, step, kept)
+    _decimate(in_turn(samples), offset + zero_of(samples), 1 / unit, moved, step, kept)
     return kept
 
 

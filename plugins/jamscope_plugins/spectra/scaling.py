@@ -24,14 +24,14 @@ class Moments(NamedTuple):
 def moments(samples: np.ndarray, blocks: int = 1) -> Moments:
     """Any samples after the last whole block are left out."""
     found = Moments(np.empty(blocks, complex), np.empty(blocks))
-    _measure(in_turn(samples), zero_of(samples), *found)
+    _measure(in_turn(samples), zero_of(samples).real, *found)
     return found
 
 
 def scaled(samples: np.ndarray, offset: complex, unit: float) -> np.ndarray:
     """complex64 (n,): (samples − offset) / unit."""
     result = np.empty(len(samples), np.complex64)
-    offsets = np.array([offset + zero_of(samples) * (1 + 1j)])
+    offsets = np.array([offset + zero_of(samples)])
     _scale(in_turn(samples), offsets, np.array([1 / unit]), result.view(np.float32)[None])
     return result
 
@@ -55,14 +55,15 @@ def standardised(
     is_constant = variances <= ROUNDING * powers
     rms = np.sqrt(np.where(is_constant, ROUNDING * powers, variances)) + TINY
     result = np.empty((count, length), np.complex64)
-    stored_offsets = offsets + zero_of(windows) * (1 + 1j)
+    stored_offsets = offsets + zero_of(windows)
     _scale(in_turn(end_to_end), stored_offsets, ~is_constant / rms, result.view(np.float32))
     return result, rms, offsets
 
 
-def zero_of(samples: np.ndarray) -> float:
-    """Unsigned integers have their zero in the middle of their range."""
-    return 2 ** (8 * samples.itemsize - 1) - 0.5 if samples.dtype.kind == "u" else 0.0
+def zero_of(samples: np.ndarray) -> complex:
+    """In I and in Q. Unsigned integers have their zero in the middle of their range."""
+    middle = 2 ** (8 * samples.itemsize - 1) - 0.5 if samples.dtype.kind == "u" else 0.0
+    return complex(middle, middle)
 
 
 def in_turn(samples: np.ndarray) -> np.ndarray:

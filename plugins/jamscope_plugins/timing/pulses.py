@@ -3,6 +3,7 @@
 import numpy as np
 
 from jamscope_plugins.kernels.fourier import fft, ifft
+from jamscope_plugins.spectra.framing import lowest_first
 from jamscope_plugins.spectra.isolation import Cut
 
 MOST_PULSES = 64  # in a window: enough for an interval, and small to keep
@@ -63,11 +64,8 @@ def _edges(cut: Cut, peak_over_noise: float, faded_share: float) -> np.ndarray |
 def _oversampled(samples: np.ndarray, factor: int) -> np.ndarray:
     if factor == 1:
         return samples
-    spectrum = fft(samples)
-    negative = len(spectrum) // 2
-    lowest_first = np.concatenate([spectrum[-negative:], spectrum[:-negative]])
     # The shift in frequency that this padding makes leaves the envelope as it is.
-    return ifft(lowest_first, factor * len(samples))
+    return ifft(lowest_first(fft(samples)), factor * len(samples))
 
 
 def _half_amplitude_edges(
