@@ -25,8 +25,9 @@ from jamscope.io.faults import converter_step, dithered, is_mostly_equal, sorted
 from jamscope.io.frame_noise import in_frames, noise_in_spectrum
 from jamscope.io.list_splitting import ListSplitting
 from jamscope.io.progress import track
+from jamscope.io.recording_windows import LONGEST_WINDOW, SHORTEST_WINDOW
 from jamscope.io.stream import ENDLESS, IQStream, Pipe
-from jamscope.io.windowing import LONGEST_WINDOW, SHORTEST_WINDOW, Windowing
+from jamscope.io.windowing import Windowing
 from jamscope.io.writers import PulseTableWriter, SigMFWriter
 from jamscope.io.writing import creating, staging
 from jamscope.model.calibration import Calibrated, require_examples

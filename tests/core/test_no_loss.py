@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import jamscope
-import jamscope_plugins.readers.iq.samples as sample_files
+from jamscope_plugins.readers.extent import Extent
 
 WINDOW = 4096
 MINE = b"the only copy of a recording"
@@ -286,7 +286,7 @@ def test_a_model_is_not_replaced_through_a_link(refused, tiny):
 @pytest.mark.slow
 def test_ctrl_c_in_discover_leaves_no_half_group_and_the_rerun_works(run, monkeypatch):
     run("simulate radar --types comb --count 8 --out d")
-    read = sample_files.Extent.read
+    read = Extent.read
 
     def interrupting(*arguments):
         if len(list(Path().glob("g/**/group_1/*.sigmf-meta"))) == 2:
@@ -294,7 +294,7 @@ def test_ctrl_c_in_discover_leaves_no_half_group_and_the_rerun_works(run, monkey
         return read(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(sample_files.Extent, "read", interrupting)
+        patch.setattr(Extent, "read", interrupting)
         assert run("discover d --model radar --out g").status == 130
     assert list(Path("g").rglob("*.sigmf-*")) == []
     assert run("discover d --model radar --out g").status == 0
@@ -303,9 +303,10 @@ def test_ctrl_c_in_discover_leaves_no_half_group_and_the_rerun_works(run, monkey
 
 def test_a_full_disk_leaves_the_old_table_of_events_and_still_prints_the_new(run, bursts):
     run(f"recognize x.cf32 {bursts} --events e.csv")
+    Path("y.cf32").write_bytes(Path("x.cf32").read_bytes())
     before = snapshot()
     with disk_full_at(len(before[Path("e.csv")]) + 20):  # the second file's rows do not fit
-        result = run(f"recognize x.cf32 x.cf32 {bursts} --events e.csv")
+        result = run(f"recognize x.cf32 y.cf32 {bursts} --events e.csv")
     assert (result.status, result.out.count("tone")) == (2, 8)
     assert "error: e.csv: File too large" in result.err
     assert snapshot() == before

@@ -292,3 +292,30 @@ def test_a_stream_ends_quietly_and_keeps_what_it_found(live, ending):
     messages = process.stderr.read().decode().splitlines()
     assert messages == ["-: using the gnss model", "the report is r.html"]
     assert Path("e.csv").read_text().count("tone,tone") == 1
+
+
+@pytest.mark.parametrize(("method", "locked"), [("iterdir", "d/b"), ("open", "d/b/x.cf32")])
+def test_what_cannot_be_read_in_a_folder_is_named_and_the_rest_analysed(
+    run, noise, monkeypatch, method, locked
+):
+    for folder in ("d/a", "d/b", "d/c"):
+        Path(folder).mkdir(parents=True)
+        noise(WINDOW).tofile(f"{folder}/x.cf32")
+    unlocked = getattr(Path, method)
+
+    def refusing(path, *arguments, **options):
+        if path == Path(locked):
+            raise PermissionError(errno.EACCES, "Permission denied", locked)
+        return unlocked(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, method, refusing)
+    result = run("recognize d --rate 1M --json")
+    assert [row["file"] for row in result.rows] == ["d/a/x.cf32", "d/c/x.cf32"]
+    assert result.status == 2
+    assert f"error: {locked}: Permission denied" in result.err
+
+
+def test_a_file_that_is_named_beside_its_folder_is_analysed_once(run, noise):
+    Path("d").mkdir()
+    noise(WINDOW).tofile("d/x.cf32")
+    assert len(run("recognize d d/x.cf32 --rate 1M --json").rows) == 1

@@ -1,5 +1,7 @@
 """Short windows, and the margins around a window."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -60,11 +62,24 @@ def test_windows_read_in_blocks_are_those_read_one_by_one(seed, dtype):
     start = rng.integers(len(iq))
     iq[start : start + rng.integers(200)] = 0 if dtype == np.int16 else rng.choice([0, np.nan])
     samples = iq if dtype == np.int16 else iq.view(np.complex64)[:, 0]
-    reader = WINDOWING.reader_for(IQRecording.of(samples, RATE))
+    reader = WINDOWING.windows_of(IQRecording.of(samples, RATE)).reader()
     spans = [range(first, first + 1000) for first in range(0, len(iq), 1000)]
-    for together, alone in zip(reader.run(spans), reader.each(spans), strict=True):
+    one_by_one = [item for span in spans for item in reader.run([span])]
+    for together, alone in zip(reader.run(spans), one_by_one, strict=True):
         if isinstance(alone, Notice):
             assert together == alone
         else:
             assert surroundings([together]) == surroundings([alone])
             assert np.array_equal(together.samples, alone.samples)
+
+
+@given(capture_windows=st.integers(1, 12), count=st.integers(2, 30))
+def test_a_baseline_is_measured_all_through_its_captures(capture_windows, count):
+    samples = np.random.default_rng(0).standard_normal(2 * 120_000, np.float32).view(np.complex64)
+    whole = range(len(samples))
+    length = 1000 * capture_windows
+    captures = [whole[first : first + length] for first in whole[::length]]
+    recording = IQRecording("quiet", RATE, captures, lambda first, n: samples[first : first + n])
+    starts = [window.start for window in WINDOWING.windows_of(recording).spread(count)]
+    step = 1000 * math.ceil(120 / count)
+    assert starts == list(whole[::step])

@@ -12,7 +12,9 @@ import pytest
 import scipy.io
 
 import jamscope
+from jamscope.io.array_writers import write_array
 from jamscope.io.files import open_recording
+from jamscope.plugin import Window
 from jamscope_plugins.readers.arrays import readers as array_readers
 from jamscope_plugins.readers.arrays import rows as row_reading
 
@@ -425,3 +427,22 @@ def test_a_damaged_file_gets_a_message(opened, matrix, form):
         except jamscope.JamscopeError:
             refusals += 1
     assert refusals >= 15  # those that are cut off
+
+
+@pytest.mark.parametrize("ending", ["h5", "mat", "npz"])
+def test_a_drawn_value_may_be_text(config, noise, ending):
+    targets = {"label": "tone"}
+    sites = ["roof", "cellar"] * 8
+    windows = [Window(noise(4096), 1e6, targets=targets, drawn={"site": site}) for site in sites]
+    path = Path(f"set.{ending}")
+    write_array(windows, path)
+    array = open_recording(path, jamscope.ReadOptions(), config.registry)
+    assert array.columns["site"].tolist() == sites
+
+
+def test_a_missing_rate_gets_advice_that_works_whatever_lies_beside_the_file(run, refused, noise):
+    Path("x.sigmf-meta").write_text('{"global": {"core:datatype": "cf32_le"}}')
+    np.savez("x.npz", iq=noise(8192))
+    refused("recognize x.npz", "pass --rate 10e6, or save it in the file as fs")
+    np.savez("x.npz", iq=noise(8192), fs=1e6)
+    assert len(run("recognize x.npz --json").rows) == 2

@@ -60,9 +60,9 @@ def read(open_lists):
 
 @pytest.fixture
 def read_parquet(open_lists):
-    def read_parquet(columns):
-        pq.write_table(pa.table(columns), "x.parquet")
-        return open_lists("x.parquet")
+    def read_parquet(table, **options):
+        pq.write_table(pa.table(table), "x.parquet")
+        return open_lists("x.parquet", **options)
 
     return read_parquet
 
@@ -90,6 +90,7 @@ SAME = {
     "German on Windows": GERMAN.encode("cp1252"),
     "thousands": text(cell=lambda value: f'"{value:,}"'),
     "a row of units": text("TOA,RF,PW\nµs,[MHz],us"),
+    "a row of units, and a logger's time": text("Time,TOA,RF,PW\ns,us,MHz,us", (RF, TOA, RF, PW)),
     "a closing total": text() + "Total,376800,60\nAverage:,9420,1.5\n",
     "a closing total under list": text(f"list,{HEAD}", (["a"] * PULSES, TOA, RF, PW))
     + "Total,80000,376800,60\n",
@@ -126,6 +127,16 @@ def test_parquet_takes_integers_and_float32(read_parquet):
 def test_a_parquet_timestamp_carries_its_own_unit(read_parquet):
     timestamps = TOA_NS_SINCE_1970.astype("datetime64[ns]")
     assert_clean(read_parquet({"toa_us": timestamps, "rf_mhz": RF, "pw_us": PW}))
+    assert_clean(
+        read_parquet({"t": timestamps, "rf_mhz": RF, "pw_us": PW}, columns={"T": "toa_us"})
+    )
+
+
+def test_a_loggers_timestamp_is_no_time_of_arrival(read_parquet):
+    logged = np.arange(PULSES).astype("datetime64[ms]")
+    assert_clean(read_parquet({"timestamp": logged, "toa_us": TOA, "rf_mhz": RF, "pw_us": PW}))
+    with pytest.raises(jamscope.JamscopeError, match="no sign of pulses"):
+        read_parquet({"timestamp": logged, "lat": PW, "lon": PW})
 
 
 def test_late_times_in_float32_are_refused(read_parquet):

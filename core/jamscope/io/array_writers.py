@@ -76,7 +76,7 @@ def _save_matlab(path: Path, variables: Variables) -> None:
             "the examples take over 2 GB, the limit of a .mat file: "
             "name a .h5 file, which MATLAB's h5read takes"
         )
-    cells = {"y": variables["y"].astype(object)}
+    cells = {name: values.astype(object) for name, values in variables.items() if _is_text(values)}
     with creating(path) as file:
         scipy.io.savemat(file, {**variables, **cells}, oned_as="column")
 
@@ -86,7 +86,11 @@ def _save_hdf5(path: Path, variables: Variables) -> None:
 
     with h5py.File(path, "x") as file:
         for name, values in variables.items():
-            file[name] = values.astype(h5py.string_dtype()) if name == "y" else values
+            file[name] = values.astype(h5py.string_dtype()) if _is_text(values) else values
+
+
+def _is_text(values: np.ndarray) -> bool:
+    return values.dtype.kind == "U"
 
 
 _SAVERS: dict[str, Callable[[Path, Variables], None]] = {

@@ -75,7 +75,7 @@ class QuietWindows:
     def __iter__(self) -> Iterator[Window]:
         affordable = MOST_SAMPLES // self.windowing.length(self.recording.rate)
         count = min(max(affordable, 2 * FEWEST_WINDOWS), MOST_WINDOWS)
-        return self.windowing.spread(self.recording, count)
+        return self.windowing.windows_of(self.recording).spread(count)
 
     def spectrum(self) -> np.ndarray:
         """That of a `Baseline`."""
@@ -102,9 +102,9 @@ def check_fit(baseline: Baseline, recording: Recording) -> None:
         return
     sample_types = baseline.sample_type, sample_type_of(recording)
     if not math.isclose(own.rate, other.rate, rel_tol=SAME_RATE):
-        own_way, other_way = (f"is at {each.rate / 1e6:.9g} MS/s" for each in (own, other))
+        own_way, other_way = (f"is at {line.rate / 1e6:.9g} MS/s" for line in (own, other))
     elif _kind(own) != _kind(other):
-        own_way, other_way = (f"has {_kind(each)} samples" for each in (own, other))
+        own_way, other_way = (f"has {_kind(line)} samples" for line in (own, other))
     elif None not in sample_types and len(set(sample_types)) > 1:
         own_way, other_way = (f"has {sample_type} samples" for sample_type in sample_types)
     elif centres := _differing_centres(own, other):

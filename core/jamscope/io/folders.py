@@ -36,19 +36,22 @@ class Found(NamedTuple):
 def each_recording(
     given: Iterable[str | Path], takes: type, options: ReadOptions, registry: Registry
 ) -> Iterator[Found | Failure]:
-    """Those in these files and folders, each once, even if both files of a pair are named.
+    """Those in these files and folders, each once, even if it is named again or by both its files.
 
     A folder gives only recordings of the class `takes`. The options' `start` is the first one's.
     """
-    first_files: dict[str, str] = {}  # by the recording's name
+    names: set[str] = set()  # of the recordings in earlier files
     later = attrs.evolve(options, start=None)
     count = 0
     for root in given:
         is_folder = Path(root).is_dir()
         count_before = count
         files = _expand(Path(root), takes, options, registry) if is_folder else [root]
-        for file in map(str, files):
+        for path in files:
             try:
+                if isinstance(path, OSError):
+                    raise path
+                file = str(path)
                 recordings = open_recordings(file, later if count else options, registry)
             except (JamscopeError, OSError) as error:
                 if is_folder and isinstance(error, NotARecording):
@@ -59,12 +62,13 @@ def each_recording(
                 continue
             for recording in recordings:
                 count += 1
-                if first_files.setdefault(recording.name, file) != file:
+                if recording.name in names:
                     continue
                 name = file if len(recordings) == 1 else recording.name
                 if options.start and count > 1:
                     log.warning("--start is for the first recording, and not for %s", name)
                 yield Found(file, name, recording)
+            names.update(recording.name for recording in recordings)
         if count == count_before:
             yield NotARecording(f"the folder {root} holds no recordings")
 
@@ -93,14 +97,21 @@ def find_recordings(
     return recordings
 
 
-def _expand(folder: Path, takes: type, options: ReadOptions, registry: Registry) -> list[Path]:
-    """Those of its files that may hold recordings of the class `takes`."""
-    files: list[Path] = []
+def _expand(
+    folder: Path, takes: type, options: ReadOptions, registry: Registry
+) -> list[Path | OSError]:
+    """Those of its files that may hold recordings of the class `takes`, and what cannot be read."""
+    files: list[Path | OSError] = []
     strays: list[Path] = []
     skipped = frozenset([options.output.resolve()] if options.output else [])
-    for path in _files_in(folder, skipped):
-        if path.suffix != SIGMF_META or not path.with_suffix(SIGMF_DATA).is_file():
-            (files if _may_hold(path, takes, options, registry) else strays).append(path)
+    for path in _files_in(folder, skipped - {folder.resolve()}):
+        try:
+            if isinstance(path, OSError):
+                raise path
+            if path.suffix != SIGMF_META or not path.with_suffix(SIGMF_DATA).is_file():
+                (files if _may_hold(path, takes, options, registry) else strays).append(path)
+        except OSError as error:
+            files.append(error)
     if strays:
         log.warning(
             "left out %d files of no format for this model, such as %s (see --format)",
@@ -122,13 +133,15 @@ def _may_hold(path: Path, takes: type, options: ReadOptions, registry: Registry)
     return reader.gives is None or issubclass(reader.gives, takes)
 
 
-def _files_in(folder: Path, skipped: frozenset[Path]) -> Iterator[Path]:
+def _files_in(path: Path, skipped: frozenset[Path]) -> Iterator[Path | OSError]:
     """All but the hidden, through links too, but not back up or into a `skipped` folder."""
-    visited = skipped | {folder.resolve()}
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
+    try:
         if path.is_file():
             yield path
-        elif path.is_dir() and path.resolve() not in visited:
-            yield from _files_in(path, visited)
+        elif path.is_dir() and path.resolve() not in skipped:
+            visited = skipped | {path.resolve()}
+            for entry in sorted(path.iterdir()):
+                if not entry.name.startswith("."):
+                    yield from _files_in(entry, visited)
+    except OSError as error:
+        yield error

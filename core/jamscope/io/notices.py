@@ -16,7 +16,7 @@ MOST_GAPS, MOST_PLAIN = 200, 20
 
 
 @attrs.define
-class Gap:
+class _OpenGap:
     """The `samples` that are `filler` and no measurement, and all those in their `windows`."""
 
     filler: str
@@ -33,7 +33,7 @@ class Notices:
     notes: list[str] = attrs.field(factory=list)
     _gap_count: int = 0
     _plain_count: int = 0
-    _open_gap: Gap | None = None
+    _open_gap: _OpenGap | None = None
     _window_counts: Counter[str] = attrs.field(factory=Counter)  # by the notice's text
     _first_samples: dict[str, int] = attrs.field(factory=dict)
 
@@ -53,7 +53,7 @@ class Notices:
             gap.windows = range(gap.windows.start, notice.span.stop)
             return
         self.reach(notice.span.stop)
-        self._open_gap = Gap(notice.text, notice.gap, notice.span)
+        self._open_gap = _OpenGap(notice.text, notice.gap, notice.span)
         if self.live and self._gap_count < MOST_GAPS:
             start = notice.gap.start
             log.warning("%s: a gap of %s begins at sample %d", self.name, notice.text, start)

@@ -1,32 +1,23 @@
 """One window for each row of an array of examples."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Protocol
 
 import attrs
 import numpy as np
 
 from jamscope.contracts.batch import piece_size
 from jamscope.contracts.data import Piece
+from jamscope.io.recording_windows import RecordingWindows
 from jamscope.types.errors import JamscopeError
 from jamscope.types.example_array import ExampleArray
 from jamscope.types.iq_recording import IQRecording
 from jamscope.types.notice import Notice
+from jamscope.types.place import Place
 from jamscope.types.window import Window
 
 log = logging.getLogger(__name__)
-
-
-class Cutter(Protocol):
-    """What cuts each row, as it would a file of its own."""
-
-    def check(self, recording: IQRecording) -> None: ...
-
-    def length_in(self, recording: IQRecording) -> int: ...
-
-    def unpadded_windows(self, recording: IQRecording) -> Iterator[Window | Notice]: ...
 
 
 @attrs.frozen
@@ -34,7 +25,7 @@ class RowWindows:
     """A row that is longer than a window is judged by the one that has the most power."""
 
     array: ExampleArray
-    cutter: Cutter
+    windows_of: Callable[[IQRecording], RecordingWindows]  # of a row, as of a file of its own
 
     @property
     def _longest(self) -> IQRecording:
@@ -42,12 +33,19 @@ class RowWindows:
 
     def check(self) -> None:
         """Raises if even the longest row is of no use. Any other such row gets a notice."""
-        self.cutter.check(self._longest)
+        self.windows_of(self._longest).check()
+
+    def within(self, bounds: range) -> Iterator[Window | Notice]:
+        return self._read(self.array.within(bounds))
+
+    def at(self, place: Place) -> Iterator[Window | Notice]:
+        assert place.example is not None
+        return self._read([place.example])
 
     def pieces(self) -> Iterator[Piece]:
         rows = range(len(self.array.lengths))
         longest = self._longest
-        length = self.cutter.length_in(longest)
+        length = self.windows_of(longest).length
         if len(longest) > length:
             message = "%s: a window is %s samples, so a longer example is judged by its strongest"
             log.info(message, self.array.name, f"{length:,}")
@@ -55,13 +53,13 @@ class RowWindows:
         for first in rows[::step]:
             own = rows[first : first + step]
             size = int(self.array.lengths[own.start : own.stop].sum())
-            yield Piece(partial(iter, list(self.read(own, with_advice=True))), size)
+            yield Piece(partial(iter, list(self._read(own, with_advice=True))), size)
 
-    def read(self, rows: Iterable[int], with_advice: bool = False) -> Iterator[Window | Notice]:
+    def _read(self, rows: Iterable[int], with_advice: bool = False) -> Iterator[Window | Notice]:
         """Each row's window, or a notice of why it has none. Advice is such as that on clipping."""
         for row in rows:
             try:
-                self.cutter.check(self.array.row(row))
+                self.windows_of(self.array.row(row)).check()
             except JamscopeError as error:
                 text = str(error).removeprefix(f"{self.array.name}, ")
                 yield Notice(range(0), f"{text}; it gets no verdict")
@@ -72,7 +70,7 @@ class RowWindows:
         notices: dict[str, Notice] = {}
 
         def windows() -> Iterator[Window]:
-            for item in self.cutter.unpadded_windows(self.array.row(row)):
+            for item in self.windows_of(self.array.row(row)).unpadded():
                 if isinstance(item, Notice):
                     notices[item.text] = item
                 else:

@@ -1,6 +1,6 @@
 """Reading windows, many in one go, and checking each for faults."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import attrs
 import numpy as np
@@ -33,15 +33,8 @@ class WindowReader:
     margin: int
     shortest: int
 
-    def each(
-        self, spans: Iterable[range], bounds: range | None = None
-    ) -> Iterator[Window | Notice]:
-        """The windows of these spans, and their notices."""
-        for span in spans:
-            yield from self.run([span], bounds)
-
-    def run(self, spans: Sequence[range], bounds: range | None = None) -> Iterator[Window | Notice]:
-        """The same, for spans that follow each other. Their windows share a few large arrays."""
+    def run(self, spans: Iterable[range], bounds: range | None = None) -> Iterator[Window | Notice]:
+        """The windows and notices of spans that follow each other. They share a few arrays."""
         recording = self.gaps.recording
         bounds = bounds or range(len(recording))
         for group in _in_blocks(spans):
@@ -105,7 +98,7 @@ class _Block:
         return self._gaps.find(iq) if self._may_have_gap else None
 
 
-def _in_blocks(spans: Sequence[range]) -> Iterator[list[range]]:
+def _in_blocks(spans: Iterable[range]) -> Iterator[list[range]]:
     block: list[range] = []
     for span in spans:
         if block and span.start - block[0].start >= BLOCK_SAMPLES:

@@ -24,9 +24,10 @@ class LiveWindows:
         if not isinstance(segmenter, Windowing):
             raise JamscopeError("this model takes no IQ samples, so it cannot monitor a receiver")
         self.intake = intake
-        self.length = segmenter.length_in(intake.recording)
-        self.margin = segmenter.margin_in(intake.recording)
-        self._reader = segmenter.reader_for(intake.recording)
+        windows = segmenter.windows_of(intake.recording)
+        self.length = windows.length
+        self.margin = windows.margin
+        self._reader = windows.reader()
 
     def piece(self, span: range) -> Piece:
         """It has its own copy of the samples."""

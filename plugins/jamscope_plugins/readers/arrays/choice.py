@@ -25,7 +25,7 @@ from jamscope_plugins.readers.arrays.layout import (
 from jamscope_plugins.readers.arrays.names import Companions, is_named_as_samples, plain
 from jamscope_plugins.readers.arrays.rows import Rows
 from jamscope_plugins.readers.arrays.variables import Numbers, Texts, Variable
-from jamscope_plugins.readers.iq.flags import choose_rate
+from jamscope_plugins.readers.flags import choose_rate
 
 log = logging.getLogger(__name__)
 PROBES = 8  # places in which a real vector is looked at
@@ -45,7 +45,7 @@ def open_variables(
     layout = Layout.of(arrays[name])
     if layout is None:
         raise not_a_recording(f"{path}: {name}", arrays[name])
-    rate = choose_rate(path, options, _frequency(companions, "rate"))
+    rate = choose_rate(path, options, _frequency(companions, "rate"), "save it in the file as fs")
     layout.array.check()
     read = layout.choose_channel(path, options)
     if layout.real and _never_falls(read):

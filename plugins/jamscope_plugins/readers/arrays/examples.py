@@ -10,7 +10,7 @@ from jamscope_plugins.readers.arrays.labels import counts_in, read_labels
 from jamscope_plugins.readers.arrays.names import Companions
 from jamscope_plugins.readers.arrays.rows import SHORTEST_EXAMPLE, RowReader, Rows
 from jamscope_plugins.readers.arrays.variables import Numbers, Texts, Variable
-from jamscope_plugins.readers.iq.flags import choose_channel, choose_rate
+from jamscope_plugins.readers.flags import choose_channel, choose_rate
 
 log = logging.getLogger(__name__)
 MOST_EXAMPLES = 10_000_000  # since each has a label and a few numbers in memory
@@ -100,7 +100,7 @@ def _classes(companions: Companions, labels: Variable) -> list[str]:
 def _rates(path: Path, companions: Companions, count: int, options: ReadOptions) -> np.ndarray:
     rates = _numbers(companions, "rate", count)
     if rates is None:
-        return np.full(count, choose_rate(path, options, remedy="or save it beside them as fs"))
+        return np.full(count, choose_rate(path, options, remedy="save it beside them as fs"))
     is_valid = (rates > 0) & (rates < HIGHEST_HZ)
     if options.rate is None and not is_valid.all():
         raise JamscopeError(f"{path} has a sample rate of {rates[~is_valid][0]:g}: pass --rate")

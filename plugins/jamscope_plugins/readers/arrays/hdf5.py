@@ -24,7 +24,7 @@ from jamscope_plugins.readers.arrays.variables import (
     as_texts,
     kind_of,
 )
-from jamscope_plugins.readers.iq.unpacking import max_unpacked_bytes
+from jamscope_plugins.readers.unpacking import max_unpacked_bytes
 
 MAX_CHUNK_BYTES = 256 << 20  # HDF5 unpacks a whole chunk to read any of it
 # So that a chunk is not unpacked again for every window. The slots are a prime number, and many

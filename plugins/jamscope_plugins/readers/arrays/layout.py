@@ -6,7 +6,7 @@ import numpy as np
 from jamscope.plugin import JamscopeError, NotARecording, ReadOptions
 from jamscope_plugins.readers.arrays.rows import SHORTEST_EXAMPLE
 from jamscope_plugins.readers.arrays.variables import Numbers
-from jamscope_plugins.readers.iq.flags import choose_channel
+from jamscope_plugins.readers.flags import choose_channel
 
 # These tell a recording from the other arrays in a file, and its time axis from its channels.
 MIN_SAMPLES = 256

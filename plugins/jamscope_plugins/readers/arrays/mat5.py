@@ -33,8 +33,8 @@ from jamscope_plugins.readers.arrays.variables import (
     Texts,
     Variable,
 )
-from jamscope_plugins.readers.iq.samples import Extent
-from jamscope_plugins.readers.iq.unpacking import BLOCK_BYTES, Unpacker
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.unpacking import BLOCK_BYTES, Unpacker
 
 FILE_HEADER_BYTES = 128
 TAG_BYTES = 8  # elements are also padded to a multiple of this

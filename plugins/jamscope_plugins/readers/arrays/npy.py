@@ -25,8 +25,8 @@ from jamscope_plugins.readers.arrays.variables import (
     as_texts,
     kind_of,
 )
-from jamscope_plugins.readers.iq.samples import Extent
-from jamscope_plugins.readers.iq.unpacking import Unpacker
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.unpacking import Unpacker
 
 HEAD_BYTES = 1 << 14  # covers the longest header that NumPy accepts, of 10,000 characters
 # A header is a Python literal, so a bad one can fail in any way that parsing Python can.

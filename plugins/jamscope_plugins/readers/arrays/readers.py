@@ -19,7 +19,7 @@ from jamscope_plugins.readers.arrays.layout import Layout, not_a_recording
 from jamscope_plugins.readers.arrays.names import Companions
 from jamscope_plugins.readers.arrays.siblings import has_labels_beside, owner_of, siblings_of
 from jamscope_plugins.readers.arrays.variables import Stored
-from jamscope_plugins.readers.iq.flags import choose_rate, is_container, note_own_format
+from jamscope_plugins.readers.flags import choose_rate, is_container, note_own_format
 from jamscope_plugins.readers.iq.samples import sigmf_datatype
 
 # A MATLAB header ends with a version number and the letters MI, both in the writer's byte order.

@@ -8,7 +8,7 @@ import numpy as np
 
 from jamscope.plugin import track
 from jamscope_plugins.readers.arrays.variables import Numbers, Part, Stored
-from jamscope_plugins.readers.iq.unpacking import Unpacker
+from jamscope_plugins.readers.unpacking import Unpacker
 
 SHORTEST_EXAMPLE = 128  # samples, which no shipped model can judge fewer than
 # An array is turned in tiles of so many samples. A tile has so many examples or more, so that

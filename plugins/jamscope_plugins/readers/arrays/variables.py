@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from jamscope_plugins.readers.iq.samples import Extent
+from jamscope_plugins.readers.extent import Extent
 
 Box = Sequence[slice]  # one for each axis, in the file's order
 Kind = Literal["real", "complex", "logical"]

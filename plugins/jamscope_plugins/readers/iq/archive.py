@@ -18,10 +18,11 @@ from jamscope.plugin import (
     JamscopeError,
     ReadOptions,
 )
-from jamscope_plugins.readers.iq.samples import Extent
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.flags import NOT_FOR_IQ_FILES
 from jamscope_plugins.readers.iq.sigmf_recording import build_recording
 from jamscope_plugins.readers.iq.sigmf_schema import dataset_name, read_metadata
-from jamscope_plugins.readers.iq.unpacking import Unpacker
+from jamscope_plugins.readers.unpacking import Unpacker
 
 Members = dict[PurePosixPath, Extent]
 
@@ -55,7 +56,7 @@ class Archive:
     name = "archive"
     formats = ()
     gives = IQRecording
-    ignores = ("columns", "variable", "examples")
+    ignores = NOT_FOR_IQ_FILES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return path.name.lower().endswith(ENDINGS)

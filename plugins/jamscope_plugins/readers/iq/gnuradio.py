@@ -14,8 +14,10 @@ from typing import Any, BinaryIO
 import attrs
 
 from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, utc_text
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.flags import NOT_FOR_IQ_FILES
 from jamscope_plugins.readers.iq.foreign import GNU_RADIO_MAGIC, is_gnu_radio_header
-from jamscope_plugins.readers.iq.samples import Extent, sigmf_datatype
+from jamscope_plugins.readers.iq.samples import sigmf_datatype
 from jamscope_plugins.readers.iq.sigmf_recording import build_recording
 from jamscope_plugins.readers.iq.sigmf_schema import Metadata
 
@@ -39,7 +41,7 @@ class GnuRadio:
     name = "gnuradio"
     formats = ()
     gives = IQRecording
-    ignores = ("columns", "variable", "examples")
+    ignores = NOT_FOR_IQ_FILES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return _begins_with_header(path) or _begins_with_header(Path(f"{path}{DETACHED}"))

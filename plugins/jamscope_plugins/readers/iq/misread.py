@@ -1,22 +1,16 @@
 """Can these bytes be what their format says? A misread would give confident, wrong verdicts."""
 
-import bisect
 import logging
 
 import numpy as np
 
 from jamscope.plugin import JamscopeError
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.flags import RAW_FORMATS
 from jamscope_plugins.readers.iq import byte_patterns
-from jamscope_plugins.readers.iq.flags import RAW_FORMATS
 from jamscope_plugins.readers.iq.foreign import check_are_samples
 from jamscope_plugins.readers.iq.packed import CODES, PackedFile, Packing
-from jamscope_plugins.readers.iq.samples import (
-    Extent,
-    SampleFile,
-    is_real,
-    value_dtype,
-    values_per_sample,
-)
+from jamscope_plugins.readers.iq.samples import SampleFile, is_real, value_dtype, values_per_sample
 
 log = logging.getLogger(__name__)
 # A file is probed in several places, since its start may be silent or clipped.
@@ -43,12 +37,8 @@ def check_file(name: object, file: SampleFile, count: int, remedy: str) -> None:
     # Whole probes apart, so that each begins at the start of a value.
     spacing = max(count // PROBES // probe_samples, 1) * probe_samples
     for start in range(0, count, spacing):
-        later = bisect.bisect_right(file.segments, start, key=lambda run: run.first_sample)
-        stop = file.segments[later].first_sample if later < len(file.segments) else count
-        segment = file.segments[later - 1]
-        offset = segment.byte_offset + (start - segment.first_sample) * file.stride
-        size = min(probe_samples, min(stop, count) - start) * file.stride
-        probes.append(file.extent.read_bytes(offset, size))
+        offset, run_count = file.run_at(start, min(probe_samples, count - start))
+        probes.append(file.extent.read_bytes(offset, run_count * file.stride))
     check_bytes(name, probes, file.datatype, remedy)
 
 

@@ -12,7 +12,7 @@ from functools import cache
 import attrs
 import numpy as np
 
-from jamscope_plugins.readers.iq.samples import BYTE, Extent
+from jamscope_plugins.readers.extent import BYTE, Extent
 
 SIGN_MAGNITUDE, TWOS_COMPLEMENT, OFFSET_BINARY = "s", "i", "u"
 CODES = (SIGN_MAGNITUDE, TWOS_COMPLEMENT, OFFSET_BINARY)

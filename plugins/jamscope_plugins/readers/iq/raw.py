@@ -16,24 +16,20 @@ from jamscope.plugin import (
     SigMFSource,
     utc_text,
 )
-from jamscope_plugins.readers.iq.file_names import Stated, format_in_name, with_name
-from jamscope_plugins.readers.iq.flags import (
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.flags import (
+    NOT_FOR_IQ_FILES,
     RAW_FORMATS,
     choose_channel,
     choose_rate,
     file_ending,
     note_own_format,
 )
+from jamscope_plugins.readers.iq.file_names import Stated, format_in_name, with_name
 from jamscope_plugins.readers.iq.foreign import check_are_samples
 from jamscope_plugins.readers.iq.misread import PROBE_BYTES, check_bytes, check_file, check_packed
 from jamscope_plugins.readers.iq.packed import PACKED_FORMATS, PackedFile, Packing
-from jamscope_plugins.readers.iq.samples import (
-    Extent,
-    SampleFile,
-    is_real,
-    value_dtype,
-    values_per_sample,
-)
+from jamscope_plugins.readers.iq.samples import SampleFile, is_real, value_dtype, values_per_sample
 
 STANDARD_INPUT = 0
 STREAM_PROBE_BYTES = 2 * PROBE_BYTES  # only its start can be checked, and verdicts wait for that
@@ -50,7 +46,7 @@ class Raw:
     name = "raw"
     formats = (*RAW_FORMATS, *PACKED_FORMATS)
     gives = IQRecording
-    ignores = ("columns", "variable", "examples")
+    ignores = NOT_FOR_IQ_FILES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         if options.format:
@@ -84,7 +80,7 @@ class Raw:
             file = SampleFile(Extent.whole(path), datatype)
             count = file.count_samples(path)
             check_file(path, file, count, remedy)
-        rate = choose_rate(path, options, stated.rate)
+        rate = choose_rate(path, options, stated.rate, "put a .sigmf-meta file beside it")
         time = stated.start and utc_text(stated.start)
         source = SigMFSource.of(path, datatype, rate, frequency=stated.centre, datetime=time)
         if isinstance(file, PackedFile):

@@ -3,64 +3,16 @@
 import bisect
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError
+from jamscope_plugins.readers.extent import Extent
 
 log = logging.getLogger(__name__)
-BYTE = np.dtype("u1")
 INT24 = np.dtype("V3")  # NumPy has no integer of 24 bits, so one is read as three bytes
-
-
-def _absolute(path: Path) -> Path:
-    """A worker may start in another folder."""
-    return path.absolute()
-
-
-@attrs.frozen
-class Extent:
-    """`size` bytes of a file, from `offset`.
-
-    `scratch` is the temporary folder of an unpacked file. Holding it here keeps the folder from
-    being deleted while the file can still be read.
-    """
-
-    path: Path = attrs.field(converter=_absolute)
-    offset: int
-    size: int
-    scratch: object = None
-
-    @classmethod
-    def whole(cls, path: Path) -> "Extent":
-        return cls(path, 0, path.stat().st_size)
-
-    def part(self, offset: int, size: int) -> "Extent":
-        """`size` bytes from `offset`, which counts from the start of this extent."""
-        return attrs.evolve(self, offset=self.offset + offset, size=size)
-
-    def read(self, offset: int, dtype: np.dtype, count: int) -> np.ndarray:
-        """(count,) values, from `offset` bytes into this extent."""
-        values = np.fromfile(self.path, dtype, count, offset=self.offset + offset)
-        if len(values) < count:
-            raise JamscopeError(f"{self.path} became shorter while it was being read")
-        return values
-
-    def read_runs(self, firsts: Sequence[int], dtype: np.dtype, count: int) -> np.ndarray:
-        """(runs, count): so many values from each of the `firsts`, which count values too."""
-        runs = np.empty((len(firsts), count * dtype.itemsize), BYTE)
-        with self.path.open("rb") as file:
-            for first, run in zip(firsts, runs, strict=True):
-                file.seek(self.offset + first * dtype.itemsize)
-                if file.readinto(run.data) < len(run):
-                    raise JamscopeError(f"{self.path} became shorter while it was being read")
-        return runs.view(dtype)
-
-    def read_bytes(self, offset: int, size: int) -> bytes:
-        return self.read(offset, BYTE, size).tobytes()
 
 
 def is_real(datatype: str) -> bool:
@@ -121,18 +73,20 @@ class SampleFile:
     def __call__(self, start: int, count: int) -> np.ndarray:
         """(count, 2), or (count, 1) if real, in the file's own type."""
         end = start + count
-        following = bisect.bisect_right(self.segments, start, key=lambda run: run.first_sample)
         parts = []
         while start < end:
-            segment = self.segments[following - 1]
-            stop = end
-            if following < len(self.segments):
-                stop = min(end, self.segments[following].first_sample)
-            offset = segment.byte_offset + (start - segment.first_sample) * self.stride
-            parts.append(self._read_run(offset, stop - start))
-            start = stop
-            following += 1
+            offset, run_count = self.run_at(start, end - start)
+            parts.append(self._read_run(offset, run_count))
+            start += run_count
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def run_at(self, start: int, count: int) -> tuple[int, int]:
+        """The byte offset of a sample, and how many of `count` follow it before the next header."""
+        following = bisect.bisect_right(self.segments, start, key=lambda run: run.first_sample)
+        segment = self.segments[following - 1]
+        if following < len(self.segments):
+            count = min(count, self.segments[following].first_sample - start)
+        return segment.byte_offset + (start - segment.first_sample) * self.stride, count
 
     def count_samples(self, name: object, other_bytes: int = 0) -> int:
         """How many whole samples there are, beside `other_bytes` of headers and trailers."""

@@ -8,8 +8,8 @@ from pathlib import Path
 import attrs
 
 from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, utc_text
-from jamscope_plugins.readers.iq.flags import file_ending
-from jamscope_plugins.readers.iq.samples import Extent
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.flags import NOT_FOR_IQ_FILES, file_ending
 from jamscope_plugins.readers.iq.sigmf_recording import build_recording
 
 HEADER = struct.Struct("<IQQI4xI")  # the rate, the centre, the start, the bits, and a CRC-32
@@ -25,7 +25,7 @@ class SdrAngel:
     name = "sdriq"
     formats = ()
     gives = IQRecording
-    ignores = ("columns", "variable", "examples")
+    ignores = NOT_FOR_IQ_FILES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return file_ending(path) == "sdriq"

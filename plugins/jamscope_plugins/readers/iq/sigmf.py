@@ -14,8 +14,8 @@ from jamscope.plugin import (
     ReadOptions,
     SigMFSource,
 )
-from jamscope_plugins.readers.iq.flags import RAW_FORMATS, file_ending
-from jamscope_plugins.readers.iq.samples import Extent
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.flags import NOT_FOR_IQ_FILES, RAW_FORMATS, file_ending
 from jamscope_plugins.readers.iq.sigmf_recording import build_recording
 from jamscope_plugins.readers.iq.sigmf_schema import (
     Metadata,
@@ -29,8 +29,9 @@ RAW_ENDINGS = (*RAW_FORMATS, "bin", "iq", "dat", "raw")
 # These files have a structure of their own, so metadata beside one does not make it raw samples.
 STRUCTURED_ENDINGS = (
     *("sigmf", "gz", "xz", "zip"),
-    *("wav", "rf64", "npy", "mat"),
-    *("csv", "tsv", "parquet", "html"),
+    *("wav", "wave", "rf64", "sdriq"),
+    *("npy", "npz", "mat", "h5", "hdf5"),
+    *("csv", "tsv", "parquet", "pq", "html"),
     COLLECTION[1:],
 )
 
@@ -42,7 +43,7 @@ class SigMF:
     name = "sigmf"
     formats = ()
     gives = IQRecording
-    ignores = ("columns", "variable", "examples")
+    ignores = NOT_FOR_IQ_FILES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         if path.suffix.lower() in (SIGMF_META, SIGMF_DATA):
@@ -92,7 +93,7 @@ class Collection:
     name = "collection"
     formats = ()
     gives = IQRecording
-    ignores = SigMF.ignores
+    ignores = NOT_FOR_IQ_FILES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return path.suffix.lower() == COLLECTION

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 import attrs
 
 from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, is_prediction
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.flags import choose_channel, choose_rate, note_own_format
 from jamscope_plugins.readers.iq.captures import placement
-from jamscope_plugins.readers.iq.flags import choose_channel, choose_rate, note_own_format
 from jamscope_plugins.readers.iq.misread import check_file
-from jamscope_plugins.readers.iq.samples import Extent, SampleFile, Segment
+from jamscope_plugins.readers.iq.samples import SampleFile, Segment
 from jamscope_plugins.readers.iq.sigmf_schema import Metadata
 
 MAX_CHANNELS = 1024  # every channel of a window is read in order to pick one
@@ -25,9 +26,7 @@ def build_recording(
     """The samples in `data`, as `metadata` describes them. Messages call that `meta_name`."""
     fields = metadata["global"]
     stated_rate = fields.get("core:sample_rate")
-    if stated_rate is None and options.rate is None:
-        raise JamscopeError(f"{meta_name} has no sample rate (core:sample_rate): pass --rate 10e6")
-    rate = choose_rate(meta_name, options, stated_rate)
+    rate = choose_rate(meta_name, options, stated_rate, "give it as core:sample_rate")
     if not rate > 0:
         raise JamscopeError(f"{meta_name}: the sample rate must be above 0 Hz, not {rate:g}")
     file = _sample_file(meta_name, fields, data, options)

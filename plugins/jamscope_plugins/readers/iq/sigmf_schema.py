@@ -10,7 +10,7 @@ import pydantic
 from typing_extensions import TypedDict
 
 from jamscope.plugin import MAX_META_BYTES, JamscopeError
-from jamscope_plugins.readers.iq.samples import Extent
+from jamscope_plugins.readers.extent import Extent
 
 Metadata: TypeAlias = dict[str, Any]  # a JSON object: all of it, a capture or an annotation
 LIST_KEYS = ("captures", "annotations")

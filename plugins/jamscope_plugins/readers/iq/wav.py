@@ -13,18 +13,19 @@ from typing import BinaryIO
 import attrs
 
 from jamscope.plugin import IQRecording, JamscopeError, ReadOptions, SigMFSource, utc_text
-from jamscope_plugins.readers.iq.auxi import read_auxi
-from jamscope_plugins.readers.iq.file_names import with_name
-from jamscope_plugins.readers.iq.flags import (
+from jamscope_plugins.readers.extent import Extent
+from jamscope_plugins.readers.flags import (
+    NOT_FOR_IQ_FILES,
     choose_channel,
     choose_rate,
     is_container,
     note_own_format,
 )
+from jamscope_plugins.readers.iq.auxi import read_auxi
+from jamscope_plugins.readers.iq.file_names import with_name
 from jamscope_plugins.readers.iq.misread import check_file
 from jamscope_plugins.readers.iq.samples import (
     INT24,
-    Extent,
     SampleFile,
     Segment,
     sigmf_datatype,
@@ -82,7 +83,7 @@ class Wav:
     name = "wav"
     formats = ("wav",)
     gives = IQRecording
-    ignores = ("columns", "variable", "examples")
+    ignores = NOT_FOR_IQ_FILES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
         return is_container(path, options, "wav", "wave", "rf64")

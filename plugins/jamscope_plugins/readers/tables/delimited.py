@@ -8,12 +8,14 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError, PulseTable, ReadOptions
+from jamscope_plugins.readers.flags import NOT_FOR_TABLES, file_ending
 from jamscope_plugins.readers.tables import numbers
 from jamscope_plugins.readers.tables.closing_rows import without_closing_rows
 from jamscope_plugins.readers.tables.headings import (
     TEXT_KINDS,
     UNITS,
     Column,
+    declared_meanings,
     find_columns,
     parse_heading,
 )
@@ -33,10 +35,10 @@ class Delimited:
     name = "csv"
     formats = ("csv", "tsv")
     gives = PulseTable
-    ignores = ("rate", "channel", "variable", "examples")
+    ignores = NOT_FOR_TABLES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
-        return (options.format or path.suffix[1:].lower()) in self.formats
+        return (options.format or file_ending(path)) in self.formats
 
     def open(self, path: Path, options: ReadOptions) -> PulseTable:
         if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
@@ -50,7 +52,12 @@ class Delimited:
 
         with read_sheet(path, count_headings) as (headings, rows, separator):
             with_units, rows = _take_row_of_units(headings, rows)
-            columns = find_columns(path, headings, with_units | dict(options.columns))
+            by_flag = declared_meanings(path, headings, options.columns)
+            meanings = [
+                meaning or parse_heading(with_units.get(heading, heading))
+                for heading, meaning in zip(headings, by_flag, strict=True)
+            ]
+            columns = find_columns(path, headings, meanings)
             # Where semicolons separate the cells, a point usually groups thousands.
             parser = _RowParser(path, columns, len(headings), point_may_group=separator == ";")
             chunks = parser.parse(without_closing_rows(path, rows))

@@ -100,28 +100,15 @@ def parse_heading(heading: str) -> Meaning | None:
     return None
 
 
-def find_columns(
+def declared_meanings(
     path: Path, headings: Sequence[str], declared: Mapping[str, str]
-) -> dict[str, Column]:
-    """The columns to read, by kind, with either `toa` or `pri`.
-
-    `declared` says what some headings stand for, as --columns does.
-    """
-    _check_declared(path, headings, declared)
-    candidates = _find_candidates(headings, declared)
-    columns = {kind: _choose(path, kind, rivals) for kind, rivals in candidates.items()}
-    if "toa" in columns and "pri" in columns:
-        del columns[_worse_timing(columns["toa"], columns["pri"])]
-    _check_required(path, headings, columns)
-    _warn_of_absent(path, headings, columns)
-    # An optional measurement without a unit is ignored.
-    return {kind: column for kind, column in columns.items() if column.scale or kind in TEXT_KINDS}
-
-
-def _check_declared(path: Path, headings: Sequence[str], declared: Mapping[str, str]) -> None:
+) -> list[Meaning | None]:
+    """What each heading stands for, if `declared` says so, as --columns does."""
     present = {heading.casefold() for heading in headings}
+    meanings = {}
     for heading, stands_for in declared.items():
-        if heading.strip().casefold() not in present:
+        key = heading.strip().casefold()
+        if key not in present:
             raise JamscopeError(
                 f"{path} has no column {heading}, which --columns names: "
                 f"it has {', '.join(headings)}"
@@ -132,22 +119,26 @@ def _check_declared(path: Path, headings: Sequence[str], declared: Mapping[str, 
                 f"--columns {heading}={stands_for}: "
                 "say what it is, such as toa_ns, rf_ghz, pw_us or list"
             )
+        meanings[key] = attrs.evolve(meaning, rank=DECLARED_RANK)
+    return [meanings.get(heading.casefold()) for heading in headings]
 
 
-def _find_candidates(
-    headings: Sequence[str], declared: Mapping[str, str]
-) -> dict[str, list[Column]]:
-    stand_ins = {heading.strip().casefold(): text for heading, text in declared.items()}
+def find_columns(
+    path: Path, headings: Sequence[str], meanings: Sequence[Meaning | None]
+) -> dict[str, Column]:
+    """The columns to read, by kind, with either `toa` or `pri`."""
     candidates: dict[str, list[Column]] = {}
-    for index, heading in enumerate(headings):
-        stand_in = stand_ins.get(heading.casefold())
-        meaning = parse_heading(stand_in or heading)
-        if meaning is None:
-            continue
-        rank = DECLARED_RANK if stand_in else meaning.rank
-        column = Column(index, heading, meaning.scale, rank)
-        candidates.setdefault(meaning.kind, []).append(column)
-    return candidates
+    for index, (heading, meaning) in enumerate(zip(headings, meanings, strict=True)):
+        if meaning:
+            column = Column(index, heading, meaning.scale, meaning.rank)
+            candidates.setdefault(meaning.kind, []).append(column)
+    columns = {kind: _choose(path, kind, rivals) for kind, rivals in candidates.items()}
+    if "toa" in columns and "pri" in columns:
+        del columns[_worse_timing(columns["toa"], columns["pri"])]
+    _check_required(path, headings, columns)
+    _warn_of_absent(path, headings, columns)
+    # An optional measurement without a unit is ignored.
+    return {kind: column for kind, column in columns.items() if column.scale or kind in TEXT_KINDS}
 
 
 def _choose(path: Path, kind: str, rivals: list[Column]) -> Column:

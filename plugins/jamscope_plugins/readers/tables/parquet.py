@@ -10,10 +10,13 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError, PulseTable, ReadOptions
+from jamscope_plugins.readers.flags import NOT_FOR_TABLES, file_ending
 from jamscope_plugins.readers.tables.headings import (
     TEXT_KINDS,
+    TIME_UNITS,
     UNITS,
     Column,
+    declared_meanings,
     find_columns,
     parse_heading,
 )
@@ -39,10 +42,10 @@ class Parquet:
     name = "parquet"
     formats = ("parquet",)
     gives = PulseTable
-    ignores = ("rate", "channel", "variable", "examples")
+    ignores = NOT_FOR_TABLES
 
     def accepts(self, path: Path, options: ReadOptions) -> bool:
-        return (options.format or path.suffix[1:].lower()) in ("parquet", "pq")
+        return (options.format or file_ending(path)) in ("parquet", "pq")
 
     def open(self, path: Path, options: ReadOptions) -> PulseTable:
         import pyarrow
@@ -62,12 +65,14 @@ class Parquet:
 
 def _find_columns(path: Path, schema: Schema, options: ReadOptions) -> dict[str, Column]:
     """The unit of a timestamp or a duration wins over the one in its heading."""
-    declared = dict(options.columns)
-    for field in schema:
-        meaning = parse_heading(declared.get(field.name, field.name))
+    by_flag = declared_meanings(path, schema.names, options.columns)
+    meanings = []
+    for field, declared in zip(schema, by_flag, strict=True):
+        meaning = declared or parse_heading(field.name)
         if meaning and meaning.kind in TIME_KINDS and _has_time_unit(field.type):
-            declared[field.name] = f"{meaning.kind}_{field.type.unit}"
-    return find_columns(path, schema.names, declared)
+            meaning = attrs.evolve(meaning, scale=TIME_UNITS[field.type.unit])
+        meanings.append(meaning)
+    return find_columns(path, schema.names, meanings)
 
 
 def _has_time_unit(data_type: DataType) -> bool:

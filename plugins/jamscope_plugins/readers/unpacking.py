@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jamscope.plugin import JamscopeError
-from jamscope_plugins.readers.iq.samples import Extent
+from jamscope_plugins.readers.extent import Extent
 
 # Against decompression bombs. Samples with noise in them compress far less than this.
 MAX_COMPRESSION_RATIO = 100

@@ -40,6 +40,9 @@ RAW_FORMATS = {
     "complex32s": "ci16_le",
     "complex32u": "cu16_le",
 }
+# The flags that readers of these kinds ignore.
+NOT_FOR_IQ_FILES = ("columns", "variable", "examples")
+NOT_FOR_TABLES = ("rate", "channel", "variable", "examples")
 LOWEST_LIKELY_RATE_HZ = 1000  # a lower rate was probably meant in MS/s
 
 
@@ -58,17 +61,15 @@ def is_container(path: Path, options: ReadOptions, name: str, *other_endings: st
 
 
 def choose_rate(
-    name: object,
-    options: ReadOptions,
-    stated: float | None = None,
-    remedy: str = "or put a .sigmf-meta file beside it",
+    name: object, options: ReadOptions, stated: float | None = None, remedy: str | None = None
 ) -> float:
-    """The sample rate in Hz. `stated` is what the file itself says."""
+    """The sample rate in Hz. `stated` is what the file says, and `remedy` how it could say so."""
     rate = stated if options.rate is None else options.rate
     if stated is not None and stated != rate:
         log.warning("%s says %.10g, but --rate %.10g wins", name, stated, rate)
     if rate is None:
-        raise JamscopeError(f"{name} has no sample rate: pass --rate 10e6, {remedy}")
+        otherwise = f", or {remedy}" if remedy else ""
+        raise JamscopeError(f"{name} has no sample rate: pass --rate 10e6{otherwise}")
     if 0 < rate < LOWEST_LIKELY_RATE_HZ:
         message = "%s: the sample rate is only %g Hz; for %g MS/s, pass --rate %gM"
         log.warning(message, name, rate, rate, rate)
