@@ -1,7 +1,6 @@
 """The incidents that are run: each is made from its seed and its number alone."""
 
 import itertools
-import zlib
 from collections.abc import Callable
 from functools import partial
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from benchmarks.shared import CONFIG
 from jamscope.plugin import Generator
-from jamscope_plugins.generators.draws import log_uniform
+from jamscope_plugins.generators.draws import log_uniform, named_rng
 from jamscope_plugins.scenarios.incidents import scenes
 from jamscope_plugins.scenarios.incidents.site import Incident
 from jamscope_plugins.scenarios.receivers.front_end import FrontEnd
@@ -48,7 +47,7 @@ SCENES: dict[str, Callable[..., Incident]] = {
 
 
 def make(maker: Maker, name: str, seed: int, number: int) -> Incident:
-    return maker(np.random.default_rng([seed, zlib.crc32(name.encode()), number]), number)
+    return maker(named_rng(seed, name, number), number)
 
 
 def quiet(rng: np.random.Generator, number: int) -> Incident:

@@ -1,7 +1,9 @@
 """Parts, discover and enroll."""
 
 import shutil
+from itertools import permutations
 from pathlib import Path
+from types import SimpleNamespace
 
 import attrs
 import numpy as np
@@ -10,9 +12,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import jamscope
 from jamscope.model.variation import with_varied_copies
+from jamscope.plugin import Batch
 from jamscope.workflows.clustering import STRAY, cluster
 from jamscope_plugins.deciders import jamscope_deciders
-from jamscope_plugins.inspectors.parts import Parts
+from jamscope_plugins.inspectors.parts import Parts, PartsFinder
 
 
 def share_labelled(model, windows, label):
@@ -40,6 +43,27 @@ def test_parts_are_learnt_for_any_pipeline(tiny, config, examples):
     verdicts = with_parts.judge(examples("tiny", "tone+pulsed", 60))
     named = [verdict.parts for verdict in verdicts if verdict.parts]
     assert named.count(("tone", "pulsed")) > max(len(named) / 2, 5)
+
+
+def test_a_model_whose_types_make_no_pair_finds_no_parts(config):
+    radar = jamscope.load("radar", config)
+    model = radar.using(known=tuple(config.types(["rgpo", "echo"], radar.pipeline)))
+    assert Parts().study(model) == {}
+
+
+def test_the_echo_under_noise_is_no_pull_off_whichever_type_is_listed_first(examples):
+    radar = jamscope.load("radar")
+    windows = list(examples("radar", "noise_am+echo", 12))
+    verdicts = [attrs.evolve(verdict, label="unknown") for verdict in radar.judge(windows)]
+    found = []
+    for pair in permutations(["noise_am", "rgpo"]):
+        mistaken = SimpleNamespace(
+            find_pair=lambda _, pair=pair: pair, pairs=[("noise_am", "echo")]
+        )
+        fields = PartsFinder("parts", mistaken).inspect(Batch(windows, radar.backend), verdicts)
+        found.append(["echo" in own.get("parts", ()) for own in fields])
+    assert found[0] == found[1]
+    assert any(found[0])
 
 
 @pytest.mark.parametrize("sizes", [[30], [40, 40, 40, 40], [400, 25, 12], []])

@@ -6,10 +6,10 @@ import scipy.ndimage
 import scipy.signal
 
 from jamscope.plugin import Baseline, Batch, Signal, Unfit, Window
-from jamscope_plugins.detectors.cfar import circular
+from jamscope_plugins.detectors.cfar.bins import BINS
 from jamscope_plugins.detectors.cfar.detector import CFAR
-from jamscope_plugins.detectors.cfar.frames import BINS
 from jamscope_plugins.detectors.cfar.magnitudes import saturation
+from jamscope_plugins.spectra import circular
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -236,3 +236,13 @@ def test_strong_steady_tones_have_no_pulse_at_the_windows_ends(find, noise, seed
     signal = find(noise(LENGTH, seed) + 100 * np.exp(2j * np.pi * cycles).sum(axis=1))
     pulses = signal.timing and signal.timing.pulses
     assert pulses is None or len(pulses) > 2  # their beats come every 250 samples or sooner
+
+
+def test_many_equal_carriers_have_the_band_of_them_all(backend, noise):
+    frequencies = np.linspace(-0.2, 0.2, 40)
+    phases = np.random.default_rng(0).random(40)
+    tones = np.exp(2j * np.pi * (np.outer(np.arange(LENGTH), frequencies) + phases)).sum(axis=1)
+    window = Window(10 * tones + noise(LENGTH), RATE)
+    [detection] = Footprint(spurs=50).detect(Batch([window], backend))
+    [signal] = detection.signals
+    assert (signal.low_hz, signal.high_hz) == pytest.approx((-0.2 * RATE, 0.2 * RATE), rel=0.05)

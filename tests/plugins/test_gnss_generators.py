@@ -165,7 +165,10 @@ def test_pulse_pairs_have_a_beacons_width_spacing_and_rate():
     assert intervals[~is_pair].std() == pytest.approx(intervals[~is_pair].mean(), rel=0.2)
 
 
-@pytest.mark.parametrize("settings", [{"pairs": 1}, {"sparse": 1}, {"period": 1e5, "duty": 1e-3}])
+@pytest.mark.parametrize(
+    "settings",
+    [{"pairs": 1}, {"sparse": 1}, {"period": 1e5, "duty": 1e-3}, {"keyed": 1, "duty": 0.02}],
+)
 def test_every_window_holds_a_pulse(settings):
     assert all(np.abs(make(Pulsed, seed=seed, **settings)).max() > 0.5 for seed in range(50))
 

@@ -42,6 +42,24 @@ def test_ranges_that_hold_no_radar_are_refused():
         AnyRadar(rate=(2e6, 3e6))
 
 
+@pytest.mark.parametrize(
+    ("settings", "command", "cause"),
+    [
+        ("radar = { bandwidth = [2e6, 2.5e6] }", "simulate radar --types rgpo", "up to 3.75e-05 s"),
+        (
+            "radar = { bandwidth = [5e7, 8e7] }, export_rate = [1e7, 9e7]",
+            "simulate radar",
+            "raise its",
+        ),
+    ],
+)
+def test_ranges_that_hold_no_radar_for_one_job_get_a_message(
+    refused, write, settings, command, cause
+):
+    write("engine.toml", f'[pipelines.radar]\nscenario = {{ use = "radars", {settings} }}')
+    refused(f"{command} --out made", "no chirp", cause)
+
+
 @pytest.mark.parametrize("name", ["smsp", "ci", "isrj", "echo", "rf_noise", "noise_am", "comb"])
 def test_a_scaled_type_is_the_same_waveform_for_a_radar_four_times_as_slow(name, config):
     [signal] = config.types([name], config.pipeline("radar"))

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jamscope import Timeline, Verdict
+from jamscope import Signal, Timeline, Verdict
+from jamscope.plugin import Timing
 from jamscope_plugins.trackers import NoiseFloor, Runs
 
 TIMELINE = Timeline(rate=1, band=(-5, 5))
@@ -18,10 +19,15 @@ def track(verdicts, tracker=None):
 
 
 def spelt(text):
-    """A window for each letter. "." is clear; a capital is unknown, nearest to its small letter."""
+    """A window for each letter. "." is clear; a capital is unknown, nearest to its small letter.
+
+    A "p" holds a pulse.
+    """
+    pulse = Signal(span=range(1), timing=Timing(pulses=np.array([[0.0, 0.5]])))
     for start, letter in enumerate(text):
         label = "unknown" if letter.isupper() else letter.replace(".", "clear")
-        yield Verdict(start=start, count=1, label=label, nearest=letter.lower())
+        found = (pulse,) if letter in "pP" else ()
+        yield Verdict(start=start, count=1, label=label, nearest=letter.lower(), found=found)
 
 
 def spans(events):
@@ -51,9 +57,14 @@ def test_the_settings_move_those_limits():
     assert spans(track(spelt("aaaaabbbb"), Runs(take_over=5))) == [("a", 0, 9)]
 
 
-@given(st.text("abAB.", max_size=60))
+def test_an_odd_window_after_a_pulse_stays_with_it_when_a_jammer_follows():
+    assert spans(track(spelt("pa.aaa"), Runs(hold_s=10))) == [("p", 0, 2), ("a", 3, 6)]
+
+
+@given(st.text("abpABP.", max_size=60))
 def test_every_jammed_window_is_in_exactly_one_event(text):
-    covered = [index for event in track(spelt(text)) for index in range(event.start, event.end)]
+    events = track(spelt(text), Runs(hold_s=10))
+    covered = [index for event in events for index in range(event.start, event.end)]
     jammed = [index for index, letter in enumerate(text) if letter != "."]
     assert [index for index in covered if text[index] != "."] == jammed
 

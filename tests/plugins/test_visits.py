@@ -173,6 +173,13 @@ def test_carriers_that_come_and_go_together_are_one_tone_with_all_their_power():
     assert event.level_db == event.peak_db == pytest.approx(20 + 10 * np.log10(4))
 
 
+@pytest.mark.parametrize("levels_db", [(20, 10), (10, 20)])
+def test_each_carrier_of_a_tone_keeps_its_own_level(levels_db):
+    carriers = tuple(map(Carrier, (-3e5, 1e5), levels_db))
+    (event,) = track([window(attrs.evolve(tone(-300, 100), carriers=carriers))] * 50)
+    assert sorted(event.carriers) == list(carriers)
+
+
 def test_a_carrier_that_joins_another_is_an_event_of_its_own():
     windows = [window(tone(-300))] * 50 + [window(tone(-300, 100))] * 50 + [window(tone(-300))] * 50
     assert spans(windows) == [("tone", 0, 150), ("tone", 50, 100)]

@@ -53,6 +53,8 @@ class Staged(MLP):
             raise Unfit(
                 "staged needs rows of values, and targets besides the label, such as modulations"
             )
+        if self.direct > train.features.shape[1]:
+            raise Unfit(f"staged is given {train.features.shape[1]} values: lower its direct")
         modulation_train = Dataset(train.features, modulations)
         modulation_weights = self._modulation_mlp.fit(modulation_train, None, backend, rng)
         modulation_network = self._modulation_mlp.bind(modulation_weights, backend)

@@ -9,8 +9,9 @@ import math
 import numpy as np
 
 from jamscope.plugin import Array, Backend
+from jamscope_plugins.spectra.circular import running_mean
 from jamscope_plugins.spectra.device import standardised
-from jamscope_plugins.spectra.occupancy import NOISE_KURTOSIS, Occupancy, smooth
+from jamscope_plugins.spectra.occupancy import NOISE_KURTOSIS, Occupancy
 
 SIGMAS = 6  # how far past the noise's own spread a statistic must go
 # The largest of n unit exponential values passes ln n + t with the probability e⁻ᵗ. This t gives
@@ -30,7 +31,7 @@ def stands_out(spectrum: Occupancy) -> np.ndarray:
     margin = SIGMAS / np.sqrt(INDEPENDENT_BINS * spectrum.frames)
     # The square covers the long tail of a mean of few frames, and the error of the ceiling itself.
     threshold = spectrum.ceiling * (1 + margin + margin**2)
-    return (smooth(spectrum.mean, MEAN_SMOOTHING) > threshold).any(axis=1)
+    return (running_mean(spectrum.mean, MEAN_SMOOTHING) > threshold).any(axis=1)
 
 
 def is_intermittent(spectrum: Occupancy) -> np.ndarray:
@@ -46,7 +47,7 @@ def is_intermittent(spectrum: Occupancy) -> np.ndarray:
     added_square = HANN_BANDWIDTH * largest**2 / (frames * KURTOSIS_SMOOTHING)
     one_outlier = added_square / (1 + largest / frames) ** 2
     threshold = NOISE_KURTOSIS + SIGMAS * deviation / 2 + one_outlier
-    return (smooth(spectrum.kurtosis, KURTOSIS_SMOOTHING) > threshold).any(axis=1)
+    return (running_mean(spectrum.kurtosis, KURTOSIS_SMOOTHING) > threshold).any(axis=1)
 
 
 def has_odd_envelope(backend: Backend, real: bool, iq: Array) -> Array:

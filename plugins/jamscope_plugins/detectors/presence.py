@@ -6,7 +6,7 @@ import numpy as np
 from jamscope.plugin import Batch, Detection, Signal, Window, setting
 from jamscope_plugins.detectors.noise_tests import has_odd_envelope, is_intermittent, stands_out
 from jamscope_plugins.spectra.device import jitted, upload
-from jamscope_plugins.spectra.occupancy import Occupancy
+from jamscope_plugins.spectra.occupancy import RIPPLE_DB, SPUR_DB, SPURS, Occupancy
 from jamscope_plugins.spectra.spectrogram import Framing, PowerSTFT, Spectrogram
 
 BAND_MARGIN_DB = 1  # over the ripple's crest, a bin may count as occupied
@@ -25,9 +25,9 @@ class Presence(Framing):
 
     name = "presence"
     backends = ()
-    ripple_db: float = setting(1.5, at_least=0)
-    spurs: int = setting(2, at_least=0, at_most=100)
-    spur_db: float = setting(-8.0, at_most=100)
+    ripple_db: float = setting(RIPPLE_DB, at_least=0)
+    spurs: int = setting(SPURS, at_least=0, at_most=100)
+    spur_db: float = setting(SPUR_DB, at_most=100)
     envelope: bool = False
 
     def detect(self, batch: Batch) -> list[Detection]:

@@ -1,5 +1,7 @@
 """Random draws that the waveforms share."""
 
+import zlib
+
 import numpy as np
 import scipy
 
@@ -8,8 +10,15 @@ from jamscope.plugin import Range, Scene
 # Bins whose amplitude is this many times (60 dB) under the passband's stay empty, which spares
 # most of the random numbers.
 STOPBAND = 1e3
+USABLE_BAND = 0.45  # of the rate, to either side, is inside a receiver's roll-off
 BAND_EDGE = 0.48  # of the rate; what lies nearer to ±0.5 spills round to the other side
 EDGE_SAMPLES = 48  # at each end of a scene may be lost while a receiver's filter settles
+
+
+def named_rng(seed: int, *keys: str | int) -> np.random.Generator:
+    """Numbers of its own for these keys, whatever else is drawn."""
+    numbers = [zlib.crc32(key.encode()) if isinstance(key, str) else key for key in keys]
+    return np.random.default_rng([seed, *numbers])
 
 
 def uniform_int(rng: np.random.Generator, span: tuple[int, int]) -> int:
@@ -26,6 +35,13 @@ def log_uniform(rng: np.random.Generator, span: Range) -> float:
 def random_phasor(rng: np.random.Generator) -> complex:
     """A complex number of magnitude 1, with a uniform phase."""
     return complex(np.exp(2j * np.pi * rng.random()))
+
+
+def white_noise(rng: np.random.Generator, count: int) -> np.ndarray:
+    """complex64 (count,) of unit power, of which I and Q each carry half."""
+    pairs = rng.standard_normal(2 * count, np.float32)
+    pairs *= 0.5**0.5
+    return pairs.view(np.complex64)
 
 
 def band_noise(scene: Scene, rng: np.random.Generator, width: float, order: float) -> np.ndarray:

@@ -81,7 +81,7 @@ class Pulsed:
         if happens(rng, self.sparse / (1 - self.pairs)):
             return self._sparse_sender(count, rng)
         envelope = self._sender(count, rng)
-        if self.crowded and rng.random() < self.crowded:
+        if happens(rng, self.crowded):
             envelope = self._among_others(envelope, rng)
         if not envelope.any():  # the scene fell between two bursts
             envelope = self._sender(count, rng, is_in_view=True)
@@ -156,7 +156,7 @@ class Pulsed:
     def _code_length(self, period: float, rng: np.random.Generator) -> int:
         """Half of a code at most is on, so within the same duty it may run twice as long."""
         longest_share = min(2 * self.duty, 1)
-        share = rng.uniform(SHORTEST_CODE, longest_share)
+        share = rng.uniform(min(SHORTEST_CODE, longest_share), longest_share)
         return max(round(share * period), 1)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from jamscope.plugin import Range, Scene, phasor, setting
 from jamscope_plugins.generators.draws import (
+    USABLE_BAND,
     either_side,
     happens,
     log_uniform,
@@ -12,7 +13,6 @@ from jamscope_plugins.generators.draws import (
     uniform_int,
 )
 
-USABLE_BAND = (-0.45, 0.45)  # in shares of the rate; a receiver rolls off towards ±0.5
 DRIFT_FILTER_ORDER = 4  # a free choice, steep enough that the drift is smooth
 EVEN_SPAN = (0.05, 0.9)  # from the lowest to the highest of evenly spaced carriers, of the rate
 
@@ -51,7 +51,7 @@ class Tone:
             return waveform
         for _ in range(count - 1):
             amplitude = self._amplitude(rng)
-            frequency = rng.uniform(*USABLE_BAND) * scene.rate
+            frequency = rng.uniform(-USABLE_BAND, USABLE_BAND) * scene.rate
             waveform += amplitude * self._drifting(scene, rng, frequency)
         return waveform
 
@@ -85,5 +85,5 @@ def _neighbours(first: float, count: int, rng: np.random.Generator) -> np.ndarra
     steps = np.arange(1, count)
     nearest_first = np.column_stack([steps, -steps]).ravel()
     frequencies = first + spacing * nearest_first
-    is_in_band = np.abs(frequencies) < max(USABLE_BAND[1], abs(first))
+    is_in_band = np.abs(frequencies) < max(USABLE_BAND, abs(first))
     return frequencies[is_in_band][: count - 1]

@@ -58,6 +58,8 @@ class Parts(Inspector):
         seed = model.seed
         types = model.pipeline.taught
         pairs = _pairs_of(types)
+        if not pairs:
+            return {}
         sums_per_pair = count or self._sums_per_pair(model, len(pairs), seed)
         activations, labels = _training_set(model, pairs, sums_per_pair, seed)
 
@@ -81,7 +83,7 @@ class Parts(Inspector):
         }
 
     def bind(self, state: Arrays) -> "PartsFinder":
-        """The state is empty for a model that was trained on recordings, which finds no parts."""
+        """It finds no parts for a model that was trained on recordings, or that has no pair."""
         return PartsFinder(self.name, PairClassifier.from_state(state) if state else None)
 
     def _sums_per_pair(self, model: TrainedModel, pair_count: int, seed: int) -> int:
@@ -106,10 +108,10 @@ class PartsFinder(Inspector):
         pair = self.classifier.find_pair(verdict.activations)
         if pair is None:
             return {}
-        first, second = pair
-        may_be_echo = second in PULL_OFFS and (first, ECHO) in self.classifier.pairs
+        masking, other = sorted(pair, key=lambda name: name in PULL_OFFS)
+        may_be_echo = other in PULL_OFFS and (masking, ECHO) in self.classifier.pairs
         if may_be_echo and _is_one_return(example, verdict.signals[0]):
-            return {"parts": (first, ECHO)}
+            return {"parts": (masking, ECHO)}
         return {"parts": pair}
 
 

@@ -1,7 +1,7 @@
 """Loops that Numba compiles at their first call, so that no other command waits for its import.
 
 A loop's machine code is kept on disk until its own file or the vectors change. So a loop takes no
-constant and no function from any other file but vectors.py.
+constant and no function from any other file but vectors.py, besides `uint`.
 """
 
 import threading

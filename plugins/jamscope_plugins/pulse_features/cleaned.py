@@ -4,10 +4,11 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.by_list import ByList
 from jamscope_plugins.pulse_features.nan_stats import nan_quantile
-from jamscope_plugins.pulse_features.outliers import arrival_times, outliers
+from jamscope_plugins.pulse_features.outliers import outliers
 from jamscope_plugins.pulse_features.resolution import pri_error, rf_error
-from jamscope_plugins.pulse_features.stacked import PW, RF, as_heard
+from jamscope_plugins.pulse_features.stacked import PW, RF, arrival_times, as_heard
 from jamscope_plugins.pulse_features.tracing.framed import framed_path
 from jamscope_plugins.pulse_features.tracing.markov import gradual_path, jittered_path
 from jamscope_plugins.pulse_features.tracing.paths import (
@@ -25,7 +26,7 @@ LONGEST_PAUSE = 2 * LONGEST_SPAN  # places on the grid, however long the emitter
 
 
 @attrs.frozen
-class Cleaned:
+class Cleaned(ByList):
     """What is left of each list.
 
     Attributes:
@@ -42,10 +43,6 @@ class Cleaned:
     pw_us: np.ndarray
     is_spurious: np.ndarray
     gains: np.ndarray
-
-    def __getitem__(self, rows: list[int]) -> "Cleaned":
-        fields = attrs.astuple(self, recurse=False)
-        return Cleaned(*(field[rows] for field in fields))
 
 
 def cleaned(batch: Batch) -> Cleaned:

@@ -8,6 +8,7 @@ import numpy as np
 
 from jamscope.plugin import Batch
 from jamscope_plugins.kernels.compiled import compiled
+from jamscope_plugins.pulse_features.by_list import ByList
 from jamscope_plugins.pulse_features.nan_stats import differences, nan_quantile
 from jamscope_plugins.pulse_features.sequences import sequences
 
@@ -19,7 +20,7 @@ BRIEF = 2  # a level that is held for no more values than this is no dwell
 
 
 @attrs.frozen
-class Dwells:
+class Dwells(ByList):
     """Each is (lists, 2), for RF and PRI. Deviations are in units of the sequence's own.
 
     Attributes:
@@ -37,10 +38,6 @@ class Dwells:
     brief_share: np.ndarray
     rising_share: np.ndarray
     longest: np.ndarray
-
-    def __getitem__(self, rows: list[int]) -> "Dwells":
-        fields = attrs.astuple(self, recurse=False)
-        return Dwells(*(field[rows] for field in fields))
 
 
 def dwells(batch: Batch) -> Dwells:

@@ -4,9 +4,11 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.angles import degrees_from_mean
+from jamscope_plugins.pulse_features.by_list import ByList
 from jamscope_plugins.pulse_features.nan_stats import differences, nan_quantile, nan_quantiles
 from jamscope_plugins.pulse_features.regularity import irregularity
-from jamscope_plugins.pulse_features.stacked import AOA, PRI, PW, RF, as_heard
+from jamscope_plugins.pulse_features.stacked import AOA, PW, RF, arrival_times, as_heard
 
 SIGNS = ("RF", "width", "angle")  # the ways in which a pulse can be far from the rest
 
@@ -38,13 +40,10 @@ STEADY_IRREGULARITY = 2e-4  # is that of intervals within 2%, which no two emitt
 
 
 @attrs.frozen
-class Outliers:
+class Outliers(ByList):
     """`far` (lists, 3, pulses) flags the pulses that are far off in each of `SIGNS`."""
 
     far: np.ndarray
-
-    def __getitem__(self, rows: list[int]) -> "Outliers":
-        return Outliers(self.far[rows])
 
     @property
     def shares(self) -> np.ndarray:
@@ -61,18 +60,6 @@ def most_spurious(pulses: int) -> float:
     """The greatest share of spurious pulses that one emitter's list of this length may have."""
     deviation = np.sqrt(SPURIOUS_SHARE * (1 - SPURIOUS_SHARE) / pulses)
     return float(max(SPURIOUS_SHARE + COUNT_DEVIATIONS * deviation, LEAST_LIMIT))
-
-
-def arrival_times(values: np.ndarray) -> np.ndarray:
-    """From (lists, 5, pulses) to (lists, pulses), in µs from each list's first pulse."""
-    times = np.zeros(values[:, PRI].shape)
-    np.cumsum(values[:, PRI, :-1], axis=1, out=times[:, 1:])
-    return times
-
-
-def degrees_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """From −180 to 180."""
-    return (first - second + 180) % 360 - 180
 
 
 def outliers(batch: Batch) -> Outliers:
@@ -110,9 +97,7 @@ def _far_in_width(pw_us: np.ndarray) -> np.ndarray:
 
 def _far_in_angle(aoa_deg: np.ndarray) -> np.ndarray:
     """Angles count from their circular mean, so that no cluster lies across the wrap."""
-    directions = np.exp(1j * np.radians(aoa_deg))
-    mean_deg = np.angle(np.nansum(directions, axis=1, keepdims=True), deg=True)
-    return _is_far(degrees_between(aoa_deg, mean_deg), FAR_AOA_DEG)
+    return _is_far(degrees_from_mean(aoa_deg), FAR_AOA_DEG)
 
 
 def _keep_one_rhythm(times: np.ndarray, is_far: np.ndarray) -> bool:

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.by_list import ByList
 from jamscope_plugins.pulse_features.nan_stats import nan_mean, nan_quantile
 from jamscope_plugins.pulse_features.stacked import RF_PRI_AND_PW, stacked
 from jamscope_plugins.pulse_features.strays import TIMING, strays
@@ -28,7 +29,7 @@ LONGEST_RHYTHM = 16  # in pulses
 
 
 @attrs.frozen
-class Restored:
+class Restored(ByList):
     """`grid` (lists, 2, places) has RF and PRI in the order sent, and NaN where they are not known.
 
     `pw_us` (lists,) is the mean width of the emitter's own pulses.
@@ -36,9 +37,6 @@ class Restored:
 
     grid: np.ndarray
     pw_us: np.ndarray
-
-    def __getitem__(self, rows: list[int]) -> "Restored":
-        return Restored(self.grid[rows], self.pw_us[rows])
 
 
 def restored(batch: Batch) -> Restored:

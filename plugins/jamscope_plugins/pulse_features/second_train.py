@@ -8,9 +8,10 @@ import itertools
 
 import numpy as np
 
-from jamscope_plugins.pulse_features.outliers import SIGNS, arrival_times, degrees_between
+from jamscope_plugins.pulse_features.angles import degrees_between
+from jamscope_plugins.pulse_features.outliers import SIGNS
 from jamscope_plugins.pulse_features.regularity import chance_of_regularity, irregularity
-from jamscope_plugins.pulse_features.stacked import AOA, PW, RF
+from jamscope_plugins.pulse_features.stacked import AOA, PW, RF, arrival_times
 
 # The limits are empirical. A smaller train than this is set aside like spurious pulses.
 FEWEST_PULSES, LEAST_SHARE = 4, 0.03

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.by_list import ByList
 from jamscope_plugins.pulse_features.cleaned import cleaned
 from jamscope_plugins.pulse_features.nan_stats import nan_mean, nan_quantiles
 
@@ -21,7 +22,7 @@ STAND_IN_RF_MHZ, STAND_IN_ERROR_MHZ = 6000.0, 1.3
 
 
 @attrs.frozen
-class Sequences:
+class Sequences(ByList):
     """`values` are (lists, 2, places), with NaN where unknown.
 
     The `centre` that was removed, the `deviation` that they were divided by and the least `error`
@@ -32,10 +33,6 @@ class Sequences:
     centre: np.ndarray
     deviation: np.ndarray
     error: np.ndarray
-
-    def __getitem__(self, rows: list[int]) -> "Sequences":
-        fields = attrs.astuple(self, recurse=False)
-        return Sequences(*(field[rows] for field in fields))
 
 
 def sequences(batch: Batch) -> Sequences:

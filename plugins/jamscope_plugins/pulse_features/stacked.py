@@ -30,3 +30,10 @@ def stacked(batch: Batch) -> np.ndarray:
             "or use the shipped pulses model, which can do without"
         )
     return values
+
+
+def arrival_times(values: np.ndarray) -> np.ndarray:
+    """From (lists, 5, pulses) to (lists, pulses), in µs from each list's first pulse."""
+    times = np.zeros(values[:, PRI].shape)
+    np.cumsum(values[:, PRI, :-1], axis=1, out=times[:, 1:])
+    return times

@@ -4,6 +4,8 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.angles import degrees_from_mean
+from jamscope_plugins.pulse_features.by_list import ByList
 from jamscope_plugins.pulse_features.nan_stats import nan_quantile
 from jamscope_plugins.pulse_features.stacked import stacked
 
@@ -20,13 +22,10 @@ MOST_STRAYS = 0.03  # the share of a list's pulses that may be far off before it
 
 
 @attrs.frozen
-class Strays:
+class Strays(ByList):
     """`far` (lists, 4, pulses − 1) flags the pulses that are far off in each of `SIGNS`."""
 
     far: np.ndarray
-
-    def __getitem__(self, rows: list[int]) -> "Strays":
-        return Strays(self.far[rows])
 
     @property
     def shares(self) -> np.ndarray:
@@ -46,7 +45,7 @@ def strays(batch: Batch) -> Strays:
     rf, pri, pw, aoa_deg, _ = values.swapaxes(0, 1)
     far_in_rf = np.abs(np.log(rf / _median(rf))) > FAR_RF
     far_in_pw = np.abs(np.log(pw / _median(pw))) > FAR_PW
-    far_in_aoa = _degrees_from_mean(aoa_deg) > FAR_AOA_DEG
+    far_in_aoa = np.abs(degrees_from_mean(aoa_deg)) > FAR_AOA_DEG
     too_soon = pri < SPLIT_INTERVAL * _median(pri)
     return Strays(np.stack([far_in_rf, far_in_pw, far_in_aoa, too_soon], axis=1))
 
@@ -54,10 +53,3 @@ def strays(batch: Batch) -> Strays:
 def _median(values: np.ndarray) -> np.ndarray:
     """From (lists, pulses) to (lists, 1)."""
     return nan_quantile(values, 0.5)[:, None]
-
-
-def _degrees_from_mean(aoa_deg: np.ndarray) -> np.ndarray:
-    """How far each angle (lists, pulses) is from its list's circular mean, from 0 to 180."""
-    directions = np.exp(1j * np.radians(aoa_deg))
-    mean_deg = np.angle(np.nansum(directions, axis=1, keepdims=True), deg=True)
-    return np.abs((aoa_deg - mean_deg + 180) % 360 - 180)

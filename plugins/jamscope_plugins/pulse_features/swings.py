@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Batch
+from jamscope_plugins.pulse_features.by_list import ByList
 from jamscope_plugins.pulse_features.nan_stats import differences, nan_mean, nan_quantiles
 from jamscope_plugins.pulse_features.restored import restored
 
@@ -32,7 +33,7 @@ FLICKER_US = 1.5  # between the range of two neighbouring values and that of thr
 
 
 @attrs.frozen
-class Swings:
+class Swings(ByList):
     """Arrays (lists, 2, ...), for RF in MHz and for PRI in µs.
 
     Attributes:
@@ -51,10 +52,6 @@ class Swings:
     shape: np.ndarray
     change: np.ndarray
     slope: np.ndarray
-
-    def __getitem__(self, rows: list[int]) -> "Swings":
-        fields = attrs.astuple(self, recurse=False)
-        return Swings(*(field[rows] for field in fields))
 
 
 def swings(batch: Batch) -> Swings:

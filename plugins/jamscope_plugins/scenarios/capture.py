@@ -6,11 +6,11 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import LONGEST_WINDOW, SHORTEST_WINDOW, SignalType, Window, Windowing, setting
+from jamscope_plugins.generators.draws import USABLE_BAND, white_noise
 from jamscope_plugins.scenarios.receiver import Receiver
 from jamscope_plugins.scenarios.windows import WindowScenario, power_while_on
 
 CENTRED_SHARE = 0.2  # of the retuned receivers sit right on the signal, as people often tune them
-USABLE_BAND = 0.45  # of the rate, to either side, is inside a receiver's roll-off
 
 
 @attrs.frozen
@@ -50,7 +50,7 @@ class Capture(WindowScenario):
         """`rng` draws the signal, and `noise` the noise and the receiver."""
         rate, carriers = self._tune(len(signal.parts), rng)
         length = self.segmenter.length(rate)
-        samples = noise.standard_normal(2 * length, np.float32).view(np.complex64) * 0.5**0.5
+        samples = white_noise(noise, length)
         drawn = {}
         if signal.parts:
             waveform = self._waveform(signal, rate, length, carriers, rng)

@@ -1,7 +1,6 @@
 """Pulse lists, simulated from a population of emitter types."""
 
 import math
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
@@ -22,6 +21,7 @@ from jamscope.plugin import (
     setting,
     track,
 )
+from jamscope_plugins.generators.draws import named_rng
 from jamscope_plugins.scenarios.emitter import Emitter
 from jamscope_plugins.scenarios.label_table import SHIPPED_TABLE, LabelTable
 from jamscope_plugins.scenarios.population import Population, pairs_of
@@ -126,7 +126,7 @@ class Emitters(Population):
         copies = 1
         if split == "train":
             copies = max(self.copies, math.ceil(FEWEST_VARIATIONS / len(lists)))
-        varied = variations(lists, copies, _rng(seed, split))
+        varied = variations(lists, copies, named_rng(seed, split))
         return track(varied, f"varying the {split} set", copies * len(lists))
 
     def draw_types(
@@ -168,7 +168,7 @@ class Emitters(Population):
             wanted = [emitter for emitter in emitters if emitter.label in (None, *labels)]
             size = sizes.get(split, self.test)
             return [Quota(emitter, size if "group" in emitter.tags else 1) for emitter in wanted]
-        rng = _rng(seed, split)
+        rng = named_rng(seed, split)
         shares = Counter[int]()
         for label in labels:
             if own := [index for index, emitter in enumerate(emitters) if emitter.label == label]:
@@ -186,8 +186,7 @@ class Emitters(Population):
     def _lists(
         self, emitter: Emitter, numbers: range, pulses: int, split: str, seed: int
     ) -> list[PulseList]:
-        name_hashes = [zlib.crc32(name.encode()) for name in (split, emitter.tags["type"])]
-        rng = np.random.default_rng([seed, *name_hashes, numbers.start])
+        rng = named_rng(seed, split, emitter.tags["type"], numbers.start)
         sent = emitter.lists(len(numbers), pulses, rng)
         return [self._reception(rng).hear(pulse_list, rng) for pulse_list in sent]
 
@@ -195,7 +194,3 @@ class Emitters(Population):
         if self.as_received:
             return Reception.draw(rng)
         return Reception(self.spurious, self.missing)
-
-
-def _rng(seed: int, split: str) -> np.random.Generator:
-    return np.random.default_rng([seed, zlib.crc32(split.encode())])

@@ -1,6 +1,5 @@
 """Drawing emitter types."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import JamscopeError, Modulation, Range, SignalType, Unfit, setting
-from jamscope_plugins.generators.draws import happens, log_uniform
+from jamscope_plugins.generators.draws import happens, log_uniform, named_rng
 from jamscope_plugins.generators.steady import Fixed, Stable
 from jamscope_plugins.scenarios.emitter import Emitter, Modulated
 from jamscope_plugins.scenarios.label_table import LabelTable
@@ -56,7 +55,7 @@ class Population:
 
         The `varied_share` of them have the wide ranges, and some go further.
         """
-        rng = np.random.default_rng([seed, zlib.crc32(group.encode())])
+        rng = named_rng(seed, group)
         labels = table.labels
         for number in range(1, count + 1):
             pair = pairs[int(rng.integers(len(pairs)))]

@@ -1,6 +1,5 @@
 """How many windows of each type a split has, and the seed of each."""
 
-import zlib
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,6 +8,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import CLEAR, Plan, Scenario, SigMFWriter, SignalType, Split, Window, setting
+from jamscope_plugins.generators.draws import named_rng
 
 NOISE = SignalType(CLEAR, ())
 LEARNING_SPLITS = ("train", "fit", "calibration")
@@ -74,5 +74,4 @@ class SeededWindows(Scenario):
 
 def example_rng(seed: int, split: str, signal: SignalType, index: int) -> np.random.Generator:
     """Each example has numbers of its own, whichever others are made."""
-    name_hashes = [zlib.crc32(name.encode()) for name in (split, signal.name)]
-    return np.random.default_rng([seed, *name_hashes, index])
+    return named_rng(seed, split, signal.name, index)

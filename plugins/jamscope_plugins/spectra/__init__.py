@@ -1,1 +1,1 @@
-"""Spectral estimates that the `stft` transform and the `presence` detector share."""
+"""The signal processing that detectors, transforms and trackers share."""

@@ -3,8 +3,9 @@
 import numpy as np
 
 from jamscope.plugin import Array, Backend
+from jamscope_plugins.spectra.circular import running_mean
 from jamscope_plugins.spectra.device import jitted, on_backend
-from jamscope_plugins.spectra.occupancy import ACTIVITY_SMOOTHING, Occupancy, smooth
+from jamscope_plugins.spectra.occupancy import ACTIVITY_SMOOTHING, Occupancy
 from jamscope_plugins.spectra.spectrogram import Spectrogram
 from jamscope_plugins.spectra.spurs import LINE_BINS
 
@@ -15,7 +16,7 @@ NOISE_AMPLITUDES = 2.5  # noise exceeds so many times its RMS in exp(−2.5²) =
 def crop_around_signal(
     spectrogram: Spectrogram, height: int, taper: np.ndarray, backend: Backend
 ) -> Array:
-    """Power (windows, height, frames), from the lowest frequency up, without spurs or DC offset.
+    """Power (windows, height, frames), from the lowest frequency up, without usual spurs or DC.
 
     A line in the very middle stays, even at DC, because it may be the signal's carrier. `taper` is
     the spectrogram's own, whose frames must not have been padded.
@@ -47,7 +48,7 @@ def crop_around_signal(
 def _signal_centres(occupancy: Occupancy, height: int) -> np.ndarray:
     """(windows,): the bin in the middle of whatever can share a picture with the strongest bin."""
     bins = occupancy.mean.shape[1]
-    peak = smooth(occupancy.activity, ACTIVITY_SMOOTHING).argmax(axis=1)
+    peak = running_mean(occupancy.activity, ACTIVITY_SMOOTHING).argmax(axis=1)
     # What is a whole height away would lie on the picture's very edge, so an eighth is kept spare.
     reach = min(height * 7 // 8, (bins - 1) // 2)
     offsets = np.arange(-reach, reach + 1)

@@ -3,9 +3,12 @@
 import attrs
 import numpy as np
 
+from jamscope_plugins.spectra.circular import running_mean
 from jamscope_plugins.spectra.spectrogram import TINY_POWER, Spectrogram
 from jamscope_plugins.spectra.spurs import find_stand_ins
 
+# The flaws of a usual receiver, which are no signals.
+RIPPLE_DB, SPURS, SPUR_DB = 1.5, 2, -8.0
 NOISE_KURTOSIS = 2  # ⟨P²⟩/⟨P⟩² of an exponential power
 
 # These are empirical.
@@ -37,7 +40,11 @@ class Occupancy:
 
     @classmethod
     def of(
-        cls, cells: Spectrogram, ripple_db: float = 1.5, spurs: int = 2, spur_db: float = -8.0
+        cls,
+        cells: Spectrogram,
+        ripple_db: float = RIPPLE_DB,
+        spurs: int = SPURS,
+        spur_db: float = SPUR_DB,
     ) -> "Occupancy":
         """Forgives ripple of ±`ripple_db`, and `spurs` lines under `spur_db` of the total noise."""
         stand_ins = find_stand_ins(cells, spurs, 10 ** (spur_db / 10))
@@ -61,19 +68,10 @@ class Occupancy:
         activity = self.activity
         # The mean of n exponential powers deviates by 1 / √n of itself.
         margin = 1 + OCCUPIED_SIGMAS / np.sqrt(self.frames)
-        stands_out = smooth(activity, ACTIVITY_SMOOTHING) > noise * margin
+        stands_out = running_mean(activity, ACTIVITY_SMOOTHING) > noise * margin
         edge_level = activity.max(axis=1, keepdims=True) * 10 ** (-EDGE_DB / 10)
         near_peak = activity > np.maximum(noise, edge_level)
         return stands_out & near_peak
-
-
-def smooth(spectra: np.ndarray, width: int) -> np.ndarray:
-    """A moving mean of `width` bins along the last axis, which is a circle."""
-    bins = spectra.shape[-1]
-    padded_bins = np.arange(-(width // 2), bins + (width - 1) // 2)
-    padded = spectra.take(padded_bins, axis=-1, mode="wrap")
-    total = sum(padded[..., offset : offset + bins] for offset in range(width))
-    return np.asarray(total / width)
 
 
 def _trough(mean: np.ndarray) -> np.ndarray:
@@ -83,6 +81,6 @@ def _trough(mean: np.ndarray) -> np.ndarray:
     where the lowest seventh of the rest ends: an empirical share, which a wide signal leaves free.
     """
     edge = mean.shape[1] // 8
-    inner = smooth(mean, TROUGH_SMOOTHING)[:, edge:-edge]
+    inner = running_mean(mean, TROUGH_SMOOTHING)[:, edge:-edge]
     rank = inner.shape[1] // 7
     return np.sort(inner, axis=1)[:, [rank]]

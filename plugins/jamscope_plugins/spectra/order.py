@@ -1,5 +1,7 @@
 """Order statistics of a few thousand values, without the overhead of NumPy's own."""
 
+import math
+
 import numpy as np
 
 
@@ -14,6 +16,11 @@ def ranked(values: np.ndarray, share: float) -> float:
 def median(values: np.ndarray) -> float:
     """Of an even number of values, the upper of the middle two."""
     return ranked(values, 0.5)
+
+
+def noise_mean(powers: np.ndarray, share: float = 0.5) -> float:
+    """From the lowest `share` of them. The power of noise has an exponential distribution."""
+    return ranked(powers, share) / -math.log(1 - share)
 
 
 def quantile(values: np.ndarray, share: float) -> float:

@@ -13,7 +13,7 @@ from jamscope.plugin import phasor
 from jamscope_plugins.kernels.fourier import fft, next_fast_len
 from jamscope_plugins.spectra.band import Baseband
 from jamscope_plugins.spectra.framing import power
-from jamscope_plugins.spectra.order import median
+from jamscope_plugins.spectra.order import noise_mean
 
 # Lags, as shares of a pulse's length. The short ones fit within one of eight copies of a chirp.
 SHORT_LAGS, LONG_LAGS = (1 / 32, 1 / 21, 1 / 13), (1 / 6, 1 / 4, 1 / 2.7)
@@ -77,7 +77,7 @@ def find_returns(baseband: Baseband, slope: float, band: float) -> tuple[np.ndar
     gains[bins] = taper * dechirp * (abs(slope) ** 0.5 * size / float(taper.sum()))
     compressed = baseband.samples(gains)
     powers = power(compressed)
-    noise = median(powers[:: len(powers) // NOISE_SAMPLES + 1]) / math.log(2)
+    noise = noise_mean(powers[:: len(powers) // NOISE_SAMPLES + 1])
     is_high = powers[1:-1] > max(WEAKEST_RETURN * powers.max(), OVER_NOISE * noise)
     peaks = 1 + np.flatnonzero(
         is_high & (powers[1:-1] > powers[:-2]) & (powers[1:-1] >= powers[2:])

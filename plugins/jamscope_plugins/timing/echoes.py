@@ -3,8 +3,6 @@
 docs/measurements.md has the method and its limits.
 """
 
-import math
-
 import attrs
 import numpy as np
 
@@ -12,13 +10,14 @@ from jamscope.plugin import Returns, Signal, Window, phasor
 from jamscope_plugins.radar_labels import SLICED, STEADY, WHOLE_CHIRPS
 from jamscope_plugins.spectra.band import Baseband
 from jamscope_plugins.spectra.framing import power
-from jamscope_plugins.spectra.order import ranked
+from jamscope_plugins.spectra.order import noise_mean
 from jamscope_plugins.spectra.pulse_cuts import signal_band
 from jamscope_plugins.spectra.scaling import unit_of
 from jamscope_plugins.timing.chirps import chirp_slope, find_returns, mean_slope
 
 BAND_ROOM = 2.0  # the cut's rate over the band, so that a compressed pulse spans a few samples
 FARTHEST_RETURN_S = 60e-6  # a return that is too weak to show as a pulse is looked for so far away
+QUIET_SHARE = 0.1  # of a cut is noise alone, even among a repeater's slices
 FEWEST_SAMPLES = 32  # of a pulse in the cut
 # Echoes that overlap last longer than one pulse does. That shows if they last this much longer than
 # the chirp takes to cross the band.
@@ -55,7 +54,7 @@ def measured(window: Window, signal: Signal) -> Signal:
     cut_rate = scale * window.rate
     pulses = _pulses_in(cut, span, timing.pulses * window.rate, part, scale)
     if signal.nearest in SLICED:
-        noise = ranked(power(cut), 0.1) / -math.log(0.9)  # of an exponential
+        noise = noise_mean(power(cut), QUIET_SHARE)
         slope = mean_slope(pulses[0], noise)
     else:
         slope = chirp_slope(pulses)

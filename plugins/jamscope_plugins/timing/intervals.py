@@ -12,6 +12,7 @@ SHORT_QUANTILE = 0.15  # an interval this short has no missed time in it, and is
 MOST_PERIODS_IN_INTERVAL = 16
 # Half or more of the multiples are odd, whatever is missed. With few, strays gave half the period.
 LEAST_ODD_SHARE = 0.3
+SINGLE_RATIO = 1.5  # halfway from one period to two
 REFINEMENTS = 3
 MOST_IN_PERIOD = 6  # times, of a pattern that repeats
 LARGEST_ERROR = 0.01  # the period's standard error, as a share of it: half of the 2% aimed at
@@ -36,7 +37,7 @@ def common_interval(times: np.ndarray, tolerance: float) -> float | None:
     if len(intervals) < FEWEST_INTERVALS:
         return None
     short = np.quantile(intervals, SHORT_QUANTILE, method="higher")
-    is_single = (intervals > short / 1.5) & (intervals < 1.5 * short)
+    is_single = (intervals > short / SINGLE_RATIO) & (intervals < SINGLE_RATIO * short)
     period = intervals[is_single].mean()
     for _ in range(REFINEMENTS):
         multiples = np.rint(intervals / period)

@@ -30,6 +30,7 @@ LEAST_SIMILARITY = 0.3  # with half of the windows missed, it is 0.5 at the peri
 
 # The share of a hopper's points that the next step follows. Noise, or two carriers that are on at
 # once, give only scattered points.
+BREAK_STEPS = 1.5  # halfway from the next point to one after a missing point
 UNBROKEN_SHARE = 0.6
 LEAST_JUMP = 0.08  # as a share of the extent. Smaller hops count as a channel that repeats
 LONGEST_JUMP_GAP_S = 0.005  # the longest dwell. Over a longer gap, the carrier may have drifted
@@ -130,7 +131,7 @@ def sweep_period(trace: Trace, slope: float) -> float | None:
 
 def jumps(trace: Trace) -> np.ndarray:
     """The times at which the frequency leaves one rest for another."""
-    is_unbroken = np.diff(trace.times) < 1.5 * trace.steps_s[1:]
+    is_unbroken = np.diff(trace.times) < BREAK_STEPS * trace.steps_s[1:]
     if is_unbroken.mean() < UNBROKEN_SHARE:
         return np.empty(0)
     changes = np.abs(np.diff(trace.hz))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jamscope_plugins.kernels.fourier import fft, ifft, next_fast_len
+from jamscope_plugins.spectra.order import noise_mean
 
 NOISE_BINS = 1000  # enough to know the noise to 5%
 FEWEST_BINS = 4  # to each side in the filter's band, however slow the modulation is
@@ -37,10 +38,8 @@ def lag_product(samples: np.ndarray, lag: int) -> np.ndarray:
 
 
 def noise_power(power: np.ndarray) -> float:
-    """The mean of the noise in a periodogram, whose median is ln 2 of that."""
-    sample = power[:: 1 + len(power) // NOISE_BINS]
-    middle = len(sample) // 2
-    return float(np.partition(sample, middle)[middle] / np.log(2))
+    """The mean of the noise in a periodogram."""
+    return noise_mean(power[:: 1 + len(power) // NOISE_BINS])
 
 
 def modulation(samples: np.ndarray, widening: float) -> Modulation | None:

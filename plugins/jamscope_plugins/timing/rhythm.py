@@ -17,6 +17,7 @@ Timed = tuple[range, Timing]  # a window's span in the file's samples, and the s
 # How far a value may be from the median and still agree with it, as a share of the median.
 PERIOD_SPREAD = 0.08  # twice the jitter of a cheap jammer, and far from a half or a multiple
 SLOPE_SPREAD = 0.25  # one window may show only a part of a bent ramp
+RAMP_SPREAD = 0.08  # slopes that come by chance seldom agree so closely
 WIDTH_SPREAD = 0.25
 # What the windows can show is found in many of them. In fewer than this share, it is
 # chance, or the short end of a jittering period that is mostly too long for a window.
@@ -64,7 +65,7 @@ def ramps(sightings: Sequence[Timed]) -> list[Timed]:
     if len(sloped) < max(LEAST_SHARE_SLOPED * len(sightings), FEWEST_SLOPED):
         return []
     slopes = np.array([timing.sweep_hz_per_s for _, timing in sloped])
-    return sloped if consensus(slopes, PERIOD_SPREAD) else []
+    return sloped if consensus(slopes, RAMP_SPREAD) else []
 
 
 def repeats(sightings: Sequence[Timed]) -> list[Timed]:

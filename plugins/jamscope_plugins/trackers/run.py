@@ -7,6 +7,7 @@ import attrs
 
 from jamscope.plugin import Event, Timeline, Verdict
 from jamscope_plugins.trackers.train import Train
+from jamscope_plugins.trackers.votes import majority, usual_parts
 
 # Two runs measure the same where their levels differ by less than this, and their two band edges
 # together by no more than this share of the width: about the scatter of one window's measurement.
@@ -73,11 +74,11 @@ class Run:
 
     @property
     def label(self) -> str:
-        return _majority(self.votes)
+        return majority(self.votes)
 
     @property
     def nearest(self) -> str:
-        return _majority(self.nearest_votes)
+        return majority(self.nearest_votes)
 
     @property
     def windows(self) -> int:
@@ -141,7 +142,7 @@ class Run:
             end=self.end,
             label=self.label,
             nearest=self.nearest,
-            parts=self._parts(),
+            parts=usual_parts(self.parts_votes, self.votes[self.label]),
             low_hz=low_hz,
             high_hz=high_hz,
             level_db=level_db,
@@ -158,15 +159,3 @@ class Run:
     def _is_pulsed(self) -> bool:
         """An echo that now and then shows through a steady jammer does not make it so."""
         return 2 * self.train.windows > self.windows
-
-    def _parts(self) -> tuple[str, ...]:
-        """Those of half or more of the windows that have the run's label."""
-        for parts, count in self.parts_votes.most_common(1):
-            if 2 * count >= self.votes[self.label]:
-                return parts
-        return ()
-
-
-def _majority(votes: Counter[str]) -> str:
-    """Of a tie, the one that came first."""
-    return max(votes, key=votes.__getitem__)

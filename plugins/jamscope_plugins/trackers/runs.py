@@ -94,6 +94,7 @@ class RunTracks:
         is_next_pulse = window.train.windows and gap <= self._silence() and window.overlaps(current)
         follows_gap = gap > 0 and not is_next_pulse
         if follows_gap and not window.has_related_label(current):
+            self._dismiss_challenger()
             self._start(window)
         elif window.has_same_label(current):
             self._dismiss_challenger()

@@ -20,7 +20,7 @@ from jamscope_plugins.spectra.drawing import draw_curve, draw_points, draw_sums
 from jamscope_plugins.spectra.framing import hann, lowest_first, padded, power
 from jamscope_plugins.spectra.mixing import line_frequency, shifted
 from jamscope_plugins.spectra.order import ranked
-from jamscope_plugins.spectra.pulse_cuts import PulseCuts, cut_pulses
+from jamscope_plugins.spectra.pulse_cuts import cut_pulses
 
 # In √samples: one frame follows a short slice, and the other parts lines that lie close.
 SHORT_FRAME, LONG_FRAME = 0.45, 1.6
@@ -44,8 +44,8 @@ class CloseUp:
 
     The channels are two spectrograms of that pulse, with short and with long frames; one of the
     window's first pulse, from which a pull-off differs; one of the whole window; the envelope and
-    the spectrum, drawn as filled areas; and the constellation, with the spectra of the signal's
-    square and envelope. All are mirrored in frequency if that makes the lines rise.
+    the spectrum, drawn as filled areas; and the constellation, with the autocorrelation and the
+    envelope's spectrum. All are mirrored in frequency if that makes the lines rise.
     """
 
     name = "close_up"
@@ -71,13 +71,17 @@ class CloseUp:
         cuts = cut_pulses(window, signal)
         channels[0] = self._spectrogram(cuts.main, _frame(cuts.main, SHORT_FRAME))
         channels[1] = self._spectrogram(cuts.main, _frame(cuts.main, LONG_FRAME))
-        channels[2] = self._spectrogram(cuts.first, _frame(cuts.first, LONG_FRAME))
+        if np.array_equal(cuts.first, cuts.main):
+            channels[2] = channels[1]
+        else:
+            channels[2] = self._spectrogram(cuts.first, _frame(cuts.first, LONG_FRAME))
         overview_frame = min(_frame(cuts.main, LONG_FRAME), self.rows)
         channels[3] = self._spectrogram(cuts.whole, overview_frame, OVERVIEW_FRAMES)
+        main = cuts.main
         if _orientation(channels[0] + channels[1]) < 0:
             channels[:4] = channels[:4, ::-1].copy()
-            cuts = PulseCuts(*(part.conj() for part in cuts))
-        self._draw_curves(cuts.main, channels[4], channels[5])
+            main = main.conj()
+        self._draw_curves(main, channels[4], channels[5])
 
     def _spectrogram(self, samples: np.ndarray, frame: int, averaged: int = 1) -> np.ndarray:
         """(rows, columns), from the lowest frequency up."""

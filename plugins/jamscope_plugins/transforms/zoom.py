@@ -89,13 +89,15 @@ class Zoom:
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         """The two pairs of curves that come from FFTs of the whole cut."""
         count = len(samples)
+        # One FFT takes them all. The last is for the autocorrelation, and so has no taper.
         series = np.array([samples, samples * samples, envelope - 1, samples], np.complex64)
         series[:-1] *= hann(count) * (2 / count)  # so that a carrier's line has its power
         spectra = power(fft(series))
-        levels = 1 + np.log(spectra[:-1] + TINY) * float(10 / np.log(10) / SPECTRUM_RANGE_DB)
+        tapered, untapered = spectra[:-1], spectra[-1]
+        levels = 1 + np.log(tapered + TINY) * float(10 / np.log(10) / SPECTRUM_RANGE_DB)
         of_samples, of_squares, of_envelope = levels
         # The inverse FFT of a real spectrum has the magnitudes of its forward one.
-        correlation = np.abs(rfft(spectra[-1])) / count**2
+        correlation = np.abs(rfft(untapered)) / count**2
         first_half = slice(count // 2)
         return [
             (lowest_first(of_samples), lowest_first(of_squares)),

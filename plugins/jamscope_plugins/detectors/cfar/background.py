@@ -8,15 +8,8 @@ from math import log
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.circular import opening, running_max, running_mean, running_min
-from jamscope_plugins.detectors.cfar.frames import (
-    BINS,
-    CENTRE,
-    FREQUENCIES,
-    MIRRORED,
-    TINY,
-    decibels,
-)
+from jamscope_plugins.detectors.cfar.bins import BINS, CENTRE, FREQUENCIES, MIRRORED, TINY, decibels
+from jamscope_plugins.spectra.circular import opening, running_max, running_mean, running_min
 
 SMOOTHING = 5  # bins; over 31 frames their mean scatters by 0.5 dB
 # A passband is at least 0.18 of the rate wide, within 0.15 of the centre and up to 18 dB high.

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.circular import closing, opening
-from jamscope_plugins.detectors.cfar.frames import BINS, decibels, from_decibels
+from jamscope_plugins.detectors.cfar.bins import BINS, decibels, from_decibels
 from jamscope_plugins.kernels.compiled import compiled
+from jamscope_plugins.spectra.circular import closing, opening
 
 OCCUPIED_DB = 3.5  # over the background; a smoothed bin of noise scatters by 0.5 dB
 OCCUPIED = from_decibels(OCCUPIED_DB)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.frames import TINY
+from jamscope_plugins.detectors.cfar.bins import TINY
 from jamscope_plugins.detectors.cfar.rarity import rare_level
 from jamscope_plugins.kernels.compiled import compiled
 from jamscope_plugins.kernels.vectors import LANES, filled, largest, load, maximum

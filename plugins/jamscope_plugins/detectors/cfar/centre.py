@@ -7,7 +7,7 @@ constant does.
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.frames import BINS, TINY, beside_centre
+from jamscope_plugins.detectors.cfar.bins import BINS, TINY, beside_centre
 from jamscope_plugins.detectors.cfar.lines import Line, reach_of, strongest_first
 from jamscope_plugins.kernels.fourier import fft
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.frames import BINS, FREQUENCIES
+from jamscope_plugins.detectors.cfar.bins import BINS, FREQUENCIES
 from jamscope_plugins.detectors.cfar.lines import Line
 
 COMPARABLE = 20  # a line that is so many times weaker than its neighbour is no part of one comb

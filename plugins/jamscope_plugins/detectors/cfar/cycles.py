@@ -5,7 +5,7 @@ The first has one for a sweep and for whatever repeats, and the second for binar
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.frames import TINY
+from jamscope_plugins.detectors.cfar.bins import TINY
 from jamscope_plugins.detectors.cfar.rarity import rare_level
 from jamscope_plugins.kernels.compiled import compiled
 from jamscope_plugins.kernels.fourier import fft, prev_fast_len

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Background, Batch, Detection, Signal, Unfit, Window, setting
-from jamscope_plugins.detectors.cfar.frames import BINS, decibels, ratio_db, total_power
+from jamscope_plugins.detectors.cfar.bins import BINS, decibels, ratio_db, total_power
 from jamscope_plugins.detectors.cfar.normal import Normal
 from jamscope_plugins.detectors.cfar.separation import separate
 from jamscope_plugins.detectors.cfar.signals import as_signals

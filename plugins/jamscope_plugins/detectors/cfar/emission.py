@@ -6,7 +6,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.frames import BINS, FREQUENCIES, from_decibels, total_power
+from jamscope_plugins.detectors.cfar.bins import BINS, FREQUENCIES, from_decibels, total_power
 from jamscope_plugins.detectors.cfar.lines import Line, covered_by, strongest_first
 
 # What folds round the band's edge is left out of the band, if it is under this share of the power.

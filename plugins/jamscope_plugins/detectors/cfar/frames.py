@@ -1,24 +1,17 @@
 """Samples to half-overlapping frames, and back."""
 
 from functools import lru_cache
-from math import log10, prod, sqrt
+from math import prod, sqrt
 
 import numpy as np
 
+from jamscope_plugins.detectors.cfar.bins import BINS
 from jamscope_plugins.kernels.compiled import compiled, uint
 from jamscope_plugins.kernels.fourier import frame_powers, frame_spectra, ifft
 
-BINS = 256  # fine enough to tell a carrier from narrow noise, and to leave 31 frames in a window
-SHORT_BINS, SHORTEST_BINS = 64, 16  # of the frames in which signals come and go
-CENTRE = BINS // 2
-FREQUENCIES = (np.arange(BINS) - CENTRE) / BINS  # in shares of the rate
-MIRRORED = -np.arange(BINS) % BINS  # the bin of the opposite frequency
-DC_REACH = 2  # bins; the main lobe of a Hann frame
-BESIDE_CENTRE = 24  # bins from 0 Hz, where a skirt has mostly fallen
 HANN_POWER = 3 / 8  # the mean of its square
 HANN = (0.5, 0.5)  # a taper's cosine terms
 BLACKMAN_HARRIS = (0.35875, 0.48829, 0.14128, 0.01168)  # its side lobes are 92 dB down
-TINY = 1e-12  # keeps ratios and logs finite, beside a window's power of 1
 
 
 def stft(samples: np.ndarray, bins: int) -> np.ndarray:
@@ -43,33 +36,6 @@ def filtered(frames: np.ndarray, gains: np.ndarray) -> np.ndarray:
     halves = np.empty((len(frames), frames.shape[1] - 1, BINS // 2), np.complex64)
     _overlap(pieces.view(np.float32), _signs(BINS // 2).repeat(2), halves.view(np.float32))
     return halves.reshape(len(frames), -1)
-
-
-def bins_near_dc(real: bool) -> np.ndarray:
-    """Those that the receiver's offset and the top of its skirt fill. Real samples start at DC."""
-    return (np.arange(-DC_REACH, DC_REACH + 1) + (0 if real else CENTRE)) % BINS
-
-
-def beside_centre(spectra: np.ndarray) -> np.ndarray:
-    """(windows, 2): the bin to each side of the skirt."""
-    return spectra[:, [CENTRE - BESIDE_CENTRE, CENTRE + BESIDE_CENTRE]]
-
-
-def total_power(spectrum: np.ndarray) -> float:
-    """Of one spectrum (bins,)."""
-    return float(spectrum.sum()) / BINS
-
-
-def decibels(ratios: np.ndarray) -> np.ndarray:
-    return 10 * np.log10(ratios + TINY)
-
-
-def ratio_db(power: float, reference: float = 1) -> float:
-    return 10 * log10(power / reference + TINY)
-
-
-def from_decibels(level_db: float) -> float:
-    return 10 ** (level_db / 10)
 
 
 @lru_cache(256)

@@ -4,11 +4,12 @@ from math import sqrt
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.circular import running_mean
-from jamscope_plugins.detectors.cfar.frames import TINY, stft_power
+from jamscope_plugins.detectors.cfar.bins import TINY
+from jamscope_plugins.detectors.cfar.frames import stft_power
 from jamscope_plugins.detectors.cfar.rarity import rare_level
 from jamscope_plugins.kernels.compiled import compiled
 from jamscope_plugins.kernels.vectors import LANES, filled, load, maximum, store
+from jamscope_plugins.spectra.circular import running_mean
 
 EMPTIED = 0.5  # of the mean power; a bin with less is in the stopband, or has been left out
 LOG_FLOOR = 0.1  # is added to each cell of mean 1, so that no single dip counts for much

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.circular import opening, running_max
-from jamscope_plugins.detectors.cfar.frames import BINS, CENTRE, FREQUENCIES, TINY, bins_near_dc
+from jamscope_plugins.detectors.cfar.bins import BINS, CENTRE, FREQUENCIES, TINY, bins_near_dc
+from jamscope_plugins.spectra.circular import opening, running_max
 
 SURROUNDINGS = 9  # bins; a Hann main lobe has four, and a carrier may drift over a few more
 PROMINENCE = 4  # a line's peak over its surroundings; the mean of 31 frames of noise never has it

@@ -5,8 +5,8 @@ import numpy as np
 
 from jamscope.plugin import Baseline, Window
 from jamscope_plugins.detectors.cfar.background import receiver_shape, smoothed
-from jamscope_plugins.detectors.cfar.circular import running_mean, widened
-from jamscope_plugins.detectors.cfar.frames import BINS, FREQUENCIES, TINY
+from jamscope_plugins.detectors.cfar.bins import BINS, FREQUENCIES, TINY
+from jamscope_plugins.spectra.circular import running_mean, widened
 
 OCCUPIED = 1.6  # a bin over the receiver's shape by this factor holds one of the site's signals
 SKIRT_BINS = 2  # to each side of those

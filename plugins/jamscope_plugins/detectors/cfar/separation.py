@@ -6,9 +6,9 @@ import numpy as np
 
 from jamscope_plugins.detectors.cfar import sources
 from jamscope_plugins.detectors.cfar.bands import STEADY_POWER
+from jamscope_plugins.detectors.cfar.bins import FREQUENCIES, from_decibels, total_power
 from jamscope_plugins.detectors.cfar.combs import find_combs
 from jamscope_plugins.detectors.cfar.emission import Emission
-from jamscope_plugins.detectors.cfar.frames import FREQUENCIES, from_decibels, total_power
 from jamscope_plugins.detectors.cfar.lines import Line
 from jamscope_plugins.detectors.cfar.sharing import share_out
 from jamscope_plugins.detectors.cfar.spurs import Spurs

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from jamscope_plugins.detectors.cfar.bands import BRIDGED
-from jamscope_plugins.detectors.cfar.circular import widened
+from jamscope_plugins.detectors.cfar.bins import BINS, TINY, from_decibels
 from jamscope_plugins.detectors.cfar.combs import stands_alone
 from jamscope_plugins.detectors.cfar.emission import Emission
-from jamscope_plugins.detectors.cfar.frames import BINS, TINY, from_decibels
 from jamscope_plugins.detectors.cfar.lines import Line, covered_by
 from jamscope_plugins.detectors.cfar.survey import Survey
+from jamscope_plugins.spectra.circular import widened
 
 # A line is a carrier of its own within a wider signal if it has so many times that signal's power.
 # Pulses that are on for half of the time put no more than the same power in their strongest line.

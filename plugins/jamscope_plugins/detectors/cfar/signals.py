@@ -6,8 +6,8 @@ import numpy as np
 
 from jamscope.plugin import Carrier, Signal, Window
 from jamscope_plugins.detectors.cfar.bands import runs_of
+from jamscope_plugins.detectors.cfar.bins import BINS, CENTRE, ratio_db
 from jamscope_plugins.detectors.cfar.emission import Emission
-from jamscope_plugins.detectors.cfar.frames import BINS, CENTRE, ratio_db
 
 EDGE_DEPTH_DB = 20  # under its peak, a signal's band ends
 PRODUCTS_DB = 2  # a converter's products are spread out, so they lie this far under its range

@@ -7,10 +7,10 @@ import attrs
 import numpy as np
 
 from jamscope_plugins.detectors.cfar.bands import BRIDGED
-from jamscope_plugins.detectors.cfar.circular import widened
+from jamscope_plugins.detectors.cfar.bins import BINS, MIRRORED, TINY
 from jamscope_plugins.detectors.cfar.emission import Emission
-from jamscope_plugins.detectors.cfar.frames import BINS, MIRRORED, TINY
 from jamscope_plugins.detectors.cfar.lines import Line
+from jamscope_plugins.spectra.circular import widened
 
 IMAGE_DB = 17  # an unbalanced mixer's mirror image is at least so far down
 MIRRORED_SHARE = 0.7  # of an image's power lies in the mirrored band of its source
@@ -68,23 +68,26 @@ def joined(emissions: Sequence[Emission], cells: np.ndarray) -> list[Emission]:
     are_tied = _ties(envelopes)
     for index in range(len(left) - 1, 0, -1):
         own, stronger = envelopes[index], envelopes[:index]
+        if not _varies(own):
+            continue
         correlations = [_correlation(own, envelope) for envelope in stronger]
         host = int(np.argmax(np.abs(correlations)))
-        is_weak = left[index].power * HARMONIC_RATIO < left[host].power
-        is_product = correlations[host] > DEPENDENT and is_weak and _varies(own)
+        rises_with_host = correlations[host] > DEPENDENT
+        is_product = rises_with_host and left[index].power * HARMONIC_RATIO < left[host].power
         both_pulse = _varies(own, PULSING) and _varies(stronger[host], PULSING)
-        continues_host = both_pulse and _touch(left[index], left[host])
-        is_part = _varies(own) and (continues_host or are_tied[index])
+        is_part = are_tied[index] or (both_pulse and _touch(left[index], left[host]))
         if is_part and not is_product:
-            is_twin = correlations[host] > DEPENDENT and not _touch(
-                left[index], left[host], BRIDGED
-            )
-            core = (left[host].core or left[host]) if is_twin else None
-            left[host] = attrs.evolve(left[host] + left[index], core=core)
+            left[host] = _merged(left[host], left[index], rises_with_host)
             envelopes[host] = envelopes[host] + own
         if is_part or is_product:
             del left[index], envelopes[index]
     return left
+
+
+def _merged(host: Emission, part: Emission, rises_with_host: bool) -> Emission:
+    is_twin = rises_with_host and not _touch(part, host, BRIDGED)
+    core = (host.core or host) if is_twin else None
+    return attrs.evolve(host + part, core=core)
 
 
 def _with_side_lobes_joined(emissions: Sequence[Emission]) -> list[Emission]:

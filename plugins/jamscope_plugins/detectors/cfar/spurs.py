@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from jamscope_plugins.detectors.cfar.bins import from_decibels
 from jamscope_plugins.detectors.cfar.emission import Emission
-from jamscope_plugins.detectors.cfar.frames import from_decibels
 from jamscope_plugins.detectors.cfar.lines import Line
 
 SCATTER_DB = 3  # one window may measure a spur so much over its true level
-# Of the loudest spur, may lie in lines beyond their number, such as their images.
+# Lines beyond the spurs' number, such as their images, may hold this share of the loudest's power.
 SURPLUS_SHARE = 0.4
 CARRIER_RANGE_DB = 12  # a line within so much of a jammer's strongest is one of its carriers
 

@@ -9,20 +9,18 @@ import numpy as np
 from jamscope.plugin import Window
 from jamscope_plugins.detectors.cfar.background import receiver_shape, smoothed
 from jamscope_plugins.detectors.cfar.bands import steady_margins
-from jamscope_plugins.detectors.cfar.bursts import burstiness
-from jamscope_plugins.detectors.cfar.centre import find_centre_lines, with_centre_line
-from jamscope_plugins.detectors.cfar.converter import Converter, converted_values, judge_converters
-from jamscope_plugins.detectors.cfar.cycles import cyclicity
-from jamscope_plugins.detectors.cfar.frames import (
+from jamscope_plugins.detectors.cfar.bins import (
     BINS,
     SHORT_BINS,
     SHORTEST_BINS,
     beside_centre,
     bins_near_dc,
-    filtered,
-    stft,
-    stft_power,
 )
+from jamscope_plugins.detectors.cfar.bursts import burstiness
+from jamscope_plugins.detectors.cfar.centre import find_centre_lines, with_centre_line
+from jamscope_plugins.detectors.cfar.converter import Converter, converted_values, judge_converters
+from jamscope_plugins.detectors.cfar.cycles import cyclicity
+from jamscope_plugins.detectors.cfar.frames import filtered, stft, stft_power
 from jamscope_plugins.detectors.cfar.intermittence import intermittence
 from jamscope_plugins.detectors.cfar.lines import Line, covered_by, find_lines
 from jamscope_plugins.detectors.cfar.magnitudes import correlation_lengths, saturation, swelling

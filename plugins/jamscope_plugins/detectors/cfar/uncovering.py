@@ -7,7 +7,8 @@ from math import log
 
 import numpy as np
 
-from jamscope_plugins.detectors.cfar.frames import BINS, BLACKMAN_HARRIS, HANN, stft_power
+from jamscope_plugins.detectors.cfar.bins import BINS
+from jamscope_plugins.detectors.cfar.frames import BLACKMAN_HARRIS, HANN, stft_power
 
 BANDS = 16  # as many as the shortest frame has bins
 # (bins, taper): for the gaps in a fast sweep, between pulses, and between a comb's lines
@@ -33,10 +34,9 @@ def uncovered(shape: np.ndarray, samples: np.ndarray, lowest: float) -> np.ndarr
 def cut_down(spectrum: np.ndarray, power: float) -> np.ndarray:
     """With its top cut off, so that its mean is `power` at most."""
     ordered = np.sort(spectrum)
-    means = (
-        ordered.cumsum() + ordered * np.arange(BINS)[::-1]
-    ) / BINS  # if cut at each bin's level
-    ceiling = np.interp(power, np.r_[0, means], np.r_[0, ordered])
+    bins_above = np.arange(BINS)[::-1]
+    means_if_cut = (ordered.cumsum() + ordered * bins_above) / BINS  # at each bin's level
+    ceiling = np.interp(power, np.r_[0, means_if_cut], np.r_[0, ordered])
     return np.minimum(spectrum, np.float32(ceiling))
 
 

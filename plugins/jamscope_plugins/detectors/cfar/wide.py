@@ -12,12 +12,12 @@ from jamscope_plugins.detectors.cfar.bands import (
     find_bands,
     steady_margins,
 )
-from jamscope_plugins.detectors.cfar.circular import running_max
+from jamscope_plugins.detectors.cfar.bins import BINS, SHORT_BINS, TINY
 from jamscope_plugins.detectors.cfar.combs import spread_out
 from jamscope_plugins.detectors.cfar.emission import Emission
-from jamscope_plugins.detectors.cfar.frames import BINS, SHORT_BINS, TINY
 from jamscope_plugins.detectors.cfar.lines import Line
 from jamscope_plugins.detectors.cfar.survey import Survey
+from jamscope_plugins.spectra.circular import running_max
 
 # A cell of a short frame is occupied at this many times the background, and is surely a signal's at
 # the second. Noise passes them in one window of 150, and of ten million.

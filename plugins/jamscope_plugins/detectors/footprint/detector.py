@@ -113,7 +113,7 @@ def _with_carriers(shape: Outline, carriers: list[Line], found: Survey, length: 
     energy = max(shape.energy, 0) + line_energy
     strong = [line for line in carriers if line.power * length > LINE_SHARE * energy]
     if shape.energy < LINE_REMAINDER * line_energy and not len(shape.pulses):
-        bands = [Band(line.frequency, 0.0) for line in strong]
+        bands = [Band(line.frequency, 0.0) for line in strong or carriers]
     elif found.band is None:  # only their tie to a carrier shows the sidebands
         bands = [line.band for line in carriers]
     else:

@@ -104,7 +104,6 @@ def _bursts_in(
     whitened = baseband.samples(_whitening(baseband, found))
     bursts = find_bursts(power(whitened))
     # The filter rings for a frame where the window's ends cut a strong, steady signal off.
-    assert found.steady is not None
     frame = len(found.steady) * baseband.band.width
     lie_at_ends = (bursts[:, 1] <= frame) | (bursts[:, 0] >= len(cut) - frame)
     if len(bursts) and lie_at_ends.all() and median(envelope) > SILENT * noise:
@@ -139,7 +138,6 @@ def _energies(spans: np.ndarray, envelope: np.ndarray) -> np.ndarray:
 
 def _whitening(baseband: Baseband, found: Survey) -> np.ndarray:
     """Gains that turn a steady signal down, so that pulses beside it show."""
-    assert found.steady is not None
     steady = baseband.at_its_bins(found.steady)
     return np.asarray(1 / np.sqrt(steady / steady.mean() + np.float32(WHITENING_FLOOR)))
 

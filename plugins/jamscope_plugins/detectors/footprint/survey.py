@@ -10,7 +10,7 @@ from jamscope_plugins.detectors.footprint.patches import INDEPENDENT_SHARE, find
 from jamscope_plugins.detectors.footprint.plateau import Plateau, find_plateau, is_passband
 from jamscope_plugins.kernels.compiled import compiled, uint
 from jamscope_plugins.spectra.band import Band
-from jamscope_plugins.spectra.order import median
+from jamscope_plugins.spectra.order import median, noise_mean
 
 RIPPLE_MARGIN_DB = 0.5  # over what the receiver's ripple explains
 FLOOR_CELLS = 4096  # are enough to measure the noise to 0.1 dB
@@ -33,9 +33,9 @@ class Survey(NamedTuple):
     """
 
     floor: float
+    steady: np.ndarray
     band: Band | None = None
     pulsed: Band | None = None
-    steady: np.ndarray | None = None
 
 
 def survey(samples: np.ndarray, spectrogram: Cells, ripple_db: float) -> Survey:
@@ -48,21 +48,21 @@ def survey(samples: np.ndarray, spectrogram: Cells, ripple_db: float) -> Survey:
     floor = max(_floor(cells, noise_bins), DEEPEST * total)
     fm_share = _constant_envelope_share(samples)
     if fm_share > 1 - floor / total + HIDDEN_FM_SHARE:
-        return Survey(max(1 - fm_share, DEEPEST) * total, Band(0.0, 1.0), steady=mean)
+        return Survey(max(1 - fm_share, DEEPEST) * total, mean, Band(0.0, 1.0))
 
     noise = np.minimum(np.maximum(mean, floor), floor * contrast).astype(np.float32)
     excess = find_patches(cells, noise, plateau.bins if plateau else None).by_bin
     if plateau:
         excess[plateau.bins] = len(cells) * (mean[plateau.bins] - floor)
     elif not excess.any():
-        return Survey(floor, steady=mean)
+        return Survey(floor, mean)
     band = Band.of_power(np.maximum(excess, 0))
 
     steady = np.maximum(spectrogram.steady, np.float32(floor))
     pulses = find_patches(cells, steady)
     if pulses.by_frame.max() <= PULSE_SHARE * np.sum(steady - floor):
-        return Survey(floor, band, steady=steady)
-    return Survey(floor, band, Band.of_power(np.maximum(pulses.by_bin, 0)), steady)
+        return Survey(floor, steady, band)
+    return Survey(floor, steady, band, Band.of_power(np.maximum(pulses.by_bin, 0)))
 
 
 def _plateau_and_noise(
@@ -83,9 +83,8 @@ def _plateau_and_noise(
 
 
 def _floor(cells: np.ndarray, noise_bins: np.ndarray) -> float:
-    """The median of an exponential distribution is ln 2 times its mean."""
     step = max(len(cells) * len(noise_bins) // FLOOR_CELLS, 1)
-    return median(cells[::step].take(noise_bins, axis=1)) / math.log(2)
+    return noise_mean(cells[::step].take(noise_bins, axis=1))
 
 
 def _constant_envelope_share(samples: np.ndarray) -> float:

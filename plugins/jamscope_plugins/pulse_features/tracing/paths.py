@@ -3,6 +3,7 @@
 import attrs
 import numpy as np
 
+from jamscope_plugins.pulse_features.by_list import ByList
 from jamscope_plugins.pulse_features.nan_stats import nan_quantile
 
 # A pulse's span is the number of the emitter's intervals since its last pulse that was heard, or:
@@ -22,7 +23,7 @@ NEVER = 1e30  # a cost; the compiled loops may not assume infinities
 
 
 @attrs.frozen
-class Arrivals:
+class Arrivals(ByList):
     """`times` (lists, pulses) has each list's `counts` times first, and then NaN.
 
     They and the `error` (lists,) of an interval are in units of the list's median interval.
@@ -31,9 +32,6 @@ class Arrivals:
     times: np.ndarray
     counts: np.ndarray
     error: np.ndarray
-
-    def __getitem__(self, rows: np.ndarray) -> "Arrivals":
-        return Arrivals(self.times[rows], self.counts[rows], self.error[rows])
 
 
 @attrs.frozen

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 import scipy
 
-from jamscope.plugin import Radar, Range, setting
+from jamscope.plugin import Radar, Range, Unfit, setting
 from jamscope_plugins.generators.draws import happens, log_uniform, uniform_int
 
 DURATION = 600e-6  # of a whole window, as in the open-set paper
@@ -58,7 +58,10 @@ class AnyRadar:
     longest_pri: float = setting(1.5e-3, at_least=DURATION)
 
     def __attrs_post_init__(self) -> None:
-        self.draw_pulse(np.random.default_rng(0))
+        try:
+            self.draw_pulse(np.random.default_rng(0))
+        except Unfit as error:
+            raise ValueError("has no chirp that keeps within all of its ranges") from error
 
     def draw_pulse(
         self, rng: np.random.Generator, longest_width: float = np.inf
@@ -70,7 +73,10 @@ class AnyRadar:
             slowest = max(self.rate[0], 2 * bandwidth)
             if self.product[0] <= width * bandwidth <= self.product[1] and slowest <= self.rate[1]:
                 return width, bandwidth, log_uniform(rng, (slowest, self.rate[1]))
-        raise ValueError("has no chirp that keeps within all of its ranges")
+        raise Unfit(
+            f"the scenario's radar has no chirp of up to {min(longest_width, self.width[1]):g} s "
+            f"at {self.rate[0]:g} to {self.rate[1]:g} S/s that keeps within all of its ranges"
+        )
 
     def one_pulse(self, rng: np.random.Generator, tight: bool = False) -> Look:
         """With a little noise around it, unless it is cut out `tight`."""

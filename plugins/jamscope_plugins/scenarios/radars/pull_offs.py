@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Event, IQRecording, JamscopeError, Radar, phasor
-from jamscope_plugins.generators.draws import either_side, log_uniform
+from jamscope_plugins.generators.draws import either_side, log_uniform, white_noise
 from jamscope_plugins.scenarios.radars.looks import SHORTEST_INTERVAL, AnyRadar
 
 Kind = Literal["rgpo", "vgpo", "target", "formation", "crossing"]
@@ -79,8 +79,8 @@ class Engagement:
     def _noise(self, start: int, count: int) -> np.ndarray:
         numbers = range(start // BLOCK, (start + count - 1) // BLOCK + 1)
         rngs = [np.random.default_rng([self.seed, number]) for number in numbers]
-        values = np.concatenate([rng.standard_normal(2 * BLOCK, np.float32) for rng in rngs])
-        return values.view(np.complex64)[start % BLOCK :][:count] * np.float32(0.5**0.5)
+        samples = np.concatenate([white_noise(rng, BLOCK) for rng in rngs])
+        return samples[start % BLOCK :][:count]
 
 
 def engagement(

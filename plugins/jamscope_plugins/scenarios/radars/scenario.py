@@ -16,17 +16,18 @@ from jamscope.plugin import (
     Scene,
     SignalType,
     Split,
+    Unfit,
     Window,
     Windowing,
     phasor,
     setting,
 )
 from jamscope_plugins.generators.deception import PullOff, Repeater
-from jamscope_plugins.generators.draws import happens
+from jamscope_plugins.generators.draws import USABLE_BAND, happens, white_noise
 from jamscope_plugins.generators.echo import Echo
 from jamscope_plugins.generators.radar_stand_in import FAMILIES, RadarStandIn
 from jamscope_plugins.generators.scaling import Scalable
-from jamscope_plugins.scenarios.capture import CENTRED_SHARE, USABLE_BAND, Capture
+from jamscope_plugins.scenarios.capture import CENTRED_SHARE, Capture
 from jamscope_plugins.scenarios.radars.looks import DURATION, AnyRadar, Look
 from jamscope_plugins.scenarios.receiver import Receiver, complex_gain
 from jamscope_plugins.scenarios.splits import SeededWindows, example_rng
@@ -115,12 +116,19 @@ class Radars(SeededWindows):
             samples *= (10 ** (drawn["jnr_db"] / 10) * band) ** 0.5
         else:
             samples = np.zeros(_kept_length(look, look.length // 4), np.complex64)
-        samples += noise.standard_normal(2 * len(samples), np.float32).view(np.complex64) * 0.5**0.5
+        samples += white_noise(noise, len(samples))
         received = receiver.receive(samples, noise)
         return Window(received, look.rate, targets={"label": signal.name}, drawn=drawn)
 
     def _at_rate(self, rate: Range | None) -> "Radars":
-        return attrs.evolve(self, radar=attrs.evolve(self.radar, rate=rate or self.radar.rate))
+        try:
+            radar = attrs.evolve(self.radar, rate=rate or self.radar.rate)
+        except ValueError as error:
+            raise Unfit(
+                f"the scenario's radar {error} at the rates {rate}: "
+                "raise its training_rate or export_rate to twice the bandwidth"
+            ) from error
+        return attrs.evolve(self, radar=radar)
 
     def _look(self, signal: SignalType, rng: np.random.Generator) -> Look:
         if any(isinstance(part, PullOff) for part in signal.parts):
@@ -145,7 +153,8 @@ class Radars(SeededWindows):
             band = max(_occupied_band(waveform), NARROWEST * radar_band)
         for part in others:
             farthest = min(part_spread * radar_band, max(USABLE_BAND - radar_band, 0))
-            carrier = np.diff(rng.uniform(-farthest, farthest, 2)).item() * look.rate
+            first_carrier, own_carrier = rng.uniform(-farthest, farthest, 2).tolist()
+            carrier = (own_carrier - first_carrier) * look.rate
             other, power = generated_by(part, attrs.evolve(scene, carrier=carrier), rng)
             waveform += other * (10 ** (rng.uniform(*PART_DB) / 10) / power) ** 0.5
         has_own_echo = any(isinstance(part, Echo | PullOff) for part in signal.parts)

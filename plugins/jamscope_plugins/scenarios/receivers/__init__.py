@@ -1,1 +1,1 @@
-"""The `receivers` scenario: a `FrontEnd` gives the ranges, and a `Tuner` is one receiver."""
+"""The `receivers` scenario. A `FrontEnd` gives the ranges, and a `Tuner` is one receiver."""

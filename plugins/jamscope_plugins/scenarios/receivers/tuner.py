@@ -18,6 +18,7 @@ from jamscope.plugin import (
     phasor,
     sorted_probe,
 )
+from jamscope_plugins.generators.draws import white_noise
 from jamscope_plugins.scenarios.receivers.passband import convolved
 
 BLOCK = 30_720  # samples at a time: with the filter's taps, an FFT that fits the cache
@@ -129,9 +130,7 @@ class Tuner:
     def _white_noise(self, count: int) -> np.ndarray:
         if self.real:
             return self._rng.standard_normal(count, np.float32)
-        pairs = self._rng.standard_normal(2 * count, np.float32)
-        pairs *= 0.5**0.5
-        return pairs.view(np.complex64)
+        return white_noise(self._rng, count)
 
     def _wander(self, count: int) -> np.ndarray:
         """Gains (count,) whose mean square is about 1."""

@@ -7,7 +7,8 @@ import numpy as np
 
 from jamscope.plugin import NOISE_FLOOR, Timeline, Verdict
 from jamscope_plugins.spectra.order import quantile
-from jamscope_plugins.trackers.visits.rise import STEP_DB, WOBBLE_DB, Rise, find_rise
+from jamscope_plugins.trackers.floor import AVERAGED, STEP_DB, WOBBLE_DB
+from jamscope_plugins.trackers.visits.rise import Rise, find_rise
 from jamscope_plugins.trackers.visits.sighting import NARROWBAND, Sighting
 
 # Automatic gain with a time constant of 10 ms has come back from a 40 dB jammer in this time.
@@ -18,7 +19,7 @@ STEP_WINDOWS = 2  # may hold a step itself, which looks like a pulse
 EVIDENCE = 2.1  # of each window with a rise, so that `CONFIRMING` of them start an event
 BASELINE_WINDOWS = 1 << 20  # a baseline counts as so many, so that it is followed only slowly
 GAIN_QUANTILE = 0.3  # of the bands; a signal can only raise one, but a few read low by chance
-SAME_CARRIERS_DB = 3
+SAME_CARRIERS_DB = 3  # twice the power is another carrier, or another gain
 
 
 @attrs.define
@@ -44,10 +45,7 @@ class Reference:
         return self.carriers_db == -math.inf
 
     def holds(self, carriers_db: float) -> bool:
-        return (
-            carriers_db == self.carriers_db
-            or abs(carriers_db - self.carriers_db) < SAME_CARRIERS_DB
-        )
+        return _are_alike(self.carriers_db, carriers_db)
 
     def follow(self, spectrum: np.ndarray, span: range, most_windows: float) -> None:
         self.windows += 1
@@ -68,9 +66,13 @@ class BackgroundFollower:
     _first_signal: int | None = None
 
     @property
+    def _clearest(self) -> Reference | None:
+        return self._references.get(True) or self._references.get(False)
+
+    @property
     def noise(self) -> np.ndarray | None:
         """The receiver's own power spectrum (bands,), once some windows have shown it."""
-        reference = self._references.get(True) or self._references.get(False)
+        reference = self._clearest
         return reference.spectrum if reference else None
 
     def floor_error_db(self, verdict: Verdict) -> float:
@@ -79,7 +81,7 @@ class BackgroundFollower:
         The noise is as it was before they came, but for the gain. Steady carriers show how that has
         changed. Without any, it can only have fallen, as far as the bands that have fallen most.
         """
-        reference = self._references.get(True) or self._references.get(False)
+        reference = self._clearest
         if reference is None or reference.windows < CONFIRMING or verdict.floor_db is None:
             return 0.0
         carriers_db = _carriers_db(verdict)
@@ -106,13 +108,8 @@ class BackgroundFollower:
             self._start_from_known(verdict)
 
         now = Reference(spectrum, carriers_db, span.start, span.stop)
-        reference = self._references.get(is_clear)
-        raised, self._raised = self._raised, None
-        is_unlike = reference is None or not reference.holds(carriers_db)
-        if is_unlike and raised and _is_whole_rise(raised.spectrum, spectrum):
-            # Such a rise shows that the gain is fixed, so carriers that come or go change nothing.
-            reference = self._references[is_clear] = attrs.evolve(raised, carriers_db=carriers_db)
-        if reference is None or not reference.holds(carriers_db):
+        reference = self._reference_for(now, is_clear)
+        if reference is None:
             if self._is_settled(self._calm_since, span.start):
                 self._references[is_clear] = now
             return []
@@ -123,14 +120,31 @@ class BackgroundFollower:
         if reference.windows >= CONFIRMING and _is_lower(spectrum, reference.spectrum):
             return self._while_lower(now, is_clear)
         self._lower = None
-        is_young = not (reference.is_baseline or self._is_settled(reference.start, span.start))
+        self._follow_steady(reference, now, is_clear)
+        return []
+
+    def _reference_for(self, now: Reference, is_clear: bool) -> Reference | None:
+        """One that held the same carriers."""
+        reference = self._references.get(is_clear)
+        raised, self._raised = self._raised, None
+        if reference and reference.holds(now.carriers_db):
+            return reference
+        if raised and _is_whole_rise(raised.spectrum, now.spectrum):
+            # Such a rise shows that the gain is fixed, so carriers that come or go change nothing.
+            self._references[is_clear] = attrs.evolve(raised, carriers_db=now.carriers_db)
+            return self._references[is_clear]
+        return None
+
+    def _follow_steady(self, reference: Reference, now: Reference, is_clear: bool) -> None:
+        is_young = not (reference.is_baseline or self._is_settled(reference.start, now.start))
         if is_young and abs(now.floor_db - reference.floor_db) > WOBBLE_DB / 2:
-            if self._is_settled(self._calm_since, span.start):
+            if self._is_settled(self._calm_since, now.start):
                 now.windows = min(reference.windows + 1, CONFIRMING)  # a step must still show
                 self._references[is_clear] = now  # the gain is still settling
         else:
-            reference.follow(spectrum, span, max(DRIFT_S * self.timeline.rate / len(span), 16))
-        return []
+            span = range(now.start, now.end)
+            most_windows = max(DRIFT_S * self.timeline.rate / len(span), AVERAGED)
+            reference.follow(now.spectrum, span, most_windows)
 
     def finish(self) -> list[Sighting]:
         """A fall that the recording's end cut short counts, unless it follows a signal."""

@@ -17,9 +17,8 @@ FEWEST_WINDOWS = 10  # points make a circle
 WEAKEST = 0.5  # the carrier's power over the noise's; a skirt moves the offset by far less
 RADIUS_SCATTER = 0.35  # over the radius, at most. Points along a line have 0.58
 FLATTEST = 0.6  # |⟨z²⟩| / ⟨|z|²⟩ is 0 for a circle and 1 for a line
-STEADINESS = (
-    0.8  # |⟨z[n + 1] z*[n]⟩| / ⟨|z|²⟩ is 1 for a steady turn, and 0.3 for ten random points
-)
+# |⟨z[n + 1] z*[n]⟩| / ⟨|z|²⟩ is 1 for a steady turn, and 0.3 for ten random points.
+STEADINESS = 0.8
 EVIDENCE = 2.0
 
 

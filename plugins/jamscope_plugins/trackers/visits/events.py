@@ -10,6 +10,7 @@ from jamscope_plugins.timing import rhythm
 from jamscope_plugins.trackers.visits.naming import label_of
 from jamscope_plugins.trackers.visits.sighting import TONE
 from jamscope_plugins.trackers.visits.track import Track
+from jamscope_plugins.trackers.votes import usual_parts
 
 ROLL_OFF_SHARE = 0.04  # of the band; a filter hides a signal that much before its edge
 STOPBAND_DB = 10  # under the noise's median; ripple and tilt give far less
@@ -35,7 +36,7 @@ def event_of(track: Track, noise: np.ndarray | None, most_rejected: float) -> Ev
         end=track.samples.stop,
         label=label,
         nearest=track.nearest if label == UNKNOWN else label,
-        parts=_parts(track, most_voted),
+        parts=usual_parts(track.parts_votes, track.votes[most_voted]),
         low_hz=low_hz,
         high_hz=high_hz,
         level_db=track.levels.mean_db(len(span) - track.masked_within * track.window),
@@ -82,9 +83,3 @@ def _passband(band: tuple[float, float], noise: np.ndarray | None) -> tuple[floa
     edges_hz = np.linspace(*band, len(noise) + 1)
     passed = np.flatnonzero(noise >= np.median(noise) * 10 ** (-STOPBAND_DB / 10))
     return edges_hz[passed[0]], edges_hz[passed[-1] + 1]
-
-
-def _parts(track: Track, label: str) -> tuple[str, ...]:
-    """Those of half or more of the windows that have the label."""
-    named = [(parts, count) for parts, count in track.parts_votes.most_common() if parts]
-    return named[0][0] if named and 2 * named[0][1] >= track.votes[label] else ()

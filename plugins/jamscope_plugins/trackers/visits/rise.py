@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jamscope_plugins.spectra.order import quantile
+from jamscope_plugins.trackers.floor import STEP_DB, WOBBLE_DB
 
-STEP_DB = 5.5  # of the whole floor, so that a step of 6 dB is never missed
-WOBBLE_DB = 1.5  # the most by which one window's floor strays from a steady one
 # Automatic gain keeps the whole power, and so lowers the noise beside a jammer. This share of the
 # bands, which fell the most, shows by how much.
 UNJAMMED_SHARE = 0.15

@@ -5,7 +5,7 @@ import math
 import attrs
 
 from jamscope.plugin import Signal, Timing, Verdict
-from jamscope_plugins.trackers.visits.rise import WOBBLE_DB
+from jamscope_plugins.trackers.floor import WOBBLE_DB
 
 TONE, NARROWBAND, PULSED = "tone", "narrowband", "pulsed"
 SWEEP, HOPPER, PRN = "sweep", "hopper", "prn"

@@ -11,6 +11,7 @@ from jamscope_plugins.trackers.visits.flutter import Flutter
 from jamscope_plugins.trackers.visits.levels import Levels
 from jamscope_plugins.trackers.visits.sighting import TONE, Sighting
 from jamscope_plugins.trackers.visits.timings import Timings
+from jamscope_plugins.trackers.votes import majority
 
 # An event starts at so much evidence: one window 6 dB over the detector's threshold, or twenty
 # that pass it by 0.5 dB. Evidence fades, so that chance sightings do not add up to that.
@@ -59,6 +60,7 @@ class Track:
     last_sign: int = 0  # when it was last seen or masked
     longest_gap: int = 0
     skips: int = 0  # between its sightings
+    own_peak_db: float = -math.inf  # without the carriers beside its own
     side_carriers: list[Carrier] = attrs.field(factory=list)
     evidence: float = 0.0
     total_evidence: float = 0.0  # which does not fade
@@ -102,13 +104,13 @@ class Track:
 
     @property
     def most_voted(self) -> str:
-        """The label of most of its windows; of a tie, the one that came first."""
-        return max(self.votes, key=self.votes.__getitem__)
+        """The label of most of its windows."""
+        return majority(self.votes)
 
     @property
     def nearest(self) -> str:
         """The likeliest known label of most of its windows."""
-        return self.nearest_votes.most_common(1)[0][0]
+        return majority(self.nearest_votes)
 
     @property
     def duty(self) -> float:
@@ -138,9 +140,9 @@ class Track:
     def carriers(self) -> list[Carrier]:
         """Its steady ones, each at its highest level."""
         tone = self.clearest.get(TONE)
-        if tone is None or tone.carrier_hz is None or self.levels.peak_db is None:
+        if tone is None or tone.carrier_hz is None or self.own_peak_db == -math.inf:
             return self.side_carriers
-        return [Carrier(tone.carrier_hz, self.levels.peak_db), *self.side_carriers]
+        return [Carrier(tone.carrier_hz, self.own_peak_db), *self.side_carriers]
 
     @property
     def band_hz(self) -> float:
@@ -186,10 +188,17 @@ class Track:
         self._note_clearest(sighting)
         if sighting.level_db is not None:
             self.levels.add(span, sighting.level_db, sighting.skipped)
+            self.own_peak_db = max(self.own_peak_db, sighting.level_db)
             is_strong = sighting.level_db >= STRONG_DB
             self.strong_votes[sighting.label] += is_strong and not sighting.is_inherited
         if sighting.timing is not None:
             self.timings.add([(sighting.samples, sighting.timing)], sighting.evidence)
+
+    def mask(self, sighting: Sighting) -> None:
+        """In the window of this sighting, a stronger signal lay over it."""
+        self.masked_windows += 1
+        self.masked_until = sighting.span.stop
+        self.last_sign = sighting.samples.stop
 
     def is_jump(self, sighting: Sighting) -> bool:
         """Whether both are carriers, too far apart for one to have glided to the other."""
@@ -216,6 +225,7 @@ class Track:
             self.together[third] = third.together[self] = shared
         self.low_hz = min(self.low_hz, other.low_hz) if self.is_moving else self.low_hz
         self.high_hz = max(self.high_hz, other.high_hz) if self.is_moving else self.high_hz
+        self.own_peak_db = max(self.own_peak_db, other.own_peak_db)
         self.windows += other.windows
         self.total_evidence += other.total_evidence
         self.votes.update(other.votes)

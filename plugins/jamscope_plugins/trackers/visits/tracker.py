@@ -116,6 +116,15 @@ class VisitTracks:
         if not sightings:
             return
         sightings = [sighting.after_skipping(self._skipped) for sighting in sightings]
+        seen = self._assign(sightings)
+        for track, other in itertools.permutations(seen, 2):
+            track.together[other] += 1
+        for track in self._tracks:
+            if track not in seen and any(_masks(other.last, track) for other in seen):
+                track.mask(sightings[0])
+
+    def _assign(self, sightings: Sequence[Sighting]) -> list[Track]:
+        """Adds each to a track, which may be new. Returns those that were seen in this window."""
         matches = match(sightings, self._tracks)
         seen = []
         for index, sighting in enumerate(sightings):
@@ -130,13 +139,7 @@ class VisitTracks:
                 self._count_turns(track, sighting.span.start)
             if len(sighting.span) == self._window:
                 seen.append(track)
-        for track, other in itertools.permutations(seen, 2):
-            track.together[other] += 1
-        for track in self._tracks:
-            if track not in seen and any(_masks(other.last, track) for other in seen):
-                track.masked_windows += 1
-                track.masked_until = sightings[0].span.stop
-                track.last_sign = sightings[0].samples.stop
+        return seen
 
     def _count_turns(self, track: Track, run_start: int) -> None:
         for other in self._tracks:
