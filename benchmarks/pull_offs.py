@@ -34,7 +34,7 @@ def outcome(kind: str, seed: int) -> Outcome:
     model = jamscope.load("radar", CONFIG)
     recording = scene.recording()
     results = map(model.judge_piece, model.pipeline.segmenter.pieces(recording))
-    events = Scan(kind, recording, model, results).run().summary.events.all()
+    events = list(Scan(kind, recording, model, results).run().summary.events)
     pull_offs = [event for event in events if event.label in PULL_OFFS]
     others = [event for event in events if event.label not in PULL_OFFS]
     is_one_echo = [event.label for event in others] == ["echo"]

@@ -32,8 +32,9 @@ INTERNAL = {
     "EventTable": ("last_id", "replace"),
     "Model": ("judge_piece", "judge_pieces"),
     "Recognizer": ("model_for",),
+    "Store": ("outlines",),
     "SklearnDecider": ("score",),
-    "Windowing": ("length_in", "read", "spread", "unpadded_windows"),
+    "Windowing": ("windows_of",),
 }
 
 

@@ -51,7 +51,7 @@ def incidents(folder: Path, seed: int, scale: float) -> list[Row]:
         same = 0
         for number in range(runs):
             incident = scene(np.random.default_rng([seed, index, number]), SCENE_RATE, SCENE_S)
-            from_file = scoring.Run.of(model, incident).summary.events.all()
+            from_file = list(scoring.Run.of(model, incident).summary.events)
             session = _monitored(incident, folder / f"{index}-{number}")
             is_same = _are_same(session.of_kind("end"), from_file, incident.rate)
             same += is_same

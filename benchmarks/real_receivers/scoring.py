@@ -38,7 +38,7 @@ def count_quiet(run: Run) -> tuple[int, int, int]:
 
 
 def is_right(run: Run) -> bool:
-    return are_right(run.summary.events.all(), run.incident, run.labels)
+    return are_right(list(run.summary.events), run.incident, run.labels)
 
 
 def has_right_signatures(run: Run) -> bool:
@@ -54,7 +54,7 @@ def compare_measurements(run: Run) -> dict[str, str]:
     """The outcome of each measure that has a true value, if the one event is right."""
     if not is_right(run):
         return {}
-    (event,), (truth,) = run.summary.events.all(), run.incident.events
+    (event,), (truth,) = run.summary.events, run.incident.events
     outcomes = {"level": _outcome(event.level_db, truth.level_db, LEVEL_TOLERANCE_DB)}
     if truth.period_s:
         outcomes["period"] = _outcome(

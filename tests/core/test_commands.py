@@ -103,6 +103,14 @@ def test_a_rate_as_people_type_it(text):
     assert hertz(text) == 10e6
 
 
+def test_a_rate_with_a_prefix_is_exact():
+    assert all(hertz(f"{khz / 1000}M") == 1000 * khz for khz in range(1, 20_000))
+
+
+def test_a_model_without_a_site_has_no_live_demo(refused):
+    refused("demo --live --model pulses", "no site")
+
+
 def test_bad_input_gets_one_message_and_status_2(refused, jammed, write):
     Path("empty.cf32").touch()
     jammed[:100].tofile("short.cf32")

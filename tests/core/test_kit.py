@@ -165,3 +165,23 @@ def test_a_new_reader_reads_its_format(run, noise):
 
 def test_the_list_shows_settings_with_their_defaults(run):
     assert "false_reject=0.02, ridge=0.03" in run("plugins").out
+
+
+@pytest.mark.parametrize("command", ["plugins check", "plugins preview tone"])
+@pytest.mark.parametrize(
+    ("text", "cause"), [('[pipelines.gnss]\ndecidr = "x"', "decidr"), ("engine = 1", "a table")]
+)
+def test_a_typo_in_the_settings_is_not_blamed_on_a_plugin(refused, write, command, text, cause):
+    write("engine.toml", text)
+    refused(command, cause)
+
+
+def test_a_new_tracker_takes_the_time_that_a_monitor_skips_for_no_gap(run):
+    run("plugins new watch --kind tracker")
+    [file] = Path("watch").glob("jamscope_*.py")
+    tracker = jamscope.Config(plugins=[file]).registry.get("tracker", "watch")()
+    tracks = tracker.start(jamscope.Timeline(rate=1e6, band=(-5e5, 5e5)))
+    for skipped, start in [(0, 0), (100_000, 101_000)]:
+        verdict = jamscope.Verdict(start=start, count=1000, label="tone", skipped=skipped)
+        assert tracks.update(verdict) == []
+    assert [(event.start, event.end) for event in tracks.finish()] == [(0, 102_000)]

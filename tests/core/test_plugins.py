@@ -116,3 +116,34 @@ def test_listing_plugins_imports_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "jamscope_plugins.backends" in loaded
     assert not {"torch", "matplotlib", "sklearn"}.intersection(loaded)
+
+
+ODD_TRACKER = """
+    import attrs, jamscope
+
+    class Tracks:
+        def update(self, verdict): return []
+        def finish(self): return []
+
+    @attrs.frozen
+    class Odd:
+        name = "odd"
+        bands: tuple[float, ...] = attrs.field(factory=tuple)
+        def start(self, timeline): return Tracks()
+
+    @jamscope.hookimpl
+    def jamscope_trackers(): return [Odd]
+"""
+
+
+def test_a_setting_from_a_factory_is_listed_by_its_value(run, write):
+    write("odd.py", ODD_TRACKER)
+    rows = run("plugins --plugin odd.py --json").rows
+    assert [row["settings"] for row in rows if row["name"] == "odd"] == [{"bands": []}]
+
+
+def test_a_tracker_that_a_stream_would_break_is_refused(refused, write, noise):
+    write("odd.py", ODD_TRACKER)
+    write("engine.toml", '[pipelines.gnss]\ntrackers = ["odd"]')
+    noise(4096).tofile("x.cf32")
+    refused("recognize x.cf32 --rate 1M --plugin odd.py", "odd's start", "ongoing")

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 import jamscope
-from jamscope.plugin import COLUMNS, PulseList, PulseTableWriter
+from jamscope.plugin import COLUMNS, Dataset, PulseList, PulseTableWriter
+from jamscope_plugins.backbones import Staged
 from jamscope_plugins.inspectors import Library
 
 PRI = COLUMNS.index("pri_us")
@@ -267,3 +268,18 @@ def test_bench_has_rows_for_what_fits_pulse_lists(run, kind, wanted):
     assert wanted <= names
     assert names.isdisjoint({"resnet", "tone"})
     assert [row["error"] for row in rows if row["error"]] == []
+
+
+def test_more_direct_values_than_there_are_is_refused_before_training(backend):
+    lists = Dataset(np.ones((8, 2), np.float32), {"label": np.eye(8), "rf_modulation": np.eye(8)})
+    with pytest.raises(jamscope.JamscopeError, match="2 values: lower its direct"):
+        Staged(direct=3).fit(lists, None, backend, np.random.default_rng(0))
+
+
+@pytest.mark.slow
+def test_deciders_are_compared_although_some_lists_have_no_width(run):
+    run("simulate pulses --count 1 --out d")
+    copy_without_columns("d/pulses.csv", "d/no_width.csv", {"pw_us"})
+    result = run("bench deciders --model pulses --data d --json")
+    assert result.status == 0
+    assert [row["name"] for row in result.rows if row.get("error")] == []

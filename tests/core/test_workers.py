@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pytest
 from distributed import LocalCluster
@@ -206,6 +207,17 @@ def test_recognize_moves_unasked_only_if_no_plugin_could_notice(
     assert bool(started) == moves
     assert pop_scores(found) == pytest.approx(pop_scores(expected), abs=1e-4)
     assert found == expected
+
+
+def test_a_worker_reads_the_shipped_models_itself_with_the_users_settings(write, caplog):
+    write("engine.toml", '[pipelines.gnss]\ndecider = "knn"\nbackbone = "mlp"')
+    sent = cloudpickle.dumps(jamscope.Recognizer().models)
+    assert len(sent) < 100_000
+    Path("engine.toml").unlink()
+    caplog.clear()
+    deciders = {model.name: model.pipeline.decider.name for model in cloudpickle.loads(sent)}
+    assert deciders["gnss"] == "knn"
+    assert not caplog.records
 
 
 @pytest.mark.slow

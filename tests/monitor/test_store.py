@@ -4,7 +4,7 @@ import csv
 import shutil
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from functools import partial
 from pathlib import Path
 
@@ -15,8 +15,9 @@ import sigmf
 from benchmarks.monitor.signals import WINDOW, carrier, chirp
 
 import jamscope
+from jamscope.engine.normal import NormalSignals
 from jamscope.io.live.clock import CONFIRMING_S, StreamClock
-from jamscope.plugin import IQRecording
+from jamscope.plugin import Carrier, IQRecording
 from jamscope.site.clips import ClipFolder
 from jamscope.site.records import Excerpt, Period, Run, StoredEvent, Watch
 from jamscope.site.writer import StoreWriter
@@ -374,3 +375,38 @@ def test_a_store_that_is_foreign_newer_or_damaged_is_left_as_it_is(two_days, ref
         refused("report site", phrase)
         refused("monitor missing.ci8 --out site", phrase)
         assert path.read_bytes() == content
+
+
+def test_what_is_left_beside_a_normal_carrier_is_named_by_its_strongest_signal():
+    own, new = Carrier(1e5, 20), Carrier(-2e5, 3)
+    tone = jamscope.Signal(carriers=(new, own))
+    sweep = jamscope.Signal(label="sweep", nearest="sweep", score=2.0, level_db=10)
+    named = {"label": "tone", "nearest": "tone", "score": 1.0, "level_db": 20}
+    marked = jamscope.Event(start=0, end=1, label="tone", low_hz=9e4, high_hz=11e4, carriers=(own,))
+    normal = NormalSignals([marked], RUN.timeline(0, TEN))
+    verdict = normal.removed_from(jamscope.Verdict(**named, found=(tone, sweep)))
+    assert (verdict.label, verdict.score) == ("sweep", 2.0)
+    assert [signal.level_db for signal in verdict.signals] == pytest.approx([10, 3])
+
+
+def test_a_period_may_be_given_in_any_zone_or_in_none():
+    with StoreWriter("site") as store:
+        run = store.begin_run(RUN)
+        store.put_watch(Watch(run.id, Period(TEN, TEN + timedelta(hours=1)), 3600, 3600))
+        store.flush()
+    for start in (TEN.replace(tzinfo=None), TEN.astimezone(timezone(timedelta(hours=2)))):
+        assert jamscope.report_site("site", start).period.start.isoformat() == TEN.isoformat()
+
+
+def test_an_edited_clip_that_has_left_the_store_is_not_written_over():
+    excerpt = Excerpt(range(9), np.zeros((9, 2), np.int8), TEN)
+    meta = Path("site/clips/0000001-peak.sigmf-meta")
+    with StoreWriter("site") as store:
+        stored = put(store, store.begin_run(RUN), 0)
+        ClipFolder(store).save(stored, "peak", excerpt)
+    meta.write_text(meta.read_text().replace('"tone"', '"mine"'))
+    with StoreWriter("site", clip_budget=0) as store:
+        ClipFolder(store).tidy()
+    with StoreWriter("site", clip_budget=10**9) as store:
+        ClipFolder(store).save(stored, "peak", excerpt)
+    assert '"mine"' in meta.read_text()

@@ -13,7 +13,8 @@ from jamscope.cli import options as opt
 from jamscope.config.config import Config
 from jamscope.outputs.site.lines import MonitorLines
 from jamscope.outputs.site.page import MonitorPage
-from jamscope.outputs.site.report import print_normal, report_site
+from jamscope.outputs.site.report import report_site
+from jamscope.outputs.site.tables import print_normal
 from jamscope.site.normal import forget_baselines, mark_normal
 from jamscope.types.errors import JamscopeError
 from jamscope.types.read_options import ReadOptions

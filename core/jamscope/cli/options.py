@@ -25,9 +25,9 @@ MOST_EXAMPLES, MOST_JOBS = 1_000_000, 256  # any more is a slip of the finger
 def hertz(text: str) -> float:
     """10e6, 10M, 10MHz and 10 MS/s are the same rate."""
     match = RATE.fullmatch(text.strip().lower())
-    if not match or not float(match["number"]):
+    if not match or not _hertz_of(match):
         raise BadParameter(f"{text!r} is not a sample rate such as 10e6, 10M or 10MHz")
-    return float(match["number"]) * PREFIXES[match["prefix"]]
+    return _hertz_of(match)
 
 
 def centre_hertz(text: str) -> float:
@@ -35,7 +35,11 @@ def centre_hertz(text: str) -> float:
     match = RATE.fullmatch(text.strip().lower())
     if not match:
         raise BadParameter(f"{text!r} is not a frequency such as 1575.42e6, 1575.42M or 1.57542GHz")
-    return round(float(match["number"]) * PREFIXES[match["prefix"]], 3)  # 1.57542 × 1e9 is inexact
+    return _hertz_of(match)
+
+
+def _hertz_of(match: re.Match[str]) -> float:
+    return round(float(match["number"]) * PREFIXES[match["prefix"]], 3)  # 4.092 × 1e6 is inexact
 
 
 def start_time(text: str) -> datetime:

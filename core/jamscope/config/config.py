@@ -51,7 +51,7 @@ class Overrides:
 class Config:
     """The plugins and settings in force. `file` defaults to ./engine.toml, where there is one.
 
-    Every way of using it checks the whole file first, and reports all that is wrong at once. A
+    Asking for a pipeline checks the whole file first, and reports all that is wrong at once. A
     component that is not loaded stops only the pipeline that names it.
     """
 
@@ -60,6 +60,10 @@ class Config:
         self.path = Path(file or FILE_NAME)
         self._shipped = tomllib.loads(shipped_text())
         self._user = _read(self.path) if file or self.path.exists() else {}
+
+    def check(self) -> None:
+        """Raises if anything in the file is wrong."""
+        self._check(used="").report()
 
     @property
     def engine(self) -> EngineSettings:

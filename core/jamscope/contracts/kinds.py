@@ -34,7 +34,9 @@ class Kind:
 
 KINDS = {
     "generator": Kind(Generator, ("generate or pattern",)),
-    "scenario": Kind(Scenario, ("plan", "segmenter", "writer"), ("taught", "augment", "caveat")),
+    "scenario": Kind(
+        Scenario, ("plan", "segmenter", "writer"), ("taught", "augment", "live_demo", "caveat")
+    ),
     "reader": Kind(Reader, ("formats", "accepts", "open"), ("gives", "ignores")),
     "detector": Kind(Detector, ("detect",), ("backends",)),
     "transform": Kind(Transform, ("apply",), ("backends", "fits_half")),

@@ -44,12 +44,13 @@ class Component:
     def describe(self) -> dict[str, Any]:
         """The line that `plugins --json` prints."""
         docstring = (self.cls.__doc__ or "").strip()
+        settings = [field for field in attrs.fields(self.cls) if field.init]
         return {
             "kind": self.kind,
             "name": self.name,
             "source": self.source,
             "help": docstring.partition("\n")[0],
-            "settings": {field.name: _default(field) for field in attrs.fields(self.cls)},
+            "settings": {field.name: _default(field) for field in settings},
         }
 
 
@@ -141,6 +142,8 @@ def _import(file: Path) -> ModuleType:
 
 def _default(field: "attrs.Attribute[Any]") -> Any:
     default: Any = field.default
+    if hasattr(default, "factory"):
+        default = None if default.takes_self else default.factory()
     if attrs.has(type(default)):
         return attrs.asdict(default)
     return None if default is attrs.NOTHING else default

@@ -40,6 +40,3 @@ class EventLog:
         query = "SELECT event FROM events ORDER BY start, tracker, number"
         for (pickled,) in self._database.execute(query):
             yield pickle.loads(pickled)  # this process wrote it, in a file that has no name
-
-    def all(self) -> list[Event]:
-        return list(self)

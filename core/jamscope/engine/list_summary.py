@@ -1,6 +1,5 @@
 """What a scan of pulse lists has found: a row for each list."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import attrs
 
 from jamscope.engine.event_cells import label_text
 from jamscope.engine.summary import Row, Summary, tally
-from jamscope.io.scratch import ScratchDatabase
+from jamscope.io.spool import Spool
 from jamscope.io.text import counted
 from jamscope.types.place import Place
 from jamscope.types.verdict import Verdict
@@ -48,9 +47,7 @@ class Run:
 class ListSummary(Summary):
     """For a recording without a timeline. All rows but the last wait on disk."""
 
-    _earlier_rows: ScratchDatabase = attrs.Factory(
-        lambda: ScratchDatabase("the lists' rows", "CREATE TABLE rows (row TEXT)")
-    )
+    _earlier_rows: Spool[Row] = attrs.Factory(Spool)
     _run: Run | None = None
     _list_count: int = 0
     _spurious_count: int = 0
@@ -72,14 +69,14 @@ class ListSummary(Summary):
         spurious = verdict.spurious or 0
         self._spurious_count += spurious
         run = self._run
-        if run and verdict.start and run.answer == answer:
+        continues_a_list = run and verdict.start
+        if run and continues_a_list and run.answer == answer:
             run.end = verdict.span.stop
             run.spurious += spurious
             return
         if run:
-            self._store(run.row())
+            self._earlier_rows.append(run.row())
         self._run = Run(verdict.place, verdict.span.stop, answer, spurious)
-        continues_a_list = run and verdict.start
         if not continues_a_list:
             self._list_count += 1
         self._label_counts[verdict.label] += 1
@@ -94,16 +91,8 @@ class ListSummary(Summary):
         for number, row in enumerate(self._rows()):
             yield row if number < MOST_LIST_PICTURES else Row(row.cells)
 
-    def _store(self, row: Row) -> None:
-        assert row.example, "a run has a place"
-        span, list_id, _ = row.example
-        text = json.dumps([row.cells, span and (span.start, span.stop), list_id])
-        self._earlier_rows.execute("INSERT INTO rows VALUES (?)", [text])
-
     def _rows(self) -> Iterator[Row]:
-        for (text,) in self._earlier_rows.execute("SELECT row FROM rows ORDER BY rowid"):
-            cells, ends, list_id = json.loads(text)
-            yield Row(cells, Place(ends and range(*ends), list_id))
+        yield from self._earlier_rows
         if self._run:
             yield self._run.row()
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import attrs
 
 from jamscope.engine.signature import PERIOD_RATIO
-from jamscope.model.site_signals import BASELINE, lies_within, without_carriers
-from jamscope.model.stages import signal_fields
+from jamscope.model.naming import named_fields
+from jamscope.model.site_signals import lies_within, without_carriers
 from jamscope.types.event import Event
 from jamscope.types.labels import CLEAR
-from jamscope.types.signal import Signal
+from jamscope.types.signal import Signal, level_of
 from jamscope.types.timeline import Timeline
 from jamscope.types.verdict import Verdict
 
@@ -65,11 +65,12 @@ class NormalSignals:
     def removed_from(self, verdict: Verdict) -> Verdict:
         if not self._marks or verdict.label == CLEAR:
             return verdict
-        signals = [part for signal in verdict.signals if (part := self._new_part(signal))]
-        if not signals:
-            return verdict.adding({"label": CLEAR, "source": BASELINE} | signal_fields([]))
-        naming = {"label": signals[0].label, "nearest": signals[0].nearest}
-        return verdict.adding(naming | signal_fields(signals))
+        left = [self._new_part(signal) for signal in verdict.signals]
+        signals = sorted(filter(None, left), key=level_of, reverse=True)
+        fields = named_fields(signals)
+        if not signals or signals[0] is not left[0]:
+            fields["parts"] = None  # they were those of the strongest before
+        return verdict.adding(fields)
 
     def _new_part(self, signal: Signal) -> Signal | None:
         if any(mark.claims(signal, self._drift_hz) for mark in self._marks):

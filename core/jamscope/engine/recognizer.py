@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import attrs
@@ -11,11 +11,12 @@ from jamscope.config.config import Config
 from jamscope.contracts.data import Recording
 from jamscope.engine.scan import Scan
 from jamscope.engine.scheduling import Job, run_jobs
+from jamscope.engine.shipped import ShippedModels
 from jamscope.io.baseline import open_baseline
 from jamscope.io.files import open_recording
 from jamscope.io.folders import Found, each_recording
 from jamscope.model.model import Model
-from jamscope.model.store import load, read, shipped_models
+from jamscope.model.store import load
 from jamscope.parallel.workers import Workers
 from jamscope.types.errors import Failure, JamscopeError, MissingPlugin, Unfit
 from jamscope.types.read_options import ReadOptions
@@ -34,8 +35,10 @@ class Recognizer:
         self._chooses = model is None
         self._last_named: Model | None = None
         self._unusable: dict[str, MissingPlugin] = {}  # by the model's name
+        self.models: Sequence[Model]
         if model is None:
-            self.models = [self._shipped(name, folder) for name, folder in shipped_models().items()]
+            self.models = shipped = ShippedModels(self.config)
+            self._unusable = shipped.unusable
         else:
             self.models = [load(model, self.config)]
 
@@ -87,14 +90,6 @@ class Recognizer:
                 yield Job(found.name, found.recording, self.model_for(found.name, found.recording))
             except JamscopeError as error:
                 yield error
-
-    def _shipped(self, name: str, folder: Path) -> Model:
-        """One that lacks a plugin still takes part in the choice, and fails only if chosen."""
-        try:
-            return read(folder, name, self.config)
-        except MissingPlugin as error:
-            self._unusable[name] = error
-            return read(folder, name, self.config.without_pipelines())
 
     def model_for(self, file: str, recording: Recording) -> Model:
         """If that is chosen, and is another than the last, a note names it."""

@@ -62,13 +62,8 @@ class Scan:
         self._results: Iterable[PieceResult] | None = results
         trackers = model.pipeline.trackers
         events = EventLog([tracker.name for tracker in trackers])
-        self._tracking = None
-        self.summary: Summary = ListSummary(recording, events)
-        if isinstance(recording, ExampleArray):
-            self.summary = ExampleSummary(recording, events, recording.labels)
-        elif recording.timeline:
-            self._tracking = Tracking(trackers, recording.timeline)
-            self.summary = EventSummary(recording, events, recording.timeline)
+        self.summary = _summary_for(recording, events)
+        self._tracking = Tracking(trackers, recording.timeline) if recording.timeline else None
 
     def __iter__(self) -> Iterator[Verdict]:
         return self._verdicts(Listener())
@@ -125,3 +120,11 @@ class Scan:
         timeline = self.recording.timeline
         assert timeline, "only a recording with a timeline has events"
         return (self.numbering.number(event, timeline) for event in events)
+
+
+def _summary_for(recording: Recording, events: EventLog) -> Summary:
+    if recording.timeline:
+        return EventSummary(recording, events, recording.timeline)
+    if isinstance(recording, ExampleArray):
+        return ExampleSummary(recording, events, recording.labels)
+    return ListSummary(recording, events)

@@ -58,7 +58,7 @@ class Tracking:
 
     def _start(self, tracker: Tracker) -> Tracks:
         tracks = tracker.start(self._timeline)
-        if not {"update", "finish"} <= set(dir(tracks)):
+        if not {"update", "ongoing", "finish"} <= set(dir(tracks)):
             raise JamscopeError(
                 f"the tracker {tracker.name}'s start must return an object with the methods "
                 "update, ongoing and finish"

@@ -61,9 +61,8 @@ _preparing = threading.Lock()
 class Model:
     """A trained pipeline, which turns examples into verdicts. `load` and `train` give one.
 
-    The decider is fitted from `fitting` and `calibration` when it is first needed.
-
-    It is never stored, so any other can take its place.
+    The decider is fitted from `fitting` and `calibration` when it is first needed. Its state is
+    never stored, so any other decider can take its place.
     """
 
     name: str

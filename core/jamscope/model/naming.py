@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-import attrs
-
 from jamscope.contracts.batch import Batch
 from jamscope.model.site_signals import BASELINE, new_signals
 from jamscope.model.stages import signal_fields
@@ -51,14 +49,26 @@ def with_naming(
     """The verdict follows its strongest signal that is not the site's own."""
     named = naming.signals
     new = new_signals(named, baseline) if baseline else list(enumerate(named))
-    fields = signal_fields([signal for _, signal in new])
+    fields = named_fields([signal for _, signal in new])
     if not new:
-        return attrs.evolve(verdict, **fields, label=CLEAR, source=BASELINE)
+        return verdict.adding(fields)
     row = new[0][0]
-    strongest, own = named[row], naming.activations[row : row + 1]
-    fields |= {"label": strongest.label, "nearest": strongest.nearest, "score": strongest.score}
+    own = naming.activations[row : row + 1]
     fields |= {"source": verdict.decider, "activations": own}
     return verdict.adding(_other_targets(own, vocabulary) | fields)
+
+
+def named_fields(signals: Sequence[Signal]) -> dict[str, Any]:
+    """A verdict's, for the signals that are not the site's own, strongest first."""
+    fields = signal_fields(signals)
+    if not signals:
+        return fields | {"label": CLEAR, "nearest": None, "score": None, "source": BASELINE}
+    strongest = signals[0]
+    return fields | {
+        "label": strongest.label,
+        "nearest": strongest.nearest,
+        "score": strongest.score,
+    }
 
 
 def _other_targets(one_example: Activations, vocabulary: Vocabulary) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import attrs
 
 from jamscope.types.baseline import Baseline
-from jamscope.types.signal import Carrier, Signal
+from jamscope.types.signal import Carrier, Signal, level_of
 
 BASELINE = "baseline"  # the source of a verdict that is clear but for the site's own signals
 LEVEL_MARGIN_DB = 3.0  # over the baseline's highest: twice the power is a second emitter
@@ -40,7 +40,7 @@ def new_signals(signals: Sequence[Signal], baseline: Baseline) -> list[tuple[int
     """Those that are not the site's own, strongest first, each after its index in `signals`."""
     parts = [(index, _new_part(signal, baseline)) for index, signal in enumerate(signals)]
     new = [(index, part) for index, part in parts if part]
-    return sorted(new, key=lambda pair: _level(pair[1]), reverse=True)
+    return sorted(new, key=lambda pair: level_of(pair[1]), reverse=True)
 
 
 def bin_width(baseline: Baseline) -> float:
@@ -61,7 +61,7 @@ def _union(group: list[Signal], bin_hz: float) -> Signal:
     return Signal(
         low_hz=low if math.isfinite(low) else None,
         high_hz=high if math.isfinite(high) else None,
-        level_db=max(group, key=_level).level_db,
+        level_db=max(group, key=level_of).level_db,
         carriers=tuple(sorted(carriers.values())),
         label=group[0].label,
         nearest=group[0].nearest,
@@ -94,7 +94,7 @@ def lies_within(signal: Signal, own: Signal, drift_hz: float) -> bool:
     own_low, own_high = _band(own)
     slack = max(EDGE_SHARE * (own_high - own_low), drift_hz)
     is_inside = own_low - slack <= low and high <= own_high + slack
-    return is_inside and _level(signal) <= _level(own) + LEVEL_MARGIN_DB
+    return is_inside and level_of(signal) <= level_of(own) + LEVEL_MARGIN_DB
 
 
 def _is_among(carrier: Carrier, own_carriers: list[Carrier], drift_hz: float) -> bool:
@@ -122,7 +122,3 @@ def _band(signal: Signal) -> tuple[float, float]:
     if signal.low_hz is None or signal.high_hz is None:
         return -math.inf, math.inf
     return signal.low_hz, signal.high_hz
-
-
-def _level(signal: Signal) -> float:
-    return -math.inf if signal.level_db is None else signal.level_db

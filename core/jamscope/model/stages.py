@@ -21,7 +21,7 @@ from jamscope.types.arrays import Array
 from jamscope.types.baseline import Baseline
 from jamscope.types.errors import JamscopeError, Unfit
 from jamscope.types.labels import CLEAR
-from jamscope.types.signal import Detection, Signal
+from jamscope.types.signal import Detection, Signal, level_of
 from jamscope.types.verdict import Verdict
 
 
@@ -118,12 +118,8 @@ def _detection_fields(detection: Detection, detector: str) -> dict[str, Any]:
     noise = {"floor_db": detection.floor_db, "background": detection.background}
     if not detection.signals:
         return {**noise, "label": CLEAR, "source": detector}
-    signals = sorted(detection.signals, key=_level, reverse=True)
+    signals = sorted(detection.signals, key=level_of, reverse=True)
     return noise | signal_fields([attrs.evolve(signal, label=None) for signal in signals])
-
-
-def _level(signal: Signal) -> float:
-    return -math.inf if signal.level_db is None else signal.level_db
 
 
 def _is_valid_detection(detection: Any) -> bool:

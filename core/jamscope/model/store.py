@@ -35,7 +35,8 @@ FILES = (CARD, *(f"{part}.safetensors" for part in PARTS))
 # These begin the names of other arrays that are stored among the weights.
 INSPECTOR_PREFIX, GATES_PREFIX, ADAPTER_PREFIX = "inspector/", "gates/", "adapter/"
 LOGITS_PREFIX = "logits."
-LEARNT_KEYS = ("before", "detector", "transforms", "backbone", "after")  # need training again
+# These need training again. A detector is among them only where an older `before` implies it.
+LEARNT_KEYS = ("before", "detector", "transforms", "backbone", "after")
 MAX_CARD_BYTES = 16 << 20  # a thousand times a usual one
 DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
@@ -76,12 +77,13 @@ def load(model: str | Path, config: Config | None = None) -> Model:
     return read(folder, name, config or Config())
 
 
-def read(folder: Path, name: str, config: Config) -> Model:
+def read(folder: Path, name: str, config: Config, with_notes: bool = True) -> Model:
+    """The notes say what the config changes in it."""
     parser = Parser(config.registry)
     try:
         card = _read_card(folder)
-        weights, fitting, calibration = (_read_arrays(folder, part, card) for part in PARTS)
-        stored_sets = _as_activations(fitting), _as_activations(calibration)
+        weights, *sets = (_read_arrays(folder, part, card) for part in PARTS)
+        fitting, calibration = map(_as_activations, sets)
         vocabulary, caveat = card["targets"], card["caveat"]
         pipeline_name, stored = str(card["name"]), move_detector(card["pipeline"])
     except DAMAGE as error:
@@ -98,14 +100,30 @@ def read(folder: Path, name: str, config: Config) -> Model:
     inspectors, weights = split_by_prefix(INSPECTOR_PREFIX, weights)
     gates, weights = split_by_prefix(GATES_PREFIX, weights)
     adapter, weights = split_by_prefix(ADAPTER_PREFIX, weights)
+    model = Model(
+        name=name,
+        pipeline=pipeline,
+        vocabulary=vocabulary,
+        weights=weights,
+        fitting=fitting,
+        calibration=calibration,
+        config=config,
+        inspector_states=_by_inspector(inspectors),
+        caveat=caveat,
+        adapter=adapter,
+        gates=gates,
+    )
+    if with_notes:
+        _note_overrides(overrides, stored, model)
+    return model
+
+
+def _by_inspector(arrays: Arrays) -> dict[str, Arrays]:
     states: dict[str, Arrays] = {}
-    for key, array in inspectors.items():
+    for key, array in arrays.items():
         inspector, _, array_name = key.partition("/")
         states.setdefault(inspector, {})[array_name] = array
-    model = Model(name, pipeline, vocabulary, weights, *stored_sets, config, states, caveat)
-    model = attrs.evolve(model, adapter=adapter, gates=gates)
-    _note_overrides(overrides, stored, model)
-    return model
+    return states
 
 
 def check_free(folder: Path, force: bool) -> None:
@@ -195,7 +213,8 @@ def _read_arrays(folder: Path, part: str, card: dict[str, Any]) -> Arrays:
 
 def as_stored(model: Model) -> Model:
     """With its activations rounded as `save` does, so that it gives the saved model's verdicts."""
-    fitting, calibration = map(_as_activations, map(_as_arrays, (model.fitting, model.calibration)))
+    fitting = _as_activations(_as_arrays(model.fitting))
+    calibration = _as_activations(_as_arrays(model.calibration))
     return attrs.evolve(model, fitting=fitting, calibration=calibration)
 
 

@@ -50,15 +50,14 @@ class EventTable:
             self._knows_earlier_ids = True
         return self._last_id
 
-    def check_no_stream_is_lost(self) -> None:
+    def check_no_stream_is_lost(self, remedy: str = "name a new file, or pass --force") -> None:
         if self._appends or self._force or not self._path.exists():
             return
         with self._path.open(encoding="utf-8", errors="replace") as table:
             files = {line.partition(",")[0].strip('"') for line in table}
         if any(map(is_stream, files)):
             raise JamscopeError(
-                f"{self._path} is the log of a stream, so it is not replaced: "
-                "name a new file, or pass --force"
+                f"{self._path} is the log of a stream, so it is not replaced: {remedy}"
             )
 
     def write(self, file: str, recording: Recording, events: Iterable[Event]) -> None:
@@ -94,7 +93,7 @@ class EventTable:
 
     def replace(self, rows: Iterable[tuple[str, Timeline, Event]]) -> None:
         """With events that keep their ids, each after its file and its timeline."""
-        self.check_no_stream_is_lost()
+        self.check_no_stream_is_lost(remedy="name a new file")
         with writing(self._path, EVENT_TABLE) as file:
             file.write(csv_lines([HEADINGS]))
             cells = itertools.starmap(_row, rows)

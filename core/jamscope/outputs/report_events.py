@@ -2,33 +2,33 @@
 
 import logging
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from jamscope.engine.scan import Scan
 from jamscope.outputs.plots.chart import Chart
 from jamscope.outputs.plots.event_charts import (
     Figure,
-    level_figure,
-    pull_figure,
+    figures_over_time,
+    pulse_figures,
     spectrogram_figure,
     spectrum_figure,
 )
 from jamscope.outputs.plots.overview import lay_out_lanes, overview
 from jamscope.outputs.plots.spectrum import Backgrounds
-from jamscope.outputs.plots.zoom import choose_view, pulse_view
-from jamscope.outputs.report_facts import Facts, event_facts, receiver_facts, tally, worst_ids
+from jamscope.outputs.plots.zoom import choose_view
+from jamscope.outputs.report_facts import (
+    WORST_COUNT,
+    Entry,
+    event_facts,
+    receiver_facts,
+    tally,
+    worst_ids,
+)
 from jamscope.types.errors import JamscopeError, describe
 from jamscope.types.event import Event
 from jamscope.types.iq_recording import IQRecording
 from jamscope.types.timeline import Timeline
 
 log = logging.getLogger(__name__)
-WORST_COUNT = 5  # events are named in the summary
-
-
-class Entry(NamedTuple):
-    event: Event
-    facts: Facts
 
 
 class EventReport:
@@ -61,9 +61,7 @@ class EventReport:
         """Each is drawn as it is taken."""
         for event in self.events:
             if event.id in self.section_ids:
-                figures = self._read_figures(event)
-                over_time = level_figure(event, self.timeline), pull_figure(event, self.timeline)
-                figures += filter(None, over_time)
+                figures = self._read_figures(event) + figures_over_time(event, self.timeline)
                 yield self._entry(event), figures
 
     def _entry(self, event: Event) -> Entry:
@@ -86,10 +84,7 @@ class EventReport:
         try:
             view = choose_view(event, recording)
             spectrum = spectrum_figure(event, view, backgrounds, self.timeline)
-            figures = [spectrogram_figure(view, recording), spectrum]
-            if close_up := pulse_view(event, recording):
-                figures.insert(0, spectrogram_figure(close_up, recording, "One pulse"))
-            return figures
+            return [*pulse_figures(event, recording), spectrogram_figure(view, recording), spectrum]
         except (JamscopeError, OSError) as error:
             self._fail(error)
             return []

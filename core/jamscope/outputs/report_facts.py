@@ -4,7 +4,7 @@ import heapq
 import math
 from collections.abc import Iterable
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -22,7 +22,13 @@ MOST_CENTRES = 6  # are listed, of a retuned recording
 NO_TIME = "not known, so times are seconds from the start. Pass --start TIME to give it."
 NO_CENTRE = "not known, so frequencies are the recording's own. Pass --centre HZ to give it."
 
+WORST_COUNT = 5  # events are named in a summary
 Facts = dict[str, str]
+
+
+class Entry(NamedTuple):
+    event: Event
+    facts: Facts
 
 
 @attrs.define

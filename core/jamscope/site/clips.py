@@ -91,10 +91,11 @@ class ClipFolder:
         if self._store.unstored_events:
             return
         try:
+            meta = self._store.clip_path(clip)
+            if meta.is_file() and _is_edited(meta):
+                return
             query = "SELECT total(size) FROM clips WHERE event = ? AND kind = ?"
             replaced = int(self._store.query(query, [stored.id, kind]).fetchone()[0])
-            if replaced and _is_edited(self._store.clip_path(clip)):
-                return
             doomed = self._least_useful(self.size + size - replaced - self._limit(), stored)
             if doomed is None:
                 return

@@ -10,15 +10,16 @@ import attrs
 import numpy as np
 
 from jamscope.site import schema
-from jamscope.site.records import Run, StoredEvent
+from jamscope.site.records import SAME_RATE_HZ, Run, StoredEvent
 from jamscope.site.store import Store, connect
 from jamscope.types.baseline import Baseline
 from jamscope.types.errors import JamscopeError
 from jamscope.types.signal import Carrier, Signal
 
 SIGNAL_FIELDS = ("low_hz", "high_hz", "level_db", "carriers", "label", "nearest")
-SAME_RECEIVER = """
-    SELECT id FROM runs WHERE rate = :rate AND centre IS :centre AND datatype = :datatype
+SAME_RECEIVER = f"""
+    SELECT id FROM runs
+    WHERE abs(rate - :rate) < {SAME_RATE_HZ} AND centre IS :centre AND datatype = :datatype
 """
 # To mark a rise of the noise, or a hump in it, is to accept it: what was before no longer counts.
 LAST_BACKGROUND = f"""

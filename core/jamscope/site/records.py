@@ -17,6 +17,7 @@ State = Literal["waiting", "watching", "stalled", "ended"]
 LEAST_LOSS_S = 1e-3  # less is the rounding of times
 ClipKind = Literal["onset", "peak"]
 CLIP_KINDS: tuple[ClipKind, ...] = ("onset", "peak")
+SAME_RATE_HZ = 1e-3  # two ways to work out one rate may round differently
 
 
 class Period(NamedTuple):
@@ -52,7 +53,8 @@ class Run:
 
     def has_receiver_of(self, other: "Run") -> bool:
         """Whether their levels and frequencies can be compared."""
-        return (self.rate, self.centre, self.datatype) == (other.rate, other.centre, other.datatype)
+        has_same_rate = abs(self.rate - other.rate) < SAME_RATE_HZ
+        return has_same_rate and (self.centre, self.datatype) == (other.centre, other.datatype)
 
     def timeline(self, sample: int, time: datetime) -> Timeline:
         """One in which this sample was taken at this time."""

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -114,6 +114,16 @@ class Store:
         where, values = which.where()
         order = "ORDER BY start DESC LIMIT :count OFFSET :skip"
         return list(self._events(f"{where} {order}", values | {"count": count, "skip": skip}))
+
+    def outlines(self, period: Period) -> Iterable[tuple[int, str, float, float]]:
+        """Each event's id, label, and start and end in seconds within the period.
+
+        They are far quicker to read than whole events.
+        """
+        where, values = EventFilter(period).where()
+        times = "max(start, :start) - :start, min(end, :end) - :start"
+        query = f"SELECT id, label, {times} FROM events WHERE {where} ORDER BY start"
+        return self.query(query, values)
 
     def strongest_events(self, which: EventFilter, count: int) -> list[StoredEvent]:
         """Jamming before a radar's own echo, and the longest of those whose peaks are alike."""

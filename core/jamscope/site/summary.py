@@ -11,7 +11,7 @@ from jamscope.site import schema
 from jamscope.site.records import Coverage, Period, StoredEvent
 from jamscope.site.store import EventFilter, Store
 from jamscope.types.errors import JamscopeError
-from jamscope.types.utc import utc_text
+from jamscope.types.utc import as_utc, utc_text
 
 HOUR_S, DAY_HOURS = 3600, 24
 DAY_S = HOUR_S * DAY_HOURS
@@ -98,6 +98,8 @@ class SiteSummary:
 
 
 def _period(store: Store, start: datetime | None, end: datetime | None) -> Period:
+    start = start and as_utc(start)
+    end = end and as_utc(end)
     if start and end and start >= end:
         raise JamscopeError(
             f"--to {utc_text(end)} is not after --from {utc_text(start)}: a date alone is its "

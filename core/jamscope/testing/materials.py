@@ -26,6 +26,7 @@ EXAMPLES_A_TYPE, MOST_EXAMPLES = 4, 16  # enough for a batch of several types, a
 
 class Materials:
     def __init__(self, config: Config) -> None:
+        config.check()
         self.config = config
         self._examples: dict[str, list[Example]] = {}  # by the pipeline's name
         self._signals: dict[str, list[Signal]] = {}

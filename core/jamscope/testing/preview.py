@@ -18,11 +18,9 @@ PREVIEW = FileKind("preview", (".png",), b"tEXtSoftware\0jamscope")
 def preview(
     name: str, out: str | Path, pipeline: str | None = None, config: Config | None = None
 ) -> str:
-    """Draws six examples of a generator in a PNG file.
+    """Draws six examples of a generator in a PNG file, as a pipeline simulates them.
 
-    They are as a pipeline simulates them: by default the first that suits.
-
-    Returns that pipeline's name.
+    By default that is the first pipeline that suits. Returns its name.
     """
     config = config or Config()
     check_output(Path(out), PREVIEW)

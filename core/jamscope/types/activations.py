@@ -65,9 +65,7 @@ class Activations:
 class Decision:
     """A decider's answer: each example's score, whether it is unknown, and its likeliest label.
 
-    All three are arrays (N,), and a label is given by its number.
-
-    A higher score is more unknown.
+    All three are arrays (N,), and a label is given by its number. A higher score is more unknown.
     """
 
     score: np.ndarray

@@ -1,5 +1,6 @@
 """What a detector finds in an example."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -89,3 +90,8 @@ class Detection:
     signals: Sequence[Signal] = ()
     floor_db: float | None = measurement()
     background: Background | None = None
+
+
+def level_of(signal: Signal) -> float:
+    """In dB, to sort by. A signal without a level is the weakest."""
+    return -math.inf if signal.level_db is None else signal.level_db

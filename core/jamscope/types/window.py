@@ -16,11 +16,10 @@ from jamscope.types.verdict import Verdict
 class Window:
     """One example of IQ `samples`, at `rate` Hz.
 
-    It is from sample `start` of the recording `origin`, which was tuned to `centre`.
-
-    They are given as complex numbers (n,), or as the integers (n, 2) that the file holds. A window
-    of a `real` recording is made from twice as many samples at twice the rate, and shows their
-    positive frequencies. It keeps those samples as `values`.
+    It is from sample `start` of the recording `origin`, which was tuned to `centre`. The samples
+    are given as complex numbers (n,), or as the integers (n, 2) that the file holds. A window of a
+    `real` recording is made from twice as many samples at twice the rate, and shows their positive
+    frequencies. It keeps those samples as `values`.
 
     `surroundings` is a longer window that holds this one, where the segmenter keeps a margin. A
     detector may look there for the rest of a pulse that the window's edge cuts.

@@ -41,10 +41,12 @@ def demo_monitor(
     """Of a simulated site, which the first model that has one watches. Its store is in `out`."""
     recognizer = Recognizer(model, config)
     log.info("simulating a site")
-    for each in recognizer.models:
-        if recording := each.pipeline.scenario.live_demo(recognizer.config.engine.seed):
+    for candidate in recognizer.models:
+        if recording := candidate.pipeline.scenario.live_demo(recognizer.config.engine.seed):
             source = Loop.playing(recording)
-            return Monitor(source, out, model=model or each.name, name=source.name, config=config)
+            return Monitor(
+                source, out, model=model or candidate.name, name=source.name, config=config
+            )
     raise JamscopeError(f"the model {model} has no site to simulate: leave out --model")
 
 

@@ -73,6 +73,9 @@ class Proportion:
         return f"{self.value:.1%} ({self.hits:,} of {self.count:,})"
 
 
+Measure = Proportion | Result  # either has a value, an interval and a count
+
+
 class Embeddings(NamedTuple):
     """The `vectors` (N, D) of the examples in these `rows` (N,) of an evaluation."""
 
@@ -84,8 +87,8 @@ class GroupResult(NamedTuple):
     """Within a group: the known types that are right, and the others that are called unknown."""
 
     group: Group
-    known_accuracy: Proportion | Result
-    unknown_rejected: Proportion | Result
+    known_accuracy: Measure
+    unknown_rejected: Measure
 
 
 @attrs.frozen(eq=False)
@@ -169,13 +172,27 @@ class Evaluation:
 
     def ranking(self) -> Ranking | None:
         """Of the examples that have a score, if they are of both known and unknown types."""
-        has_score = ~np.isnan(self.scores)
-        is_known = has_score & self.known
-        is_unknown = has_score & (self.wanted == UNKNOWN)
+        is_known, is_unknown = self._scored_rows()
         if not (is_known.any() and is_unknown.any()):
             return None
         is_named = self.nearest[is_known] == self.truth[is_known]
         return Ranking(self.scores[is_known], self.scores[is_unknown], is_named)
+
+    def operating_point(self) -> tuple[float, float, float]:
+        """Of the examples with a score: unknown accepted; known accepted; and known right."""
+        is_known, is_unknown = self._scored_rows()
+        is_accepted = self.given != UNKNOWN
+        is_right = self.given == self.truth
+        return (
+            is_accepted[is_unknown].mean(),
+            is_accepted[is_known].mean(),
+            is_right[is_known].mean(),
+        )
+
+    def _scored_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of known types, and of unknown ones."""
+        has_score = ~np.isnan(self.scores)
+        return has_score & self.known, has_score & (self.wanted == UNKNOWN)
 
     def auroc(self) -> Estimate | None:
         ranking = self.ranking()
@@ -194,12 +211,12 @@ class Evaluation:
         columns = dict.fromkeys([*self.labels, UNKNOWN, CLEAR, *self.given.tolist()])
         return {name: {label: pairs[name, label] for label in columns} for name in self._types()}
 
-    def figures(self) -> dict[str, Proportion | Result]:
+    def figures(self) -> dict[str, Measure]:
         """Those that apply to these examples, by their meaning."""
         shares = self.shares()
         if not (shares["noise_clear"].count or CLEAR in self.given):
             del shares["jamming_clear"]
-        figures: dict[str, Proportion | Result] = {**shares, **self.average_results()}
+        figures: dict[str, Measure] = {**shares, **self.average_results()}
         return {
             MEANINGS.get(key, key.replace("_", " ")): figure
             for key, figure in figures.items()

@@ -9,7 +9,12 @@ import numpy as np
 
 from jamscope.io.text import printable
 from jamscope.types.labels import UNKNOWN
-from jamscope.workflows.metrics import GROUP_HEADINGS, Evaluation, GroupResult, Proportion, Result
+from jamscope.workflows.metrics import (
+    GROUP_HEADINGS,
+    Evaluation,
+    GroupResult,
+    Measure,
+)
 from jamscope.workflows.ranking import Curve, mean_curve
 
 if TYPE_CHECKING:
@@ -46,7 +51,7 @@ def draw_curves(canvas: Figure, series: Mapping[str, Sequence[Evaluation]]) -> N
     roc_axes, oscr_axes = canvas.subplots(1, 2)
     for number, runs in enumerate(series.values()):
         rankings = [ranking for run in runs if (ranking := run.ranking())]
-        false_rate, accepted, right = np.mean([_operating_point(run) for run in runs], axis=0)
+        false_rate, accepted, right = np.mean([run.operating_point() for run in runs], axis=0)
         rocs = [ranking.roc() for ranking in rankings]
         oscrs = [ranking.oscr() for ranking in rankings]
         _draw_curve(roc_axes, mean_curve(rocs), (false_rate, accepted), number)
@@ -125,16 +130,6 @@ def draw_embedding(canvas: Figure, evaluation: Evaluation) -> None:
     _legend(canvas, list(axes.collections), names)
 
 
-def _operating_point(evaluation: Evaluation) -> tuple[float, float, float]:
-    """Of the examples with a score: unknown accepted; known accepted; and known right."""
-    has_score = ~np.isnan(evaluation.scores)
-    is_accepted = evaluation.given != UNKNOWN
-    is_right = evaluation.given == evaluation.truth
-    is_known = has_score & evaluation.known
-    is_other = has_score & (evaluation.wanted == UNKNOWN)
-    return is_accepted[is_other].mean(), is_accepted[is_known].mean(), is_right[is_known].mean()
-
-
 def _style(number: int) -> dict[str, Any]:
     return {"color": f"C{number % COLOURS}", "linestyle": DASHES[number % len(DASHES)]}
 
@@ -145,9 +140,7 @@ def _draw_curve(axes: Axes, curve: Curve, point: tuple[float, float], number: in
     axes.scatter(*point, color=style["color"], zorder=3)
 
 
-def _draw_shares(
-    axes: Axes, places: np.ndarray, shares: Sequence[Proportion | Result], number: int
-) -> None:
+def _draw_shares(axes: Axes, places: np.ndarray, shares: Sequence[Measure], number: int) -> None:
     pairs = zip(places, shares, strict=True)
     points = [(place, share.value, *share.interval) for place, share in pairs if share.interval]
     x, value, low, high = np.array(points).reshape(-1, 4).T

@@ -15,7 +15,7 @@ from jamscope.outputs.plots.chart import (
 )
 from jamscope.outputs.plots.spectrogram import as_picture, is_widened, spectrogram
 from jamscope.outputs.plots.spectrum import Backgrounds, Comparison
-from jamscope.outputs.plots.zoom import View
+from jamscope.outputs.plots.zoom import View, pulse_view
 from jamscope.types.event import Event
 from jamscope.types.iq_recording import IQRecording
 from jamscope.types.quantities import quantity
@@ -71,7 +71,18 @@ def spectrum_figure(
     return Figure("Spectrum", chart, _background_caption(comparison, backgrounds, timeline))
 
 
-def level_figure(event: Event, timeline: Timeline) -> Figure | None:
+def pulse_figures(event: Event, recording: IQRecording) -> list[Figure]:
+    """A close-up of one pulse, if the event has any."""
+    view = pulse_view(event, recording)
+    return [spectrogram_figure(view, recording, "One pulse")] if view else []
+
+
+def figures_over_time(event: Event, timeline: Timeline) -> list[Figure]:
+    """Its level and its pull, as far as it has them."""
+    return list(filter(None, [_level_figure(event, timeline), _pull_figure(event, timeline)]))
+
+
+def _level_figure(event: Event, timeline: Timeline) -> Figure | None:
     """None, if its tracker did not follow its level."""
     levels = np.array(event.levels, float).reshape(-1, 2)
     levels = levels[np.isfinite(levels[:, 1])]
@@ -91,7 +102,7 @@ def level_figure(event: Event, timeline: Timeline) -> Figure | None:
     return Figure("Level", chart, f"The dot is the peak, {units.decibels(peak[1])}.")
 
 
-def pull_figure(event: Event, timeline: Timeline) -> Figure | None:
+def _pull_figure(event: Event, timeline: Timeline) -> Figure | None:
     """None, if it is no pull-off. It shows a little of the time before the pull."""
     rate = event.pull_s_per_s or event.pull_hz_per_s
     if not (rate and event.pull):

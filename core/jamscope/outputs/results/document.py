@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from jamscope.workflows.metrics import Proportion, Result
+from jamscope.workflows.metrics import Measure
 from jamscope.workflows.provenance import Provenance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Cell = str | float | Proportion | Result | None
+Cell = str | float | Measure | None
 
 
 @attrs.frozen
@@ -53,14 +53,14 @@ class Document:
 
 def cell_text(cell: Cell) -> str:
     """A share is in percent. A plain number gets three significant digits, and no exponent."""
-    if isinstance(cell, Proportion | Result):
+    if isinstance(cell, Measure):
         return _result_text(cell)
     if isinstance(cell, float):
         return np.format_float_positional(round(cell, 4), 3, fractional=False, trim="-")
     return "" if cell is None else str(cell)
 
 
-def _result_text(result: Proportion | Result) -> str:
+def _result_text(result: Measure) -> str:
     if result.value is None:
         return ""
     scale, decimals, unit = (1, 3, "") if result.count is None else (100, 1, "%")

@@ -9,7 +9,7 @@ import attrs
 from jamscope.io.text import csv_lines, printable, spreadsheet_text
 from jamscope.outputs.plots.figures import figure
 from jamscope.outputs.results.document import Cell, Plot, Table
-from jamscope.workflows.metrics import Proportion, Result
+from jamscope.workflows.metrics import Measure, Result
 from jamscope.workflows.provenance import Provenance
 
 LATEX_ESCAPES = str.maketrans(
@@ -32,8 +32,11 @@ def as_csv(table: Table, provenance: Provenance | None) -> bytes:
     columns: list[tuple[str, Sequence[object]]] = []
     for heading, *cells in zip(table.headings, *table.rows, strict=True):
         columns += _columns(heading, cells)
-    columns.append(("provenance", [_as_json(provenance), *[None] * len(table.rows)]))
-    lines = zip(*([heading, *cells[: len(table.rows)]] for heading, cells in columns), strict=True)
+    headings = [heading for heading, _ in columns]
+    rows = [[*cells, None] for cells in zip(*(cells for _, cells in columns), strict=True)]
+    if rows:
+        rows[0][-1] = _as_json(provenance)
+    lines: list[Sequence[object]] = [[*headings, "provenance"], *rows]
     return csv_lines(
         [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in line]
         for line in lines
@@ -81,9 +84,9 @@ def _as_json(provenance: Provenance | None) -> str:
 
 def _columns(heading: str, cells: Sequence[Cell]) -> list[tuple[str, Sequence[object]]]:
     """A column of results is spread over those of its value, its interval and its count."""
-    if not any(isinstance(cell, Proportion | Result) for cell in cells):
+    if not any(isinstance(cell, Measure) for cell in cells):
         return [(heading, cells)]
-    results = [cell if isinstance(cell, Proportion | Result) else Result() for cell in cells]
+    results = [cell if isinstance(cell, Measure) else Result() for cell in cells]
     lows, highs = zip(*(result.interval or (None, None) for result in results), strict=True)
     counts = [result.count for result in results]
     further = [(f"{heading} low", lows), (f"{heading} high", highs), (f"{heading} count", counts)]

@@ -7,13 +7,13 @@ import numpy as np
 
 from jamscope.outputs.plots.event_charts import (
     Figure,
-    level_figure,
-    pull_figure,
+    figures_over_time,
+    pulse_figures,
     spectrogram_figure,
     spectrum_figure,
 )
 from jamscope.outputs.plots.spectrum import Backgrounds
-from jamscope.outputs.plots.zoom import SHORTEST_FRAME, USUAL_WINDOW, View, choose_view, pulse_view
+from jamscope.outputs.plots.zoom import SHORTEST_FRAME, USUAL_WINDOW, View, choose_view
 from jamscope.site.records import Clip, Excerpt, StoredEvent
 from jamscope.site.store import Store
 from jamscope.types.errors import JamscopeError
@@ -39,11 +39,7 @@ def stored_figures(store: Store, stored: StoredEvent, with_onset: bool = True) -
             whole, whole, *stored.run.band, max(len(whole) // ONSET_FRAMES, SHORTEST_FRAME), None
         )
         figures.append(spectrogram_figure(view, recording, "Onset"))
-    over_time = (
-        level_figure(stored.event, stored.timeline),
-        pull_figure(stored.event, stored.timeline),
-    )
-    return [*figures, *filter(None, over_time)]
+    return figures + figures_over_time(stored.event, stored.timeline)
 
 
 def clip_file(store: Store, clip: Clip, ending: str) -> Path | None:
@@ -63,9 +59,9 @@ def _close_figures(stored: StoredEvent, shown: Excerpt, quiet: Excerpt | None) -
     if event.length <= 0:
         return []
     view = choose_view(event, recording)
-    figures = [] if event.label == NOISE_FLOOR else [spectrogram_figure(view, recording)]
-    if close_up := pulse_view(event, recording):
-        figures.insert(0, spectrogram_figure(close_up, recording, "One pulse"))
+    figures = pulse_figures(event, recording)
+    if event.label != NOISE_FLOOR:
+        figures.append(spectrogram_figure(view, recording))
     try:
         backgrounds = Backgrounds(recording, [event], None)
         return [*figures, spectrum_figure(event, view, backgrounds, recording.timeline)]

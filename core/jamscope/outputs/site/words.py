@@ -5,8 +5,7 @@ from datetime import datetime
 
 from jamscope.io.text import counted
 from jamscope.outputs import units
-from jamscope.outputs.report_events import Entry
-from jamscope.outputs.report_facts import Facts, event_facts
+from jamscope.outputs.report_facts import Entry, Facts, event_facts
 from jamscope.site.records import Run, Status, StoredEvent
 from jamscope.site.summary import SiteSummary
 from jamscope.types.quantities import quantity

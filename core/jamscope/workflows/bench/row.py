@@ -13,6 +13,7 @@ from jamscope.workflows.bench.runs import Run
 from jamscope.workflows.metrics import (
     Evaluation,
     GroupResult,
+    Measure,
     Proportion,
     Result,
     accuracy_by,
@@ -158,7 +159,7 @@ def mean_result(results: dict[Run, Result], repeats: int = 1) -> Result:
     return Result(mean, (low, high) if low < high else None, count)
 
 
-def _pooled(share: Proportion | Result, repeats: int) -> Result:
+def _pooled(share: Measure, repeats: int) -> Result:
     """With Wilson's interval, in which an example that was tested again counts once."""
     if share.value is None or share.count is None:
         return Result(count=share.count)

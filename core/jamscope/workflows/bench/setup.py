@@ -85,6 +85,8 @@ class Setup:
             value_of(first, name)
         if self.terms.kind == "decider":
             _ = self.undecided
+        elif self.terms.kind == "backend":
+            _ = self.reference
         elif self.terms.kind == "backbone":
             _ = self.training_sets
         elif self.terms.kind not in ("transform", "pipeline"):
@@ -143,14 +145,19 @@ class Setup:
         activations = []
 
         def keep(verdict: Verdict) -> None:
-            if verdict.activations:
+            if verdict.activations and verdict.score is not None:  # an inspector may take that away
                 activations.append(verdict.activations)
 
         model = self.model.using(decider=_AcceptAll())
         evaluation = evaluate_on(model, self.examples(), keep, by=self.terms.by)
         if not activations:
-            raise JamscopeError("every example is clear, so no decider has anything to judge")
+            raise JamscopeError("no example reaches the decider, so there is nothing to compare")
         return evaluation, Activations.join(activations)
+
+    @cached_property
+    def reference(self) -> Evaluation:
+        """On the model's own backend."""
+        return self.evaluate(self.model, self.examples())
 
     @cached_property
     def judged_recordings(self) -> list[JudgedRecording]:

@@ -156,9 +156,8 @@ def try_tracker(component: Component, setup: Setup) -> Measures:
 def try_backend(component: Component, setup: Setup) -> Measures:
     backend = setup.model.config.backend(setup.model.pipeline, component.name, training=False)
     measures = _test(attrs.evolve(setup.model, backend=backend), setup)
-    reference = setup.evaluate(setup.model, setup.examples())
     assert measures.evaluation
-    agreement = float(np.mean(measures.evaluation.given == reference.given))
+    agreement = float(np.mean(measures.evaluation.given == setup.reference.given))
     return attrs.evolve(measures, facts=measures.facts | {"agreement": agreement})
 
 
@@ -202,10 +201,11 @@ def _train_and_test(pipeline: Pipeline, sets: Sets, setup: Setup) -> Measures:
 
 def _test(model: Model, setup: Setup) -> Measures:
     model.prepare()
-    warm_up = itertools.islice(setup.examples(model.pipeline), WARM_UP_EXAMPLES)
-    deque(model.judge(warm_up), maxlen=0)
+    examples = setup.examples(model.pipeline)
+    first = list(itertools.islice(examples, WARM_UP_EXAMPLES))
+    deque(model.judge(first), maxlen=0)
     whole, making = Stopwatch(), Stopwatch()
     with whole.running():
-        evaluation = setup.evaluate(model, making.making(setup.examples(model.pipeline)))
+        evaluation = setup.evaluate(model, making.making(itertools.chain(first, examples)))
     seconds = whole.seconds - making.seconds
     return Measures(evaluation, facts={"ms_per_example": 1e3 * seconds / len(evaluation.truth)})
