@@ -8,8 +8,8 @@ import scipy.stats
 
 from jamscope.plugin import Dataset, SignalType, Windowing, phasor
 from jamscope_plugins.generators import Narrowband, Pulsed, Tone
+from jamscope_plugins.scenarios.any_receiver import Receivers
 from jamscope_plugins.scenarios.receivers.front_end import IDEAL, FrontEnd
-from jamscope_plugins.scenarios.receivers.scenario import Receivers
 from jamscope_plugins.scenarios.receivers.tuner import recording_of
 
 RATE = 10e6

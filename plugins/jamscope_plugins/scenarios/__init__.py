@@ -1,10 +1,10 @@
 """Scenarios: where examples come from."""
 
 import jamscope
+from jamscope_plugins.scenarios.any_receiver import Receivers
 from jamscope_plugins.scenarios.capture import Capture
 from jamscope_plugins.scenarios.emitters import Emitters
 from jamscope_plugins.scenarios.radars.scenario import Radars
-from jamscope_plugins.scenarios.receivers.scenario import Receivers
 
 
 @jamscope.hookimpl

@@ -1,1 +1,1 @@
-"""The `receivers` scenario. A `FrontEnd` gives the ranges, and a `Tuner` is one receiver."""
+"""Simulated receivers: a `FrontEnd` gives the ranges, and a `Tuner` is one receiver."""
