@@ -176,6 +176,11 @@ def test_a_typo_in_the_settings_is_not_blamed_on_a_plugin(refused, write, comman
     refused(command, cause)
 
 
+def test_a_pipeline_that_cannot_be_used_is_not_passed_over_in_silence(run, write):
+    write("engine.toml", '[pipelines.gnss]\ndecider = "mahalanobs"')
+    assert "no decider is called mahalanobs" in run("plugins preview tone").err
+
+
 def test_a_new_tracker_takes_the_time_that_a_monitor_skips_for_no_gap(run):
     run("plugins new watch --kind tracker")
     [file] = Path("watch").glob("jamscope_*.py")

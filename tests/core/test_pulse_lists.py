@@ -283,3 +283,13 @@ def test_deciders_are_compared_although_some_lists_have_no_width(run):
     result = run("bench deciders --model pulses --data d --json")
     assert result.status == 0
     assert [row["name"] for row in result.rows if row.get("error")] == []
+
+
+def test_the_summaries_of_many_tables_hold_no_open_files():
+    recognizer = jamscope.Recognizer("pulses")
+    save([exact_list(100, name="a"), exact_list(200, name="b")], "x.csv")
+    scans = [recognizer.open("x.csv").run()]
+    open_files = len(list(Path("/dev/fd").iterdir()))
+    scans += [recognizer.open("x.csv").run() for _ in range(5)]
+    assert len(list(Path("/dev/fd").iterdir())) <= open_files
+    assert [len(scan.summary.rows()) for scan in scans] == [2] * 6

@@ -318,4 +318,4 @@ def test_what_cannot_be_read_in_a_folder_is_named_and_the_rest_analysed(
 def test_a_file_that_is_named_beside_its_folder_is_analysed_once(run, noise):
     Path("d").mkdir()
     noise(WINDOW).tofile("d/x.cf32")
-    assert len(run("recognize d d/x.cf32 --rate 1M --json").rows) == 1
+    assert len(run(f"recognize d d/x.cf32 {Path.cwd()}/d --rate 1M --json").rows) == 1

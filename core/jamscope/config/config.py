@@ -62,7 +62,7 @@ class Config:
         self._user = _read(self.path) if file or self.path.exists() else {}
 
     def check(self) -> None:
-        """Raises if anything in the file is wrong."""
+        """Raises if anything in the file is wrong, but for a component that is not loaded."""
         self._check(used="").report()
 
     @property

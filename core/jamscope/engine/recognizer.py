@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import attrs
@@ -35,7 +35,7 @@ class Recognizer:
         self._chooses = model is None
         self._last_named: Model | None = None
         self._unusable: dict[str, MissingPlugin] = {}  # by the model's name
-        self.models: Sequence[Model]
+        self.models: list[Model]
         if model is None:
             self.models = shipped = ShippedModels(self.config)
             self._unusable = shipped.unusable
@@ -71,7 +71,9 @@ class Recognizer:
         """
         if workers.jobs is None and not self._may_copy_models():
             workers = attrs.evolve(workers, jobs=1)
-        return run_jobs(self._jobs(files, options), self.models, workers)
+        # Another machine may have other models installed, so it is sent these in a plain list.
+        models = list(self.models) if workers.scheduler else self.models
+        return run_jobs(self._jobs(files, options), models, workers)
 
     def _may_copy_models(self) -> bool:
         """To other processes, unasked. Not if they may fill a GPU, or a plugin may keep state."""

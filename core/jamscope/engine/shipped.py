@@ -1,6 +1,5 @@
 """The shipped models, among which a recognizer chooses."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,23 +9,17 @@ from jamscope.model.store import read, shipped_models
 from jamscope.types.errors import MissingPlugin
 
 
-class ShippedModels(Sequence[Model]):
+class ShippedModels(list[Model]):
     """One that lacks a plugin still takes part in the choice, and is `unusable` only if chosen."""
 
     def __init__(self, config: Config, with_notes: bool = True) -> None:
         self._config = config
         self._with_notes = with_notes
         self.unusable: dict[str, MissingPlugin] = {}  # by the model's name
-        self._models = [self._read(name, folder) for name, folder in shipped_models().items()]
-
-    def __len__(self) -> int:
-        return len(self._models)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._models[index]
+        super().__init__(self._read(name, folder) for name, folder in shipped_models().items())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker reads its own. To send them would take several copies of each in memory."""
+        """A local worker reads its own. To send them takes several copies of each in memory."""
         return ShippedModels, (self._config, False)
 
     def _read(self, name: str, folder: Path) -> Model:

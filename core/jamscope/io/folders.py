@@ -2,7 +2,8 @@
 
 import logging
 import mimetypes
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,18 +41,19 @@ def each_recording(
 
     A folder gives only recordings of the class `takes`. The options' `start` is the first one's.
     """
-    names: set[str] = set()  # of the recordings in earlier files
+    seen: set[Path] = set()  # the recordings in earlier files
     later = attrs.evolve(options, start=None)
     count = 0
     for root in given:
-        is_folder = Path(root).is_dir()
+        is_folder = os.path.isdir(root)  # noqa: PTH112, as Path raises in a locked folder
+        files: Sequence[str | Path] = [root]
+        errors: list[OSError] = []
+        if is_folder:
+            files, errors = _expand(Path(root), takes, options, registry)
+        yield from errors
         count_before = count
-        files = _expand(Path(root), takes, options, registry) if is_folder else [root]
-        for path in files:
+        for file in map(str, files):
             try:
-                if isinstance(path, OSError):
-                    raise path
-                file = str(path)
                 recordings = open_recordings(file, later if count else options, registry)
             except (JamscopeError, OSError) as error:
                 if is_folder and isinstance(error, NotARecording):
@@ -62,14 +64,14 @@ def each_recording(
                 continue
             for recording in recordings:
                 count += 1
-                if recording.name in names:
+                if _identity(file, recording) in seen:
                     continue
                 name = file if len(recordings) == 1 else recording.name
                 if options.start and count > 1:
                     log.warning("--start is for the first recording, and not for %s", name)
                 yield Found(file, name, recording)
-            names.update(recording.name for recording in recordings)
-        if count == count_before:
+            seen.update(_identity(file, recording) for recording in recordings)
+        if count == count_before and not errors:
             yield NotARecording(f"the folder {root} holds no recordings")
 
 
@@ -97,28 +99,32 @@ def find_recordings(
     return recordings
 
 
+def _identity(file: str, recording: Recording) -> Path:
+    """Either file of a pair gives a recording that is named after the one with the samples."""
+    return Path(recording.name if Path(recording.name).is_file() else file).absolute()
+
+
 def _expand(
     folder: Path, takes: type, options: ReadOptions, registry: Registry
-) -> list[Path | OSError]:
+) -> tuple[list[Path], list[OSError]]:
     """Those of its files that may hold recordings of the class `takes`, and what cannot be read."""
-    files: list[Path | OSError] = []
+    files: list[Path] = []
     strays: list[Path] = []
+    errors: list[OSError] = []
     skipped = frozenset([options.output.resolve()] if options.output else [])
-    for path in _files_in(folder, skipped - {folder.resolve()}):
+    for path in _files_in(folder, skipped - {folder.resolve()}, errors.append):
         try:
-            if isinstance(path, OSError):
-                raise path
             if path.suffix != SIGMF_META or not path.with_suffix(SIGMF_DATA).is_file():
                 (files if _may_hold(path, takes, options, registry) else strays).append(path)
         except OSError as error:
-            files.append(error)
+            errors.append(error)
     if strays:
         log.warning(
             "left out %d files of no format for this model, such as %s (see --format)",
             len(strays),
             min(strays),
         )
-    return files
+    return files, errors
 
 
 def _may_hold(path: Path, takes: type, options: ReadOptions, registry: Registry) -> bool:
@@ -133,7 +139,9 @@ def _may_hold(path: Path, takes: type, options: ReadOptions, registry: Registry)
     return reader.gives is None or issubclass(reader.gives, takes)
 
 
-def _files_in(path: Path, skipped: frozenset[Path]) -> Iterator[Path | OSError]:
+def _files_in(
+    path: Path, skipped: frozenset[Path], on_error: Callable[[OSError], None]
+) -> Iterator[Path]:
     """All but the hidden, through links too, but not back up or into a `skipped` folder."""
     try:
         if path.is_file():
@@ -142,6 +150,6 @@ def _files_in(path: Path, skipped: frozenset[Path]) -> Iterator[Path | OSError]:
             visited = skipped | {path.resolve()}
             for entry in sorted(path.iterdir()):
                 if not entry.name.startswith("."):
-                    yield from _files_in(entry, visited)
+                    yield from _files_in(entry, visited, on_error)
     except OSError as error:
-        yield error
+        on_error(error)

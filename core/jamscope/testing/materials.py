@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -20,6 +21,7 @@ from jamscope.types.errors import JamscopeError, Unfit
 from jamscope.types.signal import Signal
 from jamscope.workflows.simulate import run_plan
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 EXAMPLES_A_TYPE, MOST_EXAMPLES = 4, 16  # enough for a batch of several types, and quick
 
@@ -45,6 +47,17 @@ class Materials:
     def backend(self) -> Backend:
         return self.backends[0]
 
+    @cached_property
+    def pipelines(self) -> list[Pipeline]:
+        """Those whose components are all loaded."""
+        pipelines = []
+        for name in self.config.pipelines:
+            try:
+                pipelines.append(self.config.pipeline(name))
+            except JamscopeError as error:
+                log.warning("the pipeline %s is left out: %s", name, error)
+        return pipelines
+
     def backends_for(self, supported: Sequence[str]) -> list[Backend]:
         return [backend for backend in self.backends if not supported or backend.name in supported]
 
@@ -53,12 +66,8 @@ class Materials:
 
         Those that use the component of this kind and name come first.
         """
-        pipelines = []
-        for pipeline_name in self.config.pipelines:
-            with contextlib.suppress(JamscopeError):  # its generators are not loaded
-                pipelines.append(self.config.pipeline(pipeline_name))
         refusal = Unfit("there is no pipeline")
-        for pipeline in sorted(pipelines, key=lambda pipeline: not pipeline.find(kind, name)):
+        for pipeline in sorted(self.pipelines, key=lambda pipeline: not pipeline.find(kind, name)):
             try:
                 return trial(pipeline)
             except Unfit as error:

@@ -28,9 +28,9 @@ LONGEST_GAP_PASSES = 24  # a sine 6 times as wide as the band has a period of 6Ï
 NEARLY_HIGHEST = 0.35  # missed windows make the peaks uneven, and no false peak is this high
 LEAST_SIMILARITY = 0.3  # with half of the windows missed, it is 0.5 at the period
 
+BREAK_STEPS = 1.5  # halfway from the next point to one after a missing point
 # The share of a hopper's points that the next step follows. Noise, or two carriers that are on at
 # once, give only scattered points.
-BREAK_STEPS = 1.5  # halfway from the next point to one after a missing point
 UNBROKEN_SHARE = 0.6
 LEAST_JUMP = 0.08  # as a share of the extent. Smaller hops count as a channel that repeats
 LONGEST_JUMP_GAP_S = 0.005  # the longest dwell. Over a longer gap, the carrier may have drifted
