@@ -62,14 +62,6 @@ class Input:
         read_ci16(self.path, 0, samples).tofile(path)
         return path
 
-    def copies(self, count: int) -> list[Path]:
-        """Links, since a file that is named twice is read once."""
-        paths = [self.path.with_stem(f"{self.path.stem}-copy-{number}") for number in range(count)]
-        for path in paths:
-            if not path.exists():
-                path.hardlink_to(self.path)
-        return paths
-
     def read_windows(self) -> Iterator[np.ndarray]:
         for index in range(self.count):
             yield read_ci16(self.path, index * self.window_samples, self.window_samples)
@@ -159,7 +151,7 @@ def _command_contenders(
     """On copies of the file; and on one window, which shows how much of that is start-up."""
     one_window = source.first(source.window_samples)
     windows = copies * source.count - 1
-    runs = {name: source.copies(copies), START + name: [one_window]}
+    runs = {name: copies * [source.path], START + name: [one_window]}
     return {
         title: Contender(partial(command.run, *files, "--rate", source.rate), windows)
         for title, files in runs.items()

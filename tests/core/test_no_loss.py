@@ -303,10 +303,9 @@ def test_ctrl_c_in_discover_leaves_no_half_group_and_the_rerun_works(run, monkey
 
 def test_a_full_disk_leaves_the_old_table_of_events_and_still_prints_the_new(run, bursts):
     run(f"recognize x.cf32 {bursts} --events e.csv")
-    Path("y.cf32").write_bytes(Path("x.cf32").read_bytes())
     before = snapshot()
     with disk_full_at(len(before[Path("e.csv")]) + 20):  # the second file's rows do not fit
-        result = run(f"recognize x.cf32 y.cf32 {bursts} --events e.csv")
+        result = run(f"recognize x.cf32 x.cf32 {bursts} --events e.csv")
     assert (result.status, result.out.count("tone")) == (2, 8)
     assert "error: e.csv: File too large" in result.err
     assert snapshot() == before

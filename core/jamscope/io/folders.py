@@ -37,11 +37,11 @@ class Found(NamedTuple):
 def each_recording(
     given: Iterable[str | Path], takes: type, options: ReadOptions, registry: Registry
 ) -> Iterator[Found | Failure]:
-    """Those in these files and folders, each once, even if it is named again or by both its files.
+    """Those in these files and folders. One that is reached in two ways is given once.
 
     A folder gives only recordings of the class `takes`. The options' `start` is the first one's.
     """
-    seen: set[Path] = set()  # the recordings in earlier files
+    first_ways: dict[Path, tuple[str | Path, str]] = {}  # the root and the file of each recording
     later = attrs.evolve(options, start=None)
     count = 0
     for root in given:
@@ -64,13 +64,12 @@ def each_recording(
                 continue
             for recording in recordings:
                 count += 1
-                if _identity(file, recording) in seen:
+                if first_ways.setdefault(_identity(file, recording), (root, file)) != (root, file):
                     continue
                 name = file if len(recordings) == 1 else recording.name
                 if options.start and count > 1:
                     log.warning("--start is for the first recording, and not for %s", name)
                 yield Found(file, name, recording)
-            seen.update(_identity(file, recording) for recording in recordings)
         if count == count_before and not errors:
             yield NotARecording(f"the folder {root} holds no recordings")
 
