@@ -1,4 +1,4 @@
-"""Users' text stays text, in a terminal and in a spreadsheet."""
+"""Text for a terminal or a spreadsheet, in which what users wrote stays text."""
 
 import csv
 import io

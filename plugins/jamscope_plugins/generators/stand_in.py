@@ -13,6 +13,7 @@ from jamscope.plugin import Scene, phasor
 from jamscope_plugins.generators.draws import (
     band_noise,
     centre_within_band,
+    happens,
     inner_start,
     log_uniform,
     random_phasor,
@@ -82,7 +83,7 @@ def _am(scene: Scene, rng: np.random.Generator) -> np.ndarray:
 def _fm(scene: Scene, rng: np.random.Generator) -> np.ndarray:
     deviation = log_uniform(rng, FM_DEVIATION)
     message = _low_pass_noise(scene, log_uniform(rng, FM_CUTOFF), rng)
-    if rng.random() < 0.5:
+    if happens(rng, 0.5):
         message = _periodic(len(scene.time), rng) + log_uniform(rng, FM_NOISE) * message
     frequency = centre_within_band(scene, 2 * deviation) + deviation / 2 * message
     return phasor(np.cumsum(frequency, dtype=np.float64))
@@ -92,11 +93,11 @@ def _steps(scene: Scene, rng: np.random.Generator) -> np.ndarray:
     """The frequency jumps at random times, and may have noise on it."""
     count = len(scene.time)
     length = log_uniform(rng, STEP_LENGTH)
-    period = round(length * uniform_int(rng, STEP_PERIOD)) if rng.random() < 0.5 else count
+    period = round(length * uniform_int(rng, STEP_PERIOD)) if happens(rng, 0.5) else count
     jumps = rng.choice(period, max(round(period / length), 3), replace=False)
     step = np.isin(np.arange(period), jumps).cumsum()
     message = np.resize(rng.uniform(-0.5, 0.5, step[-1] + 1)[step], count)
-    if rng.random() < 0.5:
+    if happens(rng, 0.5):
         noise = _low_pass_noise(scene, log_uniform(rng, FM_CUTOFF), rng)
         message = message + log_uniform(rng, FM_NOISE) * message.std() * noise
     width = log_uniform(rng, STEP_WIDTH)
@@ -125,7 +126,7 @@ def _fsk(scene: Scene, rng: np.random.Generator) -> np.ndarray:
     symbol = (np.arange(len(scene.time)) * symbol_rate + rng.random()).astype(int)
     message = rng.choice([-0.5, 0.5], symbol[-1] + 1)[symbol]
     index = rng.uniform(*FSK_INDEX)
-    if rng.random() < 0.5:
+    if happens(rng, 0.5):
         index = GMSK_INDEX
         # A Gaussian filter whose half-power bandwidth is B has σ = √(ln 2) / (2π B).
         bandwidth = rng.uniform(*GMSK_BT) * symbol_rate

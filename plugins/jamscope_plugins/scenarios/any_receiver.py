@@ -20,7 +20,7 @@ from jamscope.plugin import (
     Windowing,
     setting,
 )
-from jamscope_plugins.generators.draws import BAND_EDGE, log_uniform
+from jamscope_plugins.generators.draws import BAND_EDGE, happens, log_uniform
 from jamscope_plugins.generators.stand_in import StandIn
 from jamscope_plugins.generators.tone import Tone
 from jamscope_plugins.scenarios.incidents.roadside import roadside
@@ -173,7 +173,7 @@ class Receivers(WindowScenario):
             return self._filtered(signal, carriers.tolist(), tuner, rng)
 
         taken = _band_shares(main)
-        tries = 0 if rng.random() < CARRIER_SHARE else BYSTANDER_TRIES
+        tries = 0 if happens(rng, CARRIER_SHARE) else BYSTANDER_TRIES
         for _ in range(tries):
             waveform = anywhere(company[int(rng.integers(len(company)))])
             if np.minimum(taken, _band_shares(waveform)).sum() <= MOST_OVERLAP:

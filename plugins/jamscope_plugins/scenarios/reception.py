@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import PulseList
+from jamscope_plugins.generators.draws import happens
 from jamscope_plugins.pulse_features.stacked import AOA, PRI, PW, RF
 
 # The worst that a receiver does. Errors are deviations, as a share of the RF.
@@ -47,9 +48,9 @@ def with_spurious(pulse_list: PulseList, count: int, rng: np.random.Generator) -
     own_times = pulse_list.arrivals_us
     times = rng.uniform(0, own_times[-1], count)
     spurious = pulse_list.values[:, rng.integers(len(pulse_list), size=count)]
-    if rng.random() < ANY_VALUE_SHARE:
+    if happens(rng, ANY_VALUE_SHARE):
         spurious[RF] = rng.uniform(*SPURIOUS_RF_MHZ, count)
-    if rng.random() < ANY_VALUE_SHARE:
+    if happens(rng, ANY_VALUE_SHARE):
         spurious[PW] *= np.exp(rng.uniform(-SPURIOUS_LOG_PW, SPURIOUS_LOG_PW, count))
         spurious[AOA] += rng.uniform(0, 360, count)
     return merged(pulse_list, spurious, times)

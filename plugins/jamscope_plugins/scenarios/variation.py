@@ -13,6 +13,7 @@ import numpy as np
 
 from jamscope.plugin import PulseList
 from jamscope_plugins.generators.agile import Agile
+from jamscope_plugins.generators.draws import happens
 from jamscope_plugins.generators.steady import Fixed
 from jamscope_plugins.pulse_features.stacked import PRI, PW, RF
 from jamscope_plugins.scenarios.emitter import PRI_ERROR_US, PW_ERROR, RF_ERROR_MHZ
@@ -52,7 +53,7 @@ def variations(
     for length, pulse_list in crops:
         spurious_count = round(_fault(MOST_SPURIOUS, rng) * length)
         crop = _cropped(pulse_list, length - spurious_count, rng)
-        rf_error = _coarse_rf_error(crop, rng) if rng.random() < COARSE_RF_SHARE else 0.0
+        rf_error = _coarse_rf_error(crop, rng) if happens(rng, COARSE_RF_SHARE) else 0.0
         if spurious_count:
             crop = with_spurious(crop, spurious_count, rng)
         yield _remeasured(crop, rf_error, rng)
@@ -61,14 +62,14 @@ def variations(
 def _cropped(whole: PulseList, length: int, rng: np.random.Generator) -> PulseList:
     """`length` of its pulses. Some crops miss a few or have pauses, if the list is long enough."""
     span = min(math.ceil(length / (1 - _fault(MOST_MISSING, rng))), len(whole))
-    bursts = math.ceil(span / rng.integers(*BURST_PULSES)) if rng.random() < SCANNING_SHARE else 1
+    bursts = math.ceil(span / rng.integers(*BURST_PULSES)) if happens(rng, SCANNING_SHARE) else 1
     skipped_before = np.sort(rng.integers(len(whole) - span + 1, size=bursts))
     heard = np.sort(rng.permutation(span)[:length])
     return whole.keeping(heard + skipped_before[heard * bursts // span])
 
 
 def _fault(most: float, rng: np.random.Generator) -> float:
-    return rng.uniform(0, most) if rng.random() < FAULT_SHARE else 0.0
+    return rng.uniform(0, most) if happens(rng, FAULT_SHARE) else 0.0
 
 
 def _remeasured(crop: PulseList, rf_error: float, rng: np.random.Generator) -> PulseList:
@@ -83,7 +84,7 @@ def _remeasured(crop: PulseList, rf_error: float, rng: np.random.Generator) -> P
     rf_errors, toa_errors, pw_errors = error_sizes * rng.standard_normal((3, count + 1))
     median_pri_us = np.sort(values[PRI])[count // 2]
     toa_errors_us = toa_errors * min(PRI_ERROR_US, MOST_TOA_ERROR * median_pri_us)
-    if rng.random() < COARSE_TIME_SHARE:
+    if happens(rng, COARSE_TIME_SHARE):
         coarse_error_us = rng.uniform(0, MOST_COARSE_TOA_ERROR) * median_pri_us
         toa_errors_us = coarse_error_us * rng.standard_normal(count + 1)
     values[RF] += RF_ERROR_MHZ * rf_errors[1:]
@@ -91,10 +92,10 @@ def _remeasured(crop: PulseList, rf_error: float, rng: np.random.Generator) -> P
     values[PW] *= 1 + PW_ERROR * pw_errors[1:]
 
     values[RF] *= 1 + rf_error * rng.standard_normal(count)
-    if rng.random() < ROUNDED_RF_SHARE:
+    if happens(rng, ROUNDED_RF_SHARE):
         step_mhz = rng.uniform(*RF_STEP) * values[RF].min()
         values[RF] = step_mhz * np.rint(values[RF] / step_mhz)
-    if rng.random() < COARSE_TIME_SHARE and median_pri_us > SHORTEST_ROUNDED_PRI_US:
+    if happens(rng, COARSE_TIME_SHARE) and median_pri_us > SHORTEST_ROUNDED_PRI_US:
         rounded_toa_us = np.rint(np.cumsum(values[PRI]))
         values[PRI] = np.diff(rounded_toa_us, prepend=0)
     return attrs.evolve(crop, values=values)

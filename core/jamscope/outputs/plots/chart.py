@@ -20,6 +20,7 @@ TICK_GAP, ROW_HEIGHT = 14, 26  # the least room between two labels; and for each
 WIDTH, HEIGHT = 420, 196  # of an event's charts, two of which fit side by side on paper
 LEFT, RIGHT, TOP, BOTTOM = 78, 16, 24, 38  # margins; the left holds a label such as 1575.4205
 CLOCK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200)
+MOST_TICKS = 20  # the labels of any more would touch
 DAY_S = 86_400
 BRIEF_S = 0.01  # in seconds, the ticks of a shorter recording would be mostly zeros
 
@@ -144,13 +145,13 @@ def _round_steps(extent: float) -> list[float]:
     """1, 2 and 5 times a power of ten, from about a twentieth of the extent to over all of it."""
     lowest = math.floor(math.log10(extent)) - 1
     steps = [digit * 10.0**power for power in range(lowest, lowest + 3) for digit in (1, 2, 5)]
-    return [step for step in steps if step >= extent / 20]
+    return [step for step in steps if step >= extent / MOST_TICKS]
 
 
 def _clock_steps(seconds: float) -> list[float]:
     fractions = [step for step in _round_steps(seconds) if step < 1]
     days = [DAY_S * step for step in _round_steps(max(seconds / DAY_S, 1)) if step >= 1]
-    return [step for step in [*fractions, *CLOCK_STEPS_S, *days] if step >= seconds / 20]
+    return [step for step in [*fractions, *CLOCK_STEPS_S, *days] if step >= seconds / MOST_TICKS]
 
 
 def _multiples(step: float, low: float, high: float) -> list[float]:

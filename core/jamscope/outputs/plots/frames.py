@@ -5,6 +5,7 @@ import numpy as np
 from jamscope.types.iq_recording import IQRecording
 
 BLOCK = 1 << 18  # samples are read at a time, so that a long span takes little memory
+LEAST_POWER = 1e-30  # gives a gap, which has none, a level
 
 
 def frame_spectra(recording: IQRecording, starts: np.ndarray, frame: int, bins: int) -> np.ndarray:
@@ -38,3 +39,7 @@ def span_around(middle: int, length: int, bounds: range) -> range:
     length = min(length, len(bounds))
     start = min(max(middle - length // 2, bounds.start), bounds.stop - length)
     return range(start, start + length)
+
+
+def decibels(power: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(power + LEAST_POWER)

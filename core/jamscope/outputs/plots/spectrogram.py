@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from jamscope.outputs.plots.figures import data_url
-from jamscope.outputs.plots.frames import BLOCK, bin_frequencies, frame_spectra
+from jamscope.outputs.plots.frames import BLOCK, bin_frequencies, decibels, frame_spectra
 from jamscope.outputs.plots.iq import shades
 from jamscope.outputs.plots.zoom import View
 from jamscope.types.iq_recording import IQRecording
@@ -19,6 +19,8 @@ BIN_STEP = 64  # an FFT is quick if its length is a multiple of this
 # The shades span at least so much, so that noise stays pale, and at most so much, because any
 # deeper shows the taper's leakage.
 LEAST_DEPTH_DB, MOST_DEPTH_DB = 15, 40
+# Of the cells. An event fills about half of its picture, and a few cells may be spikes.
+NOISE_QUANTILE, PEAK_QUANTILE = 0.4, 0.9995
 
 
 def spectrogram(view: View, recording: IQRecording) -> np.ndarray:
@@ -59,11 +61,11 @@ def as_picture(power: np.ndarray) -> tuple[str, float]:
     """A data: URL, and the decibels from its white to its black."""
     from PIL import Image
 
-    decibels = 10 * np.log10(power[::-1] + 1e-30)
-    noise_db, peak_db = np.quantile(decibels, [0.4, 0.9995])
+    levels_db = decibels(power[::-1])
+    noise_db, peak_db = np.quantile(levels_db, [NOISE_QUANTILE, PEAK_QUANTILE])
     depth_db = float(np.clip(peak_db - noise_db, LEAST_DEPTH_DB, MOST_DEPTH_DB))
     white_db = max(noise_db, peak_db - depth_db)
-    steps = np.clip((decibels - white_db) / depth_db * SHADES, 0, SHADES - 1).astype(np.uint8)
+    steps = np.clip((levels_db - white_db) / depth_db * SHADES, 0, SHADES - 1).astype(np.uint8)
     image = Image.fromarray(steps)
     image.putpalette(_palette())
     file = io.BytesIO()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import attrs
 import numpy as np
 
-from jamscope.outputs.plots.frames import bin_frequencies, frame_spectra, span_around
+from jamscope.outputs.plots.frames import bin_frequencies, decibels, frame_spectra, span_around
 from jamscope.outputs.plots.zoom import View, spectrum_span
 from jamscope.types.baseline import Baseline
 from jamscope.types.errors import JamscopeError
@@ -128,7 +128,7 @@ def _mean_spectrum_db(recording: IQRecording, span: range, bins: int) -> np.ndar
     starts = np.linspace(span.start, span.stop - frame, count).round().astype(np.int64)
     spectra = frame_spectra(recording, starts, frame, bins)
     measured = spectra[spectra.any(axis=1)]
-    return _decibels(measured.mean(axis=0)) if len(measured) else None
+    return decibels(measured.mean(axis=0)) if len(measured) else None
 
 
 def _baseline_db(
@@ -142,8 +142,4 @@ def _baseline_db(
     own_edges -= own_step / 2
     edges = np.clip(edges, own_edges[0], own_edges[-1])
     own_bins = np.maximum(np.diff(edges) / own_step, 1e-9)  # none, below a real recording's band
-    return _decibels(np.diff(np.interp(edges, own_edges, running)) / own_bins)
-
-
-def _decibels(power: np.ndarray) -> np.ndarray:
-    return 10 * np.log10(power + 1e-30)
+    return decibels(np.diff(np.interp(edges, own_edges, running)) / own_bins)

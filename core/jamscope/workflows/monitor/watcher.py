@@ -93,7 +93,7 @@ class Watcher:
         self._watch_log.put()
         self._store.flush()
         normal = normal_events_for(self._store, self._run)
-        marked_at = {each.id: self._marked_at.get(each.id, self._reached) for each in normal}
+        marked_at = {stored.id: self._marked_at.get(stored.id, self._reached) for stored in normal}
         if marked_at != self._marked_at:
             self._marked_at = marked_at
             self._normal = NormalSignals([stored.event for stored in normal], self._timeline)

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from jamscope.plugin import Range, setting
-from jamscope_plugins.generators.draws import BAND_EDGE, log_uniform
+from jamscope_plugins.generators.draws import BAND_EDGE, happens, log_uniform
 from jamscope_plugins.scenarios.receiver import FREQUENCIES, Receiver, complex_gain
 from jamscope_plugins.scenarios.receivers import passband
 from jamscope_plugins.scenarios.receivers.tuner import Tuner
@@ -70,7 +70,7 @@ class FrontEnd:
         """One receiver at `rate` complex samples a second. It goes on drawing noise from `rng`."""
         is_real = rng.random() < self.real
         centre = rng.uniform(-self.hump_offset, self.hump_offset)
-        if rng.random() < CENTRED_SHARE:
+        if happens(rng, CENTRED_SHARE):
             centre = 0.0
         response, (low, high) = self._filter(centre, rng)
         noise_taps = passband.taps_of(response * self._noise(centre, rate, is_real, rng), is_real)
