@@ -13,6 +13,7 @@ from jamscope.contracts.data import Recording, Segmenter
 from jamscope.contracts.registry import Registry
 from jamscope.io.files import open_recordings, reader_for
 from jamscope.io.stream import IQStream
+from jamscope.io.text import counted
 from jamscope.types.errors import Failure, JamscopeError, NotARecording
 from jamscope.types.read_options import ReadOptions
 from jamscope.types.sigmf import SIGMF_DATA, SIGMF_META
@@ -119,8 +120,8 @@ def _expand(
             errors.append(error)
     if strays:
         log.warning(
-            "left out %d files of no format for this model, such as %s (see --format)",
-            len(strays),
+            "left out %s of no format for this model, such as %s (see --format)",
+            counted(len(strays), "file"),
             min(strays),
         )
     return files, errors

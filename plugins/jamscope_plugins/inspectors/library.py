@@ -70,7 +70,7 @@ class Library(Inspector):
                     by_type_and_label[key].append(Entry(signature, answer))
         if mixed_ids:
             log.warning(
-                "%d lists, such as %s, seem to mix emitters; each is stored as one type",
+                "lists that seem to mix emitters are each stored as one type: %d, such as %s",
                 len(mixed_ids),
                 mixed_ids[0],
             )
