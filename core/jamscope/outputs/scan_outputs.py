@@ -115,9 +115,8 @@ class _Follower(Listener):
     table: EventTable | None
 
     def on_verdict(self, verdict: Verdict) -> None:
-        if self.table and self.scan.recording.live and self.scan.verdict_count == 1:
-            # A stream's table is there from the start.
-            self.table.write(self.scan.file, self.scan.recording, [])
+        if self.scan.verdict_count == 1:
+            self.on_end([])  # so that a stream's table is there from the start
         if self.json:
             print_json(verdict.as_dict())
 

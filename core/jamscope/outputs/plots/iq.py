@@ -40,9 +40,8 @@ def shades(depths: np.ndarray) -> np.ndarray:
 
 def plot_window(window: Window, axes: Axes) -> None:
     """The part of the band that holds the signal."""
-    frame = max(
-        SHORTEST_FRAME, int(np.sqrt(len(window)) / 2)
-    )  # which balances time against frequency
+    # This length balances time against frequency.
+    frame = max(SHORTEST_FRAME, int(np.sqrt(len(window)) / 2))
     power = _spectrogram(window, frame, hop=max(1, len(window) // WINDOW_COLUMNS))
     levels_db = decibels(power / power.max())
     noise_db = max(float(np.quantile(levels_db, WINDOW_NOISE_QUANTILE)), -WINDOW_DEPTH_DB)
