@@ -188,3 +188,31 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path, jammed):
 
     recognize = ["recognize", "x.cf32", "--rate", "1M", "--report", "r.html"]
     assert "sweep" in python("-m", "jamscope", *recognize, PYTHONPATH=site)
+
+
+@pytest.mark.slow
+def test_after_its_start_the_command_frees_cycles_as_soon_as_any_program():
+    code = """
+import gc, time, weakref
+import jamscope.__main__ as command, jamscope.cli.app
+
+class Figure:
+    pass
+
+def draw_many():
+    time.sleep(command.START_UP_S + 1)
+    alive = weakref.WeakSet()
+    most = 0
+    for _ in range(100_000):
+        figure = Figure()
+        figure.canvas = figure
+        alive.add(figure)
+        most = max(most, len(alive))
+    print(most)
+
+print(gc.get_threshold()[0])
+jamscope.cli.app.main = draw_many
+command.main()
+"""
+    usual, most_alive = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
+    assert most_alive <= usual
