@@ -182,6 +182,26 @@ def test_long_work_moves_to_other_processes_and_keeps_its_order(all_work_is_long
     assert processes[0] == os.getpid() != processes[-1]
 
 
+def sleepy_pid(_):
+    time.sleep(0.02)
+    return os.getpid()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("use_s", "moves"), [(0.008, True), (0.2, False)])
+def test_work_moves_if_one_thread_could_not_keep_up_with_the_use_of_its_results(
+    use_s, moves, monkeypatch
+):
+    """Two threads give a result every 10 ms. With 8 ms to use each, little is spent in waiting."""
+    monkeypatch.setattr(pools, "LONG_WORK_S", 0.3)
+    monkeypatch.setattr(pools.loky, "cpu_count", lambda: 2)
+    has_moved = False
+    for process in jamscope.Workers(None).map(sleepy_pid, range(200 if moves else 20)):
+        has_moved |= process != os.getpid()
+        time.sleep(use_s)
+    assert has_moved == moves
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("flags", "moves"), [("", True), ("--plugin plugin.py", False)])
 def test_recognize_moves_unasked_only_if_no_plugin_could_notice(
@@ -240,3 +260,26 @@ except KeyboardInterrupt:
     os.killpg(process.pid, signal.SIGINT)
     output, _ = process.communicate(timeout=45)  # a worker that lived would hold the pipe open
     assert output == "interrupted\n"
+
+
+@pytest.mark.slow
+def test_a_program_that_ends_right_after_its_workers_is_not_warned_of_a_leak():
+    """On a busy machine, loky's feeder thread is late, and is then the last to hold its locks."""
+    code = """
+import threading, time, jamscope
+import loky.backend.queues as queues, loky.backend.synchronize as synchronize
+
+def feed_late(*arguments, feed=queues.Queue._feed):
+    feed(*arguments)
+    time.sleep(0.05)
+
+def unlink_slowly(name, unlink=synchronize.sem_unlink):
+    unlink(name)
+    time.sleep(0.05 * threading.current_thread().daemon)
+
+queues.Queue._feed = staticmethod(feed_late)
+synchronize.sem_unlink = unlink_slowly
+list(jamscope.Workers(2).map(abs, range(4)))
+time.sleep(0.07)
+"""
+    assert not subprocess.check_output([sys.executable, "-c", code], stderr=subprocess.STDOUT)

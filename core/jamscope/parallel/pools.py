@@ -1,6 +1,7 @@
 """The kinds of pool. Each is given its function once, and then only the items."""
 
 import logging
+import math
 import os
 import signal
 import sys
@@ -27,6 +28,7 @@ LONG_WORK_S = 2.0  # twice what processes take to start, so at worst they add ha
 ATTEMPTS = 3  # a task that kills so many workers is itself the cause
 CONNECT_TIMEOUT_S = 10
 PARENT_CHECK_S = 1
+FEEDER_WAIT_S = 0.5  # it ends at once, unless it is stuck on a task for a killed worker
 LEAST_CLUSTER_WIDTH = 8  # so that workers that join later find tasks waiting
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 Function = Callable[[Any], Any]
@@ -94,6 +96,10 @@ class Processes:
     def close(self) -> None:
         self._starter.shutdown()
         self._pool.shutdown(kill_workers=True)
+        # loky leaves this thread to free its locks, and warns of a leak if our exit cuts it short.
+        for thread in threading.enumerate():
+            if thread.name == "QueueFeederThread":
+                thread.join(FEEDER_WAIT_S)
 
     def _start(self, task: bytes) -> Any:
         return self._starter.submit(self._send, task).result()
@@ -119,16 +125,21 @@ class Processes:
 
 
 class ThreadsThenProcesses:
-    """Threads start at once, but they share one interpreter. So work that proves long moves on."""
+    """Threads start at once, but they share one interpreter. So work that proves long moves on.
+
+    It is long once its tasks have run side by side for `LONG_WORK_S`. Tasks that mostly wait for
+    their input, or for their results to be used, seldom do, and would gain nothing by moving.
+    """
 
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._threads = Threads(function)
+        self._threads = Threads(self._run_timed)
         self._pool: Threads | Processes = self._threads
         self._jobs = min(loky.cpu_count(), MOST_UNASKED_JOBS)
         self._may_move = self._jobs > 1
-        self._behind_s = 0.0  # by how much the waits for results outlast the time between them
-        self._last_result: float | None = None
+        self._lock = threading.Lock()
+        self._first_end = self._last_end = math.inf  # of the tasks so far
+        self._behind_s = 0.0  # the work that one thread, at the same pace, would still have to do
 
     @property
     def width(self) -> int:
@@ -139,20 +150,22 @@ class ThreadsThenProcesses:
             self._may_move = False
             with suppress(OSError, NotImplementedError):  # a system that has no semaphores
                 self._pool = Processes(self._function, self._jobs)
-        return partial(self._timed, self._pool.submit(item))
+        return self._pool.submit(item)
 
     def close(self) -> None:
         self._pool.close()
         self._threads.close()
 
-    def _timed(self, wait: Callable[[], Any]) -> Any:
+    def _run_timed(self, item: Any) -> Any:
         began = time.monotonic()
-        result = wait()
-        ended = time.monotonic()
-        if self._last_result is not None:  # the first also waits for all that is loaded once
-            between_s = began - self._last_result
-            self._behind_s = max(self._behind_s - between_s, 0) + ended - began
-        self._last_result = ended
+        result = self._function(item)
+        with self._lock:
+            ended = time.monotonic()
+            self._first_end = min(self._first_end, ended)
+            task_s = ended - max(began, self._first_end)  # before that, things were being loaded
+            since_last_s = ended - min(self._last_end, ended)
+            self._behind_s = max(self._behind_s - since_last_s, 0) + task_s
+            self._last_end = ended
         return result
 
 
