@@ -33,7 +33,8 @@ for line in sys.argv[1:]:
         main(line.split())
     except SystemExit as stop:
         assert not stop.code
-heavy = {"torch", "jax", "numba.np.arraymath", "matplotlib", "sklearn", "scipy.linalg"}
+heavy = {"torch", "jax", "numba.np.arraymath", "matplotlib", "sklearn"}
+heavy |= {"scipy.linalg", "scipy.special"}
 print("imported:", *sorted(heavy & set(sys.modules)))
 """
 
@@ -142,12 +143,19 @@ def test_help_and_the_list_of_plugins_import_no_backend():
 
 
 @pytest.mark.slow
-def test_after_its_first_run_recognize_imports_no_compiler_and_no_trainer(examples):
+@pytest.mark.parametrize(
+    ("pipeline", "types", "rate"),
+    [("gnss", "tone sweep pulsed", "10M"), ("paper", "noise_fm isrj rgpo", "400M")],
+)
+def test_after_its_first_run_recognize_imports_no_compiler_trainer_or_scipy(
+    pipeline, types, rate, examples
+):
     """Numba imports its `arraymath` before it compiles anything."""
-    windows = examples("gnss", "tone sweep pulsed", 2)
+    windows = examples(pipeline, types, 2)
     np.concatenate([window.samples for window in windows]).tofile("x.cf32")
-    heavy_imports_of("recognize x.cf32 --rate 10M")
-    assert heavy_imports_of("recognize x.cf32 --rate 10M") == []
+    command = f"recognize x.cf32 --rate {rate}"
+    heavy_imports_of(command)
+    assert heavy_imports_of(command) == []
 
 
 def test_auto_takes_the_first_backend_that_can_do_the_job(config):

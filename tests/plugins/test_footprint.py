@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 import scipy.signal
+import scipy.special
 from hypothesis import given
 from hypothesis import strategies as st
 
 from jamscope.plugin import Batch, IQRecording, Window
 from jamscope_plugins.detectors.footprint.detector import Footprint
+from jamscope_plugins.detectors.footprint.gamma import rare_sum
 from jamscope_plugins.scenarios.radars.scenario import WINDOWING
 from jamscope_plugins.spectra.band import Band
 from jamscope_plugins.spectra.mixing import wrapped
@@ -246,3 +248,9 @@ def test_many_equal_carriers_have_the_band_of_them_all(backend, noise):
     [detection] = Footprint(spurs=50).detect(Batch([window], backend))
     [signal] = detection.signals
     assert (signal.low_hz, signal.high_hz) == pytest.approx((-0.2 * RATE, 0.2 * RATE), rel=0.05)
+
+
+@given(st.integers(1, 10**7), st.floats(10, 50))
+def test_a_rare_sum_is_the_quantile_of_scipys_gamma_distribution(count, log_rarity):
+    expected = scipy.special.gammainccinv(count, np.exp(-log_rarity))
+    assert rare_sum(count, log_rarity) == pytest.approx(expected, rel=1e-10)

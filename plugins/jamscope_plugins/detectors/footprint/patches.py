@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jamscope_plugins.detectors.footprint.gamma import rare_sum
 from jamscope_plugins.kernels.compiled import compiled, inlined, uint
 from jamscope_plugins.kernels.vectors import (
     LANES,
@@ -56,15 +57,14 @@ def find_patches(
 @lru_cache(32)
 def _limits(frames: int, bins: int) -> np.ndarray:
     """(lengths, heights): the sum that a rectangle must pass, beyond that of its noise."""
-    from scipy.special import gammainccinv
-
     lengths = [2]
     while lengths[-1] < frames:
         lengths.append(min(GROWTH * lengths[-1], frames))
     heights = [2 * GROWTH**size for size in range(HEIGHTS) if 2 * GROWTH**size < bins]
     areas = np.outer(lengths, heights)
-    independent = areas * INDEPENDENT_SHARE
-    means = gammainccinv(independent, np.exp(-LOG_RARITY) / (frames * bins)) / independent
+    independent = (areas * INDEPENDENT_SHARE).astype(int)
+    log_rarity = LOG_RARITY + np.log(frames * bins)
+    means = np.vectorize(rare_sum, [float])(independent, log_rarity) / independent
     return np.asarray(areas * (np.maximum(means, LEAST_RISE) - 1), np.float32)
 
 
