@@ -12,6 +12,7 @@ from jamscope.io.relay import relay_input_early
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # After so long it looks as often as usual, or cycles with large arrays, such as figures, pile up.
 START_UP_S = 1.5
+INTERRUPTED = 130  # a shell's exit status for Ctrl-C
 
 
 def main() -> None:
@@ -19,9 +20,12 @@ def main() -> None:
     atexit.register(gc.freeze)
     if sys.argv[1:2] == ["monitor"] and "-" in sys.argv:
         relay_input_early()  # the imports take a second, for which a radio cannot wait
-    from jamscope.cli import app
+    try:
+        from jamscope.cli import app
 
-    app.main()
+        app.main()
+    except KeyboardInterrupt:  # during the imports; after them, Typer does the same
+        sys.exit(INTERRUPTED)
 
 
 def _collect_seldom_at_first() -> None:

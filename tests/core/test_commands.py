@@ -216,3 +216,21 @@ command.main()
 """
     usual, most_alive = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
     assert most_alive <= usual
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("module", ["typer", "numpy"])
+def test_ctrl_c_during_the_imports_ends_the_command_quietly(module):
+    code = f"""
+import sys
+from jamscope.__main__ import main
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "{module}":
+        raise KeyboardInterrupt
+
+sys.addaudithook(interrupt)
+main()
+"""
+    ended = subprocess.run([sys.executable, "-c", code, "recognize", "x"], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (130, b"")

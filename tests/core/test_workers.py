@@ -203,6 +203,18 @@ def test_work_moves_if_one_thread_could_not_keep_up_with_the_use_of_its_results(
 
 
 @pytest.mark.slow
+def test_one_slow_task_is_no_long_work(monkeypatch):
+    monkeypatch.setattr(pools, "LONG_WORK_S", 0.3)
+    monkeypatch.setattr(pools.loky, "cpu_count", lambda: 2)
+
+    def work(seconds):
+        time.sleep(seconds)
+        return os.getpid()
+
+    assert set(jamscope.Workers(None).map(work, [0, None, 0.6, None, 0])) == {os.getpid()}
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("flags", "moves"), [("", True), ("--plugin plugin.py", False)])
 def test_recognize_moves_unasked_only_if_no_plugin_could_notice(
     flags, moves, all_work_is_long, monkeypatch, run, write, examples

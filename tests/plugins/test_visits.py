@@ -135,6 +135,14 @@ def test_a_carrier_keeps_its_level_while_a_stronger_jammer_hides_it():
     assert (carrier.level_db, carrier.peak_db) == pytest.approx((8, 8))
 
 
+@pytest.mark.parametrize("odd_windows", [1, 3])
+def test_windows_with_another_label_do_not_raise_a_steady_carriers_level(odd_windows):
+    steady = [window(tone(50, level_db=8))] * 15
+    odd = [window(wide("unknown", 45, 55, level_db=8, nearest="tone"))] * odd_windows
+    (event,) = track((steady + odd) * 2 + steady)
+    assert (event.level_db, event.peak_db) == pytest.approx((8, 8))
+
+
 def test_a_signal_that_reaches_the_receivers_roll_off_is_beyond_the_band():
     rolled_off = np.r_[[-15] * 4, FLAT[8:], [-15] * 4]  # it passes ±375 kHz
     for high_khz, is_beyond in ((380, True), (300, False)):

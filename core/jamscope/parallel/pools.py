@@ -72,6 +72,7 @@ class Processes:
     def __init__(self, function: Function, jobs: int) -> None:
         self.width = jobs
         self._function = cloudpickle.dumps(function)
+        self._earlier_threads = set(threading.enumerate())
         self._pool = self._new_pool()
         # Ctrl-C interrupts only the main thread, where it could leave a pool half started.
         self._starter = ThreadPoolExecutor(1, initializer=_block_ctrl_c)
@@ -97,7 +98,7 @@ class Processes:
         self._starter.shutdown()
         self._pool.shutdown(kill_workers=True)
         # loky leaves this thread to free its locks, and warns of a leak if our exit cuts it short.
-        for thread in threading.enumerate():
+        for thread in set(threading.enumerate()) - self._earlier_threads:
             if thread.name == "QueueFeederThread":
                 thread.join(FEEDER_WAIT_S)
 
@@ -127,8 +128,8 @@ class Processes:
 class ThreadsThenProcesses:
     """Threads start at once, but they share one interpreter. So work that proves long moves on.
 
-    It is long once its tasks have run side by side for `LONG_WORK_S`. Tasks that mostly wait for
-    their input, or for their results to be used, seldom do, and would gain nothing by moving.
+    It is long once all threads have been busy for `LONG_WORK_S`. Tasks that mostly wait for their
+    input, or for their results to be used, seldom overlap, and would gain nothing by moving.
     """
 
     def __init__(self, function: Function) -> None:
@@ -146,7 +147,7 @@ class ThreadsThenProcesses:
         return self._pool.width
 
     def submit(self, item: Any) -> Callable[[], Any]:
-        if self._may_move and self._behind_s > LONG_WORK_S:
+        if self._may_move and self._behind_s > LONG_WORK_S * (self._threads.width - 1):
             self._may_move = False
             with suppress(OSError, NotImplementedError):  # a system that has no semaphores
                 self._pool = Processes(self._function, self._jobs)
@@ -164,7 +165,7 @@ class ThreadsThenProcesses:
             self._first_end = min(self._first_end, ended)
             task_s = ended - max(began, self._first_end)  # before that, things were being loaded
             since_last_s = ended - min(self._last_end, ended)
-            self._behind_s = max(self._behind_s - since_last_s, 0) + task_s
+            self._behind_s = max(self._behind_s + task_s - since_last_s, 0)
             self._last_end = ended
         return result
 

@@ -62,7 +62,10 @@ def check(names: Sequence[str] = (), config: Config | None = None) -> Iterator[F
     known_names = {component.name for component in components}
     for name in names:
         if name not in known_names:
-            raise JamscopeError(f"no component is called {name}; {suggest(name, known_names)}")
+            raise JamscopeError(
+                f"no component is called {name}: install your plugin, or load it with "
+                f"--plugin FILE; {suggest(name, known_names)}"
+            )
     for component in components:
         if names:
             is_wanted = component.name in names

@@ -59,8 +59,8 @@ def bench_notes(rows: Sequence[BenchRow]) -> list[str]:
         runs = " and ".join(counted(count, noun) for noun, count in counts.items() if count > 1)
         notes = [
             f"Figures are means of {runs}, with {tested} in a run.",
-            f"Brackets hold 95% intervals over the {'seeds' if seeds > 1 else 'folds'}, "
-            "or against a parameter, over the examples.",
+            f"Brackets hold 95% intervals over the {'seeds' if seeds > 1 else 'folds'}. "
+            "In results against a parameter, the intervals are over the examples.",
         ]
     labels = {name: set(runs[0].labels) for name, runs in _series_of(rows).items()}
     every_label = set().union(*labels.values())

@@ -171,7 +171,7 @@ def _activations(model: Model, label: str, examples: Iterable[Example]) -> Activ
     if len(kept) < FEWEST_EXAMPLES:
         raise JamscopeError(
             f"{label} has {len(kept)} examples that enrolling can change, "
-            f"and it takes {FEWEST_EXAMPLES}{causes}"
+            f"and it takes {FEWEST_EXAMPLES}{causes}. Give it more recordings of {label}"
         )
     if causes:
         log.info("left out the examples whose label enrolling cannot change%s", causes)

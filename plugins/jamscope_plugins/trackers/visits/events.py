@@ -39,7 +39,7 @@ def event_of(track: Track, noise: np.ndarray | None, most_rejected: float) -> Ev
         parts=usual_parts(track.parts_votes, track.votes[most_voted]),
         low_hz=low_hz,
         high_hz=high_hz,
-        level_db=track.levels.mean_db(len(span) - track.masked_within * track.window),
+        level_db=track.levels.mean_db(track.unmasked),
         peak_db=peak_db,
         peak=peak,
         levels=series,

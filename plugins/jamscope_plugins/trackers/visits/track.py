@@ -118,6 +118,13 @@ class Track:
         return (self.windows + self.masked_windows) * self.window / (self.end - self.start)
 
     @property
+    def unmasked(self) -> int:
+        """Its samples in which nothing hid it. What seemed to may have proved a part of itself."""
+        length = self.end - self.start
+        unseen = max(length - self.windows * self.window, 0)
+        return length - min(self.masked_within * self.window, unseen)
+
+    @property
     def unbroken_s(self) -> float:
         """The mean time for which it was examined between two skips."""
         return (self.end - self.start) / self.skips / self.timeline.rate if self.skips else math.inf
