@@ -18,6 +18,7 @@ def fit_head(embedding: np.ndarray, labels: np.ndarray, penalty: float = 1e-3) -
     """
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
 
     mean = embedding.mean(axis=0)
     deviation = embedding.std(axis=0) + 1e-6
@@ -29,7 +30,12 @@ def fit_head(embedding: np.ndarray, labels: np.ndarray, penalty: float = 1e-3) -
     regression = LogisticRegression(
         C=inverse_strength, max_iter=MOST_ITERATIONS, tol=GRADIENT_TOLERANCE
     )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    # Each step uses NumPy's BLAS and then SciPy's. The idle threads of one spin on the cores that
+    # the other needs, which makes the fit several times slower than on one thread.
+    with (
+        threadpool_limits(1, "blas"),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
         regression.fit(standardised, labels)
     shares = np.array([-0.5, 0.5]) if is_binary else 1
     kernel = regression.coef_.T * shares / deviation[:, None]
