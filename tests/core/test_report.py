@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import re
+import tracemalloc
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -313,3 +314,20 @@ def test_past_the_limit_the_worst_have_sections_and_every_link_leads_somewhere(
     anchors = re.findall(r' id="(event[^"]*)', page)
     assert len(set(anchors)) == len(anchors) == 30
     assert set(re.findall(r'href="#([^"]*)', page)) == set(anchors)
+
+
+def test_a_long_page_is_saved_without_holding_it_in_memory(model, noise, monkeypatch):
+    monkeypatch.setattr(scan_report, "MOST_SECTIONS", 0)
+    monkeypatch.setattr(scan_report, "FEWEST_SECTIONS", 0)
+    recording = recorded(noise(4 * WINDOW))
+    events = [Event(start=start, end=start + 1, label="tone") for start in range(8000)]
+    own = model.using(trackers=(Given(events),))
+    scan = Scan(recording.name, recording, own, own.judge_pieces(recording, recording.name))
+    report = scan_report.ScanReport("r.html")
+    report.add(scan.run())
+    tracemalloc.start()
+    report.save()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert Path("r.html").read_text("utf-8").count('<tr id="event-1-') == 8000 - 5
+    assert peak < Path("r.html").stat().st_size

@@ -11,7 +11,9 @@ from jamscope.outputs import units
 from jamscope.types.errors import JamscopeError
 
 REPORT = FileKind("report", (".html", ".htm"), rb"<title>jamscope: ")
-PIECES_AT_ONCE = 1000  # of a page's text: some tens of rows
+# Of a page's text: some hundreds of rows. A template's pieces are no measure, since one may be a
+# cell, or a part of the page that is already rendered.
+LETTERS_AT_ONCE = 64 << 10
 
 
 def check_two_files(table: Path | None, report: Path | None, contents: str = "events") -> None:
@@ -22,9 +24,15 @@ def check_two_files(table: Path | None, report: Path | None, contents: str = "ev
 
 def render(template: str, **values: Any) -> Iterator[str]:
     """The page a little at a time, so that a long table takes no memory."""
-    stream = _templates().get_template(template).stream(**values)
-    stream.enable_buffering(PIECES_AT_ONCE)
-    return stream
+    pieces: list[str] = []
+    letters = 0
+    for piece in _templates().get_template(template).generate(**values):
+        pieces.append(piece)
+        letters += len(piece)
+        if letters >= LETTERS_AT_ONCE:
+            yield "".join(pieces)
+            pieces, letters = [], 0
+    yield "".join(pieces)
 
 
 @cache
