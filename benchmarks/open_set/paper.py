@@ -90,7 +90,9 @@ def regularisation(study: Study) -> Iterator[str]:
     yield _regularisation_table({name: study.transferred(name) for name in PENALTIES})
     if study.from_scratch:
         yield (
-            "The network of Table 2, from scratch. One seed, so an accuracy of 90 is good to ±1.8:"
+            "The network of Table 2, from scratch, with one seed. The test examples fix an "
+            "accuracy of 90 to ±1.8, but the same training on another processor can end 6 "
+            "points away:"
         )
         yield _regularisation_table({name: [run] for name, run in study.from_scratch.items()})
 
