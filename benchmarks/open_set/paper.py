@@ -91,8 +91,7 @@ def regularisation(study: Study) -> Iterator[str]:
     if study.from_scratch:
         yield (
             "The network of Table 2, from scratch, with one seed. The test examples fix an "
-            "accuracy of 90 to ±1.8, but the same training on another processor can end 6 "
-            "points away:"
+            "accuracy of 90 to ±1.8, but two runs of the training have ended 6 points apart:"
         )
         yield _regularisation_table({name: [run] for name, run in study.from_scratch.items()})
 
